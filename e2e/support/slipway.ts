@@ -5,6 +5,13 @@ import { afterAll, beforeAll } from "vitest";
 import { clientsFor } from "./clients.ts";
 import { launch, SLIPWAY } from "./process.ts";
 
+/** The variables that put a Slipway on the engine, in a `*.docker.test.ts` file. */
+export const ON_DOCKER = {
+  SLIPWAY_RUNTIME: "docker",
+  DOCKER_HOST: process.env.DOCKER_HOST,
+  DOCKER_CONTEXT: process.env.DOCKER_CONTEXT,
+};
+
 export const temporaryFolder = () => mkdtempSync(join(tmpdir(), "slipway-test-"));
 
 /** A real Slipway process with its own Redis, port and folder, on the process driver unless `env` says otherwise. */
@@ -12,9 +19,13 @@ export class TestSlipway {
   folder = temporaryFolder();
   dataDir = join(this.folder, "data");
 
+  /** `env` holds for every start. */
+  constructor(env = {}) {
+    this.env = { SLIPWAY_PORT: "0", SLIPWAY_DATA_DIR: this.dataDir, SLIPWAY_RUNTIME: "process", ...env };
+  }
+
   async start(flags = [], env = {}) {
-    const settings = { SLIPWAY_PORT: "0", SLIPWAY_DATA_DIR: this.dataDir, SLIPWAY_RUNTIME: "process", ...env };
-    this.process = launch([...SLIPWAY, "start", ...flags], { env: settings });
+    this.process = launch([...SLIPWAY, "start", ...flags], { env: { ...this.env, ...env } });
     [, this.url] = await this.process.prints(/ready at (\S+)\n/);
     this.killed = false;
     return Object.assign(this, clientsFor(this.url));
@@ -44,8 +55,8 @@ export class TestSlipway {
 }
 
 /** One Slipway for all the tests of a file. Its `batch`, `ecs` and `logs` clients are there once a test runs. */
-export function useSlipway(flags = []) {
-  const slipway = new TestSlipway();
+export function useSlipway(flags = [], env = {}) {
+  const slipway = new TestSlipway(env);
   beforeAll(() => slipway.start(flags));
   afterAll(() => slipway[Symbol.asyncDispose]());
   return slipway;
