@@ -5,9 +5,6 @@ import { testImage } from "./images.ts";
 import { ENGINE_PACKAGES, engineAnswers, PrivateEngine, privateEngineObstacle } from "./private-engine.ts";
 import { installPrograms } from "./programs.ts";
 
-/** sysexits' code for "service unavailable". */
-const NO_ENGINE = 69;
-
 const interruption = new AbortController();
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interruption.abort());
 
@@ -32,7 +29,7 @@ async function main(command: string[]): Promise<number> {
   const obstacle = privateEngineObstacle();
   if (obstacle) {
     console.error(`error: No Docker engine answers, and ${obstacle}.`);
-    return NO_ENGINE;
+    return 1;
   }
   await using engine = await PrivateEngine.create();
   const env = { DOCKER_HOST: engine.host, TEST_ENGINE: "private", TESTCONTAINERS_RYUK_DISABLED: "true" };

@@ -8,6 +8,7 @@ import type { Program } from "@slipway/service";
 export const allInOne: Program = {
   name: "gateway",
   folderLock: "required",
+  isWhole: true,
   async assemble({ mount }) {
     // Tasks are reconciled before the jobs that depend on them.
     const logs = await mount(createLogs);

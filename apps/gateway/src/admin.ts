@@ -16,6 +16,7 @@ import {
   PROMETHEUS_TEXT,
   RECONCILE_PATH,
   reconcileReportSchema,
+  routesPrefix,
 } from "@slipway/service";
 import { SERVICE_NAMES, type Services } from "./routing.ts";
 
@@ -24,6 +25,8 @@ const HEALTH_WITHIN_MS = 6_000;
 
 /** Each service has the same admin routes; the gateway joins their answers. */
 export async function answerAdmin(request: WireRequest, services: Services): Promise<WireResponse> {
+  const owner = SERVICE_NAMES.find((name) => request.url.startsWith(routesPrefix(name)));
+  if (owner) return services[owner](request);
   switch (`${request.method} ${pathOf(request)}`) {
     case `GET ${HEALTH_PATH}`:
     case `HEAD ${HEALTH_PATH}`:

@@ -29,6 +29,7 @@ describe("routing", () => {
     ["its signature before all else", { url: "/v1/x", headers: { ...ECS_TARGET, ...signedFor("logs") } }, "logs"],
     ["its target before its path", { url: "/v1/x", headers: ECS_TARGET }, "ecs-runtime"],
     ["its target", { headers: { "x-amz-target": "Logs_20140328.GetLogEvents" } }, "logs"],
+    ["the prefix of a service's own routes", { url: "/_slipway/logs/x", headers: signedFor("ecs") }, "logs"],
     ["its path", { url: "/v1/submitjob", headers: { authorization: "Bearer x" } }, "batch"],
   ])("sends a request on by %s, and only once", async (_, request, service) => {
     expect(await ask(request)).toEqual({ ...DOWN, asked: [service] });

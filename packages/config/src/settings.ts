@@ -137,6 +137,7 @@ export const SETTINGS = {
     help: "how long finished jobs, stopped tasks and their logs are kept",
     schema: seconds.default(7 * 86_400),
   }),
+  gatewayUrl: serviceUrl("gateway"),
   batchUrl: serviceUrl("batch"),
   ecsUrl: serviceUrl("ecs-runtime"),
   logsUrl: serviceUrl("logs"),

@@ -47,6 +47,17 @@ export const taskSchema = z.object({
   networkConfiguration: ecsService.shape("NetworkConfiguration").optional(),
   group: z.string(),
   startedBy: z.string().optional(),
+  /** The service that the task belongs to. Its deployment's id is in `startedBy`. */
+  serviceArn: z.string().optional(),
+  /** Names by which other tasks reach this one, from its service's Service Connect settings. Empty for a mere client. */
+  serviceConnectAliases: z
+    .array(z.object({ dnsName: z.string(), port: z.number(), containerPort: z.number() }))
+    .optional(),
+  enableExecuteCommand: z.boolean().optional(),
+  /** Absent while it is UNKNOWN. */
+  healthStatus: z.enum(["HEALTHY", "UNHEALTHY"]).optional(),
+  /** Its address on the runtime's network, from when it first runs. */
+  privateIpv4Address: z.string().optional(),
   /** As sent. */
   overrides: ecsService.shape("TaskOverride").optional(),
   tags: z.array(ecsService.shape("Tag")),

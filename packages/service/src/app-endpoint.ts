@@ -10,7 +10,15 @@ import {
   type WireResponse,
 } from "@slipway/aws-protocol";
 import { ContentionError, StoreUnavailableError, UnreadableRecordError } from "@slipway/store";
-import { ADMIN_PREFIX, HEALTH_PATH, type Health, METRICS_PATH, PROMETHEUS_TEXT, RECONCILE_PATH } from "./admin.ts";
+import {
+  ADMIN_PREFIX,
+  HEALTH_PATH,
+  type Health,
+  METRICS_PATH,
+  PROMETHEUS_TEXT,
+  RECONCILE_PATH,
+  routesPrefix,
+} from "./admin.ts";
 import type { App } from "./app.ts";
 import type { Log } from "./log.ts";
 import { AppMetrics } from "./metrics.ts";
@@ -33,6 +41,10 @@ export function appEndpoint(app: App, host: AppHost): Endpoint {
   }
 
   async function admin(request: WireRequest): Promise<WireResponse> {
+    const prefix = routesPrefix(app.name);
+    if (app.routes && request.url.startsWith(prefix)) {
+      return app.routes({ ...request, url: request.url.slice(prefix.length - 1) });
+    }
     switch (`${request.method} ${pathOf(request)}`) {
       case `GET ${HEALTH_PATH}`:
       case `HEAD ${HEALTH_PATH}`:

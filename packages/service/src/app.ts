@@ -12,6 +12,8 @@ export interface AppContext {
   transport: Transport;
   settings: Settings;
   log: Log;
+  /** Every service's public API, as a user reaches it. It answers 503 before all are prepared, and at shutdown. */
+  gateway: Endpoint;
   /** Names the data folder, if this process holds its lock. */
   seat?: string;
 }
@@ -20,6 +22,8 @@ export interface App {
   name: ServiceName;
   /** The AWS API. */
   api: Endpoint;
+  /** Slipway's own routes under `/_slipway/<name>/`. They get the URL without that prefix, beginning with a slash. */
+  routes?: Endpoint;
   /** Runs before any request is answered. */
   prepare?(): Promise<void>;
   /** Reconciles, then starts the workers. Health turns green after it. */

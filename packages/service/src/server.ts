@@ -10,6 +10,7 @@ import { Cleanups } from "./cleanups.ts";
 import { type Connection, connect } from "./connect.ts";
 import { listen } from "./http-server.ts";
 import type { Log } from "./log.ts";
+import { remoteEndpoint } from "./remote-endpoint.ts";
 
 export interface Host {
   settings: Settings;
@@ -21,6 +22,8 @@ export interface Host {
 export interface Composition {
   /** `required` refuses a folder that is in use; `wanted` goes on without the lock. */
   folderLock?: "required" | "wanted";
+  /** It runs every service, so that they reach each other without the network. */
+  isWhole?: boolean;
   /** Mounts the apps, and gives the endpoint that answers on the port. */
   assemble(host: Host): Promise<Endpoint>;
 }
@@ -49,11 +52,14 @@ export async function startServer(composition: Composition, settings: Settings, 
     // The port comes first, so that a busy one is found before any stored work is touched.
     const http = await listen((request) => front(request), settings, log);
     cleanups.add(() => http.close());
+    const gateway: Endpoint = composition.isWhole
+      ? (request) => front(request)
+      : remoteEndpoint("gateway", settings.gatewayUrl);
     const endpoint = await composition.assemble({
       settings,
       async mount(create) {
         connection ??= await connect(settings, log, cleanups, composition.folderLock === "required");
-        const app = await create({ ...connection.context, seat });
+        const app = await create({ ...connection.context, gateway, seat });
         apps.push(app);
         cleanups.add(() => app.stop?.());
         return appEndpoint(app, { log, isReady: () => ready, redisAnswers: connection.redisAnswers });
