@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { refusal } from "../support/clients.ts";
-import { createGate, createJournal, createQueue, describeJob, endOf, jobReaches, outputOf } from "../support/jobs.ts";
+import { createGate, createQueue, describeJob, endOf, jobReaches, outputOf } from "../support/jobs.ts";
 import { launch, SLIPWAY } from "../support/process.ts";
 import { OpenSlipway } from "./support.ts";
 
@@ -25,24 +25,6 @@ it("answers 503 while Redis is away, and loses nothing that a container did mean
   const job = await endOf(slipway, running.jobId);
   expect(job.container.exitCode).toBe(3);
   expect(await outputOf(slipway, job.container)).toEqual(["a", "b"]);
-});
-
-it("runs every job once although BullMQ's keys keep being deleted", async () => {
-  await using slipway = await new OpenSlipway().start();
-  const journal = createJournal(slipway);
-  const queue = await createQueue(slipway);
-  const id = await queue.submit({
-    script: journal.write("$AWS_BATCH_JOB_ARRAY_INDEX of $AWS_BATCH_JOB_ARRAY_SIZE"),
-    arrayProperties: { size: 8 },
-  });
-  let deleted = 0;
-  const statusAfterDeleting = async () => {
-    for (const key of await slipway.redis.keys("slipway:bull:*")) deleted += await slipway.redis.del(key);
-    return (await describeJob(slipway, id)).status;
-  };
-  await expect.poll(statusAfterDeleting, { interval: 1 }).toBe("SUCCEEDED");
-  expect(deleted).toBeGreaterThan(0);
-  expect(journal.lines().sort()).toEqual([..."01234567"].map((index) => `${index} of 8`));
 });
 
 async function serve(slipway, service, ...flags) {

@@ -3,7 +3,7 @@ import { startTestRedis } from "@slipway/managed-redis/testing";
 import { openData, RedisBackend, Store } from "@slipway/store";
 import { Redis } from "ioredis";
 import { launch, SLIPWAY } from "../support/process.ts";
-import { TestSlipway } from "../support/slipway.ts";
+import { ON_DOCKER, TestSlipway } from "../support/slipway.ts";
 
 /** A Slipway whose Redis and containers a test can reach behind its back. */
 export class OpenSlipway extends TestSlipway {
@@ -19,7 +19,7 @@ export class OpenSlipway extends TestSlipway {
   }
 
   driverOf(storeId) {
-    return createDriver({ runtime: "process", storeId, dataDir: this.dataDir, maxLogBytes: 1 << 20 });
+    return createDriver({ runtime: this.env.SLIPWAY_RUNTIME, storeId, dataDir: this.dataDir, maxLogBytes: 1 << 20 });
   }
 
   async containerOf({ container: { taskArn } }) {
@@ -38,6 +38,9 @@ export class OpenSlipway extends TestSlipway {
     await this.server?.stop();
   }
 }
+
+/** A Slipway on the engine, whose jobs can use gates and journals. */
+export const openOnDocker = (env = {}) => new OpenSlipway({ ...ON_DOCKER, ...env }).shareFolder();
 
 /** Starts a container that belongs to no task. */
 export async function startStray(driver) {

@@ -22,8 +22,14 @@ export async function createEnvironment({ batch }, { type = "EC2", ...resources 
 }
 
 /** By default it runs `true` with one vCPU. Gives its ARN. */
-export async function registerDefinition({ batch }, { containerProperties, ...request } = {}) {
-  const container = { image: "busybox", command: ["true"], resourceRequirements: sized(1, 64), ...containerProperties };
+export async function registerDefinition({ batch, containerDefaults }, { containerProperties, ...request } = {}) {
+  const container = {
+    image: "busybox",
+    command: ["true"],
+    resourceRequirements: sized(1, 64),
+    ...containerDefaults,
+    ...containerProperties,
+  };
   const { jobDefinitionArn } = await batch.registerJobDefinition({
     jobDefinitionName: uniqueName("definition"),
     type: "container",
@@ -66,6 +72,9 @@ export async function createQueue(clients, { environments, resources, ...request
 
 export const describeJob = async ({ batch }, id) => (await batch.describeJobs({ jobs: [id] })).jobs[0];
 
+/** Repeats a check until it passes. Unlike `expect.poll`, this works in hooks and in concurrent tests. */
+export const until = (check) => vi.waitFor(check, { timeout: 45_000, interval: 25 });
+
 /** Waits until the job matches `expected`, a status or some fields, and gives it as it was then. */
 export function jobReaches(clients, id, expected) {
   const read = async () => {
@@ -73,8 +82,7 @@ export function jobReaches(clients, id, expected) {
     expect(job).toMatchObject(typeof expected === "string" ? { status: expected } : expected);
     return job;
   };
-  // Unlike `expect.poll`, this works in hooks too.
-  return vi.waitFor(read, { timeout: 45_000, interval: 25 });
+  return until(read);
 }
 
 export const endOf = (clients, id) => jobReaches(clients, id, { status: expect.stringMatching(/SUCCEEDED|FAILED/) });
@@ -85,15 +93,26 @@ export async function outputOf({ logs }, { logStreamName }, logGroupName = "/aws
   return events.map(({ message }) => message);
 }
 
-/** On the process driver, a file that holds back a script that has `wait` in it. */
-export function createGate({ folder }) {
-  const path = join(folder, uniqueName("gate"));
+/** All the pages of what a container printed. */
+export async function allOutputOf({ logs }, { logStreamName }, logGroupName = "/aws/batch/job") {
+  const lines = [];
+  for (let nextToken; ; ) {
+    const page = await logs.getLogEvents({ logGroupName, logStreamName, startFromHead: true, nextToken });
+    if (page.nextForwardToken === nextToken) return lines;
+    lines.push(...page.events.map(({ message }) => message));
+    nextToken = page.nextForwardToken;
+  }
+}
+
+/** A file that holds back a script that has `wait` in it. On Docker it needs `shareFolder`. */
+export function createGate({ folder, shared = folder }) {
+  const path = join(shared, uniqueName("gate"));
   return { wait: `until [ -e '${path}' ]; do sleep 0.05; done`, open: () => writeFileSync(path, "") };
 }
 
-/** On the process driver, a file to which scripts add lines, which shows what ran and in what order. */
-export function createJournal({ folder }) {
-  const path = join(folder, uniqueName("journal"));
+/** A file to which scripts add lines, which shows what ran and in what order. On Docker it needs `shareFolder`. */
+export function createJournal({ folder, shared = folder }) {
+  const path = join(shared, uniqueName("journal"));
   return {
     write: (line) => `echo "${line}" >> '${path}'`,
     lines: () => (existsSync(path) ? readFileSync(path, "utf8").split("\n").slice(0, -1) : []),

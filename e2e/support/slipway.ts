@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll } from "vitest";
@@ -29,6 +29,20 @@ export class TestSlipway {
     [, this.url] = await this.process.prints(/ready at (\S+)\n/);
     this.killed = false;
     return Object.assign(this, clientsFor(this.url));
+  }
+
+  /** Lets gates and journals work in containers, by a folder that the jobs of `registerDefinition` mount. */
+  shareFolder() {
+    this.shared = join(realpathSync(this.folder), "shared");
+    mkdirSync(this.shared);
+    this.env.SLIPWAY_ALLOW_MOUNT = this.shared;
+    this.containerDefaults = {
+      volumes: [{ name: "shared", host: { sourcePath: this.shared } }],
+      mountPoints: [{ sourceVolume: "shared", containerPath: this.shared }],
+      // As process 1, a command would ignore SIGTERM.
+      linuxParameters: { initProcessEnabled: true },
+    };
+    return this;
   }
 
   /** Clients for another account or region. */

@@ -3,7 +3,7 @@ import { redisPidOf } from "@slipway/managed-redis/testing";
 import { expect, it } from "vitest";
 import { randomFrom } from "../simulation/random.ts";
 import { createJournal, createQueue, endOf, outputOf } from "../support/jobs.ts";
-import { TestSlipway } from "../support/slipway.ts";
+import { ON_DOCKER, TestSlipway } from "../support/slipway.ts";
 
 const KILLS = Number(process.env.CHAOS_KILLS ?? 3);
 const JOBS_PER_KILL = 10;
@@ -11,7 +11,7 @@ const JOBS_PER_KILL = 10;
 it(`runs ${KILLS * JOBS_PER_KILL} jobs exactly once through ${KILLS} kills`, {
   timeout: 90_000 + KILLS * 20_000,
 }, async () => {
-  await using slipway = await new TestSlipway().start();
+  await using slipway = await new TestSlipway(ON_DOCKER).shareFolder().start();
   const random = randomFrom(KILLS);
   const marks = createJournal(slipway);
   const { name: jobQueue, jobDefinition } = await createQueue(slipway, { resources: { maxvCpus: 8 } });
@@ -26,7 +26,7 @@ it(`runs ${KILLS * JOBS_PER_KILL} jobs exactly once through ${KILLS} kills`, {
       );
     }
     // The moment is the point here: any will do, and none can make the test fail wrongly.
-    await sleep(random.between(0, 1_000));
+    await sleep(random.between(0, 2_500));
     const redisPid = redisPidOf(slipway.dataDir);
     const stopped = slipway.stop("SIGKILL");
     if (random.chance(0.5)) process.kill(redisPid, "SIGKILL");
