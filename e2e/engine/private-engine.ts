@@ -83,6 +83,8 @@ export class PrivateEngine {
     daemon.process.kill(signal);
     await daemon.exited;
     clearTimeout(timer);
+    // Its containerd dies with it, but until that is reaped the next daemon would take it for alive.
+    rmSync(join(this.#folder, "exec/containerd/containerd.pid"), { force: true });
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -100,7 +102,7 @@ export class PrivateEngine {
 
   async #removeContainers(): Promise<void> {
     // Containers outlive a killed daemon, and only a daemon can remove them.
-    if (!this.#daemon) await this.start();
+    if (this.#daemon?.process.exitCode !== null) await this.stop().then(() => this.start());
     const ids = await this.docker("ps", "--all", "--quiet");
     if (ids) await this.docker("rm", "--force", ...ids.split("\n"));
   }
