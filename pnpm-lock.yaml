@@ -108,6 +108,9 @@ importers:
       '@slipway/logs':
         specifier: workspace:*
         version: link:../logs
+      '@slipway/neighbours':
+        specifier: workspace:*
+        version: link:../neighbours
       '@slipway/service':
         specifier: workspace:*
         version: link:../../packages/service
@@ -174,6 +177,24 @@ importers:
       '@slipway/store':
         specifier: workspace:*
         version: link:../../packages/store
+
+  apps/neighbours:
+    dependencies:
+      '@slipway/aws-protocol':
+        specifier: workspace:*
+        version: link:../../packages/aws-protocol
+      '@slipway/queues':
+        specifier: workspace:*
+        version: link:../../packages/queues
+      '@slipway/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@slipway/store':
+        specifier: workspace:*
+        version: link:../../packages/store
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   e2e:
     devDependencies:
@@ -261,6 +282,9 @@ importers:
 
   packages/aws-protocol:
     dependencies:
+      '@rgrove/parse-xml':
+        specifier: 4.2.3
+        version: 4.2.3
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -887,6 +911,10 @@ packages:
 
   '@protobufjs/utf8@1.1.2':
     resolution: {integrity: sha512-b1UQwcEZ4yCnMCD8DAL1VlbvBJE9/IX4FTIp7BG1xYpf29SLazLSrqUkj4w7Y5y7cCVP6E5tcqqcI0xemPkHug==}
+
+  '@rgrove/parse-xml@4.2.3':
+    resolution: {integrity: sha512-Jhlb+0zYez1T1yXUQs3F1qAtFuJljBVNdy9TKmLDauAXkxsOXopKYOyQ5Wm6SvP3fycav0GviX4Y15WWhGetMw==}
+    engines: {node: '>=14.0.0'}
 
   '@rolldown/binding-android-arm-eabi@1.5.1':
     resolution: {integrity: sha512-ZGJ1GJMeVhFHiNbnHbct7YzanG2lBXfP1hiKVck278QOe2jQhPttXQ+euA1UbwrR9QgL057bMzJZVICpFnbXAQ==}
@@ -2803,6 +2831,8 @@ snapshots:
   '@protobufjs/pool@1.1.0': {}
 
   '@protobufjs/utf8@1.1.2': {}
+
+  '@rgrove/parse-xml@4.2.3': {}
 
   '@rolldown/binding-android-arm-eabi@1.5.1':
     optional: true

@@ -32,13 +32,23 @@ beforeAll(async () => {
 });
 
 beforeAll(async () => {
-  await Promise.all([serve("ecs-runtime"), serve("logs")]);
+  await Promise.all([serve("ecs-runtime"), serve("logs"), serve("neighbours")]);
   await serve("batch", "--ecs-url", urls["ecs-runtime"]);
-  await serve("gateway", "--ecs-url", urls["ecs-runtime"], "--batch-url", urls.batch, "--logs-url", urls.logs);
+  await serve(
+    "gateway",
+    "--ecs-url",
+    urls["ecs-runtime"],
+    "--batch-url",
+    urls.batch,
+    "--logs-url",
+    urls.logs,
+    "--neighbours-url",
+    urls.neighbours,
+  );
   gateway = clientsFor(urls.gateway);
 });
 
-describe("four processes on one Redis", () => {
+describe("separate processes on one Redis", () => {
   it("run a job through the gateway", async () => {
     const queue = await createQueue(gateway);
     const job = await endOf(gateway, await queue.submit({ script: "echo héllo; exit 7" }));

@@ -2,6 +2,7 @@ import { createBatch } from "@slipway/batch";
 import { createEcsRuntime } from "@slipway/ecs-runtime";
 import { createGateway } from "@slipway/gateway";
 import { createLogs } from "@slipway/logs";
+import { createNeighbours } from "@slipway/neighbours";
 import type { Program } from "@slipway/service";
 
 /** Every service in one process, where a request between them is a function call. */
@@ -10,11 +11,13 @@ export const allInOne: Program = {
   folderLock: "required",
   isWhole: true,
   async assemble({ mount }) {
+    // A task that starts during the reconcile may need its secrets.
+    const neighbours = await mount(createNeighbours);
     // Tasks are reconciled before the jobs that depend on them.
     const logs = await mount(createLogs);
     const ecs = await mount(createEcsRuntime);
     const batch = await mount((context) => createBatch(context, ecs));
-    return createGateway({ "ecs-runtime": ecs, batch, logs });
+    return createGateway({ "ecs-runtime": ecs, batch, logs, neighbours });
   },
   greeting: (url) =>
     [

@@ -3,6 +3,7 @@ import { addSettingFlags, SERVICE_PORTS, type ServiceName } from "@slipway/confi
 import { ecsRuntimeAlone } from "@slipway/ecs-runtime";
 import { gatewayAlone } from "@slipway/gateway";
 import { logsAlone } from "@slipway/logs";
+import { neighboursAlone } from "@slipway/neighbours";
 import { type Program, runInForeground } from "@slipway/service";
 import { Argument, Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
@@ -14,6 +15,7 @@ const SERVICES: Record<ServiceName, Program> = {
   batch: batchAlone,
   "ecs-runtime": ecsRuntimeAlone,
   logs: logsAlone,
+  neighbours: neighboursAlone,
 };
 const VARIABLES_NOTE = "\nEvery flag has a variable: --data-dir is SLIPWAY_DATA_DIR.";
 const ports = Object.entries(SERVICE_PORTS).map(([name, port]) => `${name} ${port}`);

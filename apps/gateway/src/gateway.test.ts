@@ -19,6 +19,7 @@ async function ask(request, answers = {}) {
     batch: service("batch"),
     "ecs-runtime": service("ecs-runtime"),
     logs: service("logs"),
+    neighbours: service("neighbours"),
   });
   return { ...(await gateway({ method: "GET", url: "/", headers: {}, body: Buffer.alloc(0), ...request })), asked };
 }
@@ -30,6 +31,7 @@ describe("routing", () => {
     ["its target before its path", { url: "/v1/x", headers: ECS_TARGET }, "ecs-runtime"],
     ["its target", { headers: { "x-amz-target": "Logs_20140328.GetLogEvents" } }, "logs"],
     ["the prefix of a service's own routes", { url: "/_slipway/logs/x", headers: signedFor("ecs") }, "logs"],
+    ["a neighbour's target", { headers: { "x-amz-target": "AmazonSSM.GetParameter" } }, "neighbours"],
     ["its path", { url: "/v1/submitjob", headers: { authorization: "Bearer x" } }, "batch"],
   ])("sends a request on by %s, and only once", async (_, request, service) => {
     expect(await ask(request)).toEqual({ ...DOWN, asked: [service] });
@@ -58,12 +60,12 @@ describe("health", () => {
     ["is down", DOWN, "unavailable", true],
     ["is something else", { status: 200, headers: {}, body: "<html>" }, "unavailable", true],
   ])("is 503 when one service %s", async (_, logs, status, available) => {
-    const response = await ask({ url: "/_slipway/health" }, { batch: ok, "ecs-runtime": ok, logs });
+    const response = await ask({ url: "/_slipway/health" }, { batch: ok, "ecs-runtime": ok, logs, neighbours: ok });
     expect(response.status).toBe(503);
     expect(JSON.parse(response.body)).toEqual({
       status,
       redis: { available },
-      services: { batch: "ok", "ecs-runtime": "ok", logs: status },
+      services: { batch: "ok", "ecs-runtime": "ok", logs: status, neighbours: "ok" },
     });
   });
 });
@@ -79,7 +81,12 @@ describe("reconcile", () => {
   const found = (...subjects) => json({ findings: subjects.map((subject) => ({ kind: "k", subject, action: "a" })) });
 
   it("joins the findings, with tasks before jobs", async () => {
-    const { body } = await ask(request, { batch: found("job"), "ecs-runtime": found("task"), logs: found() });
+    const { body } = await ask(request, {
+      batch: found("job"),
+      "ecs-runtime": found("task"),
+      logs: found(),
+      neighbours: found(),
+    });
     expect(body).toBe(found("task", "job").body);
   });
 

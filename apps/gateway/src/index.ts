@@ -10,5 +10,6 @@ export const gatewayAlone: Program = {
       "ecs-runtime": remoteEndpoint("ecs-runtime", settings.ecsUrl),
       batch: remoteEndpoint("batch", settings.batchUrl),
       logs: remoteEndpoint("logs", settings.logsUrl),
+      neighbours: remoteEndpoint("neighbours", settings.neighboursUrl),
     }),
 };

@@ -1,23 +1,17 @@
-import {
-  batchService,
-  type Endpoint,
-  ecsService,
-  logsService,
-  signingNameOf,
-  type WireRequest,
-} from "@slipway/aws-protocol";
+import { awsServiceOf, type Endpoint, type WireRequest } from "@slipway/aws-protocol";
 
-/** Tasks come before jobs, which is the order to reconcile them in. */
-export const SERVICE_NAMES = ["ecs-runtime", "batch", "logs"] as const;
+/** Which app answers which AWS services, by signing name. Tasks come before jobs, the order to reconcile them in. */
+const ROUTES = [
+  { app: "ecs-runtime", serves: ["ecs"] },
+  { app: "batch", serves: ["batch"] },
+  { app: "logs", serves: ["logs"] },
+  { app: "neighbours", serves: ["ec2", "events", "iam", "secretsmanager", "ssm", "sts"] },
+] as const;
+
+export const SERVICE_NAMES = ROUTES.map(({ app }) => app);
 export type Services = Record<(typeof SERVICE_NAMES)[number], Endpoint>;
 
-const DIALECTS = { "ecs-runtime": ecsService, batch: batchService, logs: logsService };
-
-/** By the signature's scope; for an unsigned request, by its target or path. */
 export function serviceFor(request: WireRequest): keyof Services | undefined {
-  const signingName = signingNameOf(request);
-  if (signingName) return SERVICE_NAMES.find((name) => DIALECTS[name].signingName === signingName);
-  const targetPrefix = request.headers["x-amz-target"]?.split(".")[0];
-  if (targetPrefix) return SERVICE_NAMES.find((name) => DIALECTS[name].model.targetPrefix === targetPrefix);
-  return request.url.startsWith("/v1/") ? "batch" : undefined;
+  const wanted = awsServiceOf(request);
+  return ROUTES.find(({ serves }) => serves.some((name) => name === wanted))?.app;
 }

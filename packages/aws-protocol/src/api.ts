@@ -1,13 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { AwsError } from "./errors.ts";
-import { readInput } from "./read-input.ts";
+import { readForm } from "./query/form.ts";
+import { xmlError, xmlOutput } from "./query/write-xml.ts";
+import { checkInput, checkSize, parseObject } from "./read-input.ts";
 import { routerFor } from "./routing.ts";
-import { type Scope, scopeOf } from "./scope.ts";
+import { accessKeyOf, type Scope, scopeOf } from "./scope.ts";
 import type { AwsService, OperationTable } from "./service.ts";
-import { type Endpoint, errorResponse, jsonResponse, pathOf, type WireRequest } from "./wire.ts";
+import { type Endpoint, errorResponse, jsonResponse, pathOf, type WireRequest, type WireResponse } from "./wire.ts";
 
 export interface Caller {
   scope: Scope;
+  accessKey?: string;
   /** The same on each retry of one SDK call, which makes an operation with no token safe to retry. */
   invocationId?: string;
 }
@@ -32,29 +35,40 @@ export function createApi<Operations extends OperationTable<Operations>, Context
   handlers: Handlers<Operations, Context>,
   context: Context,
 ): Endpoint {
-  const route = routerFor(service.model);
+  const { model } = service;
+  const route = routerFor(model);
 
-  async function call(request: WireRequest): Promise<{ status: number; output: unknown }> {
+  async function call(request: WireRequest, requestId: string): Promise<WireResponse> {
+    checkSize(service, request.body);
     const found = route(request);
     if (!found) throw unknownOperation(request);
-    const { name, operation, fromUrl } = found;
+    const { name, operation, fromUrl, form } = found;
     const handler: unknown = Reflect.get(handlers, handlerName(name));
-    if (typeof handler !== "function") throw service.notBuilt(`Slipway does not support the ${name} operation.`);
+    if (!operation || typeof handler !== "function")
+      throw service.notBuilt(`Slipway does not support the ${name} operation.`);
     const scope = scopeOf(request);
-    const schema = operation.input === undefined ? undefined : service.schemaOf(operation.input);
-    const input = readInput(service, schema, request.body, fromUrl);
-    const output = await handler(input, { ...context, scope, invocationId: request.headers["amz-sdk-invocation-id"] });
+    const sent = form
+      ? readForm(model, operation.input ?? "", form)
+      : { ...parseObject(service, request.body), ...fromUrl };
+    const input = operation.input === undefined ? {} : checkInput(service, service.schemaOf(operation.input), sent);
+    const output = await handler(input, {
+      ...context,
+      scope,
+      accessKey: accessKeyOf(request),
+      invocationId: request.headers["amz-sdk-invocation-id"],
+    });
+    if (model.query) return xmlOutput(model, name, output, requestId);
     const changesByLabel = operation.method !== "GET" && operation.path.endsWith("}");
-    return { status: changesByLabel ? 204 : 200, output };
+    return jsonResponse(request, changesByLabel ? 204 : 200, output, requestId);
   }
 
   return async (request) => {
     const requestId = randomUUID();
     try {
-      const { status, output } = await call(request);
-      return jsonResponse(request, status, output, requestId);
+      return await call(request, requestId);
     } catch (error) {
       if (!(error instanceof AwsError)) throw error;
+      if (model.query) return xmlError(model.query.flavour, error, requestId);
       return errorResponse(request, service.finishError?.(error, requestId) ?? error, requestId);
     }
   };

@@ -5,24 +5,24 @@ const MAX_DEPTH = 32;
 const SHOWN_VALUE_LENGTH = 100;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** Reads a JSON body, adds the members that came in the URL, and checks the whole against the model. */
-export function readInput(dialect: Dialect, schema: z.ZodType | undefined, body: Buffer, fromUrl: object): unknown {
+export function checkSize(dialect: Dialect, body: Buffer): void {
   if (body.length > dialect.maxBodyBytes) {
     const message = `The request is ${body.length} bytes; the limit is ${dialect.maxBodyBytes}.`;
     throw dialect.refuse({ kind: "tooLarge", message });
   }
-  const input = { ...parseObject(dialect, body), ...fromUrl };
-  if (!schema) return {};
+}
+
+export function checkInput(dialect: Dialect, schema: z.ZodType, input: unknown): unknown {
   const result = schema.safeParse(input);
   if (result.success) return result.data;
   const issues = result.error.issues;
-  const faults = issues.slice(0, 100).map((issue) => describeIssue(issue, input));
+  const faults = issues.slice(0, 100).map((issue) => describeIssue(dialect, issue, input));
   // AWS deserialises before it validates, so a wrong type outranks a broken constraint.
   const fault = faults.find(({ kind }) => kind === "malformed") ?? faults[0];
   throw dialect.refuse(fault ?? { kind: "malformed", message: "The request is not valid." });
 }
 
-function parseObject(dialect: Dialect, body: Buffer): object {
+export function parseObject(dialect: Dialect, body: Buffer): object {
   const malformed = (message: string) => dialect.refuse({ kind: "malformed", message });
   if (body.length === 0) return {};
   let parsed: unknown;
@@ -49,7 +49,7 @@ function dropNullMembers(value: object, depthLeft: number): boolean {
   return true;
 }
 
-function describeIssue(issue: z.core.$ZodIssue, input: object): InputFault {
+function describeIssue(dialect: Dialect, issue: z.core.$ZodIssue, input: unknown): InputFault {
   const path = issue.path.map(String).join(".");
   const value = issue.path.reduce<unknown>(
     (parent, step) => (typeof parent === "object" && parent !== null ? Reflect.get(parent, step) : undefined),
@@ -61,6 +61,9 @@ function describeIssue(issue: z.core.$ZodIssue, input: object): InputFault {
   if (issue.code === "invalid_type") {
     const expected = { int: "integer", record: "object" }[String(issue.expected)] ?? issue.expected;
     return { kind: "malformed", message: `The value at '${path}' has the wrong type: expected ${expected}.` };
+  }
+  if (dialect.secretMembers?.includes(path)) {
+    return { kind: "constraint", path, message: violation("(not shown)", issue.message) };
   }
   const text = typeof value === "string" ? value : JSON.stringify(value);
   const shown = text.length > SHOWN_VALUE_LENGTH ? `${text.slice(0, SHOWN_VALUE_LENGTH)}...` : text;

@@ -3,26 +3,40 @@ import { pathOf, type WireRequest } from "./wire.ts";
 
 export interface Route {
   name: string;
-  operation: OperationModel;
+  /** Absent for an operation that was left out of the model. */
+  operation?: OperationModel;
   /** Input members that travel in the path or the query. */
-  fromUrl: Record<string, string | string[]>;
+  fromUrl?: Record<string, string | string[]>;
+  /** All the input of a query service. */
+  form?: URLSearchParams;
 }
 
 export type Router = (request: WireRequest) => Route | undefined;
 
 export function routerFor(model: ServiceModel): Router {
+  if (model.query) return actionRouter(model);
   return model.targetPrefix ? targetRouter(model) : restRouter(model);
 }
 
+function routeTo(name: string | null, { operations, isPartial }: ServiceModel): Route | undefined {
+  if (name && Object.hasOwn(operations, name)) return { name, operation: operations[name] };
+  return name && isPartial && /^[A-Z]\w{0,99}$/.test(name) ? { name } : undefined;
+}
+
+/** Query: the operation is the form's `Action`. The form is the body, or the URL's query. */
+function actionRouter(model: ServiceModel): Router {
+  return ({ url, body }) => {
+    const form = new URLSearchParams(body.length > 0 ? body.toString() : url.slice(pathOf({ url }).length));
+    const route = routeTo(form.get("Action"), model);
+    return route && { ...route, form };
+  };
+}
+
 /** JSON 1.1: the operation is named in `X-Amz-Target`. */
-function targetRouter({ targetPrefix, operations }: ServiceModel): Router {
-  const routes = new Map(
-    Object.entries(operations).map(([name, operation]) => [
-      `${targetPrefix}.${name}`,
-      { name, operation, fromUrl: {} },
-    ]),
-  );
-  return (request) => (request.method === "POST" ? routes.get(request.headers["x-amz-target"] ?? "") : undefined);
+function targetRouter(model: ServiceModel): Router {
+  const prefix = `${model.targetPrefix}.`;
+  return ({ method, headers: { "x-amz-target": target } }) =>
+    method === "POST" && target?.startsWith(prefix) ? routeTo(target.slice(prefix.length), model) : undefined;
 }
 
 /** REST-JSON: method and path name the operation, and a path may end in one `{label}`. */
@@ -32,7 +46,7 @@ function restRouter(model: ServiceModel): Router {
   for (const [name, operation] of Object.entries(model.operations)) {
     const [, prefix, label] = /^(.*)\{(\w+)\}$/.exec(operation.path) ?? [];
     if (prefix && label) labelled.push({ prefix: `${operation.method} ${prefix}`, label, name, operation });
-    else fixed.set(`${operation.method} ${operation.path}`, { name, operation, fromUrl: {} });
+    else fixed.set(`${operation.method} ${operation.path}`, { name, operation });
   }
   return (request) => {
     const line = `${request.method} ${pathOf(request)}`;

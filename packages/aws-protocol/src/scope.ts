@@ -9,11 +9,17 @@ export interface Scope {
 
 const DEFAULT_SCOPE: Scope = { account: "000000000000", region: "us-east-1" };
 const CREDENTIAL = /Credential=([^\s,]*)\/\d{8}\/([^/\s,]*)\/([^/\s,]+)\/aws4_request/;
+/** An access key is an account's number, or one that AssumeRole made: `ASIA`, the account and a session's id. */
+const ACCOUNT_IN_KEY = /^(?:(\d{12})|ASIA(\d{12})[A-Z0-9]+)$/;
 const REGION = /^[A-Za-z0-9_-]{1,63}$/;
 
 /** The service that a request was signed for. Signatures themselves are not checked. */
 export function signingNameOf(request: Pick<WireRequest, "headers">): string | undefined {
   return CREDENTIAL.exec(request.headers.authorization ?? "")?.[3];
+}
+
+export function accessKeyOf(request: Pick<WireRequest, "headers">): string | undefined {
+  return CREDENTIAL.exec(request.headers.authorization ?? "")?.[1];
 }
 
 export function scopeOf(request: Pick<WireRequest, "headers">): Scope {
@@ -22,7 +28,7 @@ export function scopeOf(request: Pick<WireRequest, "headers">): Scope {
   if (!REGION.test(region)) {
     throw new AwsError("InvalidSignatureException", "Credential should be scoped to a valid region.");
   }
-  return { account: /^\d{12}$/.test(accessKey) ? accessKey : DEFAULT_SCOPE.account, region };
+  return { account: ACCOUNT_IN_KEY.exec(accessKey)?.slice(1).join("") ?? DEFAULT_SCOPE.account, region };
 }
 
 /** An `Authorization` header from which `scopeOf` reads this scope back. */

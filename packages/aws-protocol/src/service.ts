@@ -13,6 +13,8 @@ export interface Dialect {
   signingName: string;
   model: ServiceModel;
   maxBodyBytes: number;
+  /** Input members whose values no error may repeat. */
+  secretMembers?: string[];
   refuse(fault: InputFault): AwsError;
   /** The error for a real operation that Slipway does not offer. */
   notBuilt(message: string): AwsError;

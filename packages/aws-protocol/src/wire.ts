@@ -1,5 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { AwsError } from "./errors.ts";
+import type { QueryFlavour } from "./model.ts";
+import { xmlError } from "./query/write-xml.ts";
+import { signingNameOf } from "./scope.ts";
 
 export interface WireRequest {
   method: string;
@@ -39,12 +42,21 @@ export function jsonResponse(
   };
 }
 
-/** JSON 1.1 and REST-JSON share this error format. */
+const QUERY_SERVICES = new Map<string | undefined, QueryFlavour>([
+  ["cloudformation", "query"],
+  ["ec2", "ec2"],
+  ["iam", "query"],
+  ["sts", "query"],
+]);
+
+/** In the format of the service that was called. JSON 1.1 and REST-JSON share one. */
 export function errorResponse(
   request: Pick<WireRequest, "headers">,
   error: AwsError,
-  requestId?: string,
+  requestId: string = randomUUID(),
 ): WireResponse {
+  const flavour = QUERY_SERVICES.get(signingNameOf(request));
+  if (flavour) return xmlError(flavour, error, requestId);
   const body = { __type: error.code, message: error.message, ...error.members };
   const response = jsonResponse(request, error.status, body, requestId);
   response.headers["x-amzn-errortype"] = error.code;

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { z } from "zod";
 
-export const SERVICE_PORTS = { gateway: 4566, batch: 4567, "ecs-runtime": 4568, logs: 4569 } as const;
+export const SERVICE_PORTS = { gateway: 4566, batch: 4567, "ecs-runtime": 4568, logs: 4569, neighbours: 4570 } as const;
 export type ServiceName = keyof typeof SERVICE_PORTS;
 
 export interface Setting<T = unknown> {
@@ -141,6 +141,7 @@ export const SETTINGS = {
   batchUrl: serviceUrl("batch"),
   ecsUrl: serviceUrl("ecs-runtime"),
   logsUrl: serviceUrl("logs"),
+  neighboursUrl: serviceUrl("neighbours"),
 };
 
 export type Settings = { [Name in keyof typeof SETTINGS]: z.output<(typeof SETTINGS)[Name]["schema"]> };

@@ -1,0 +1,43 @@
+const names = (text: string) => text.trim().split(/\s+/);
+
+/** The services to generate. A large model is cut down to the operations listed. */
+export const KEPT_OPERATIONS: Record<string, string[] | "all"> = {
+  batch: "all",
+  ecs: "all",
+  logs: "all",
+  cloudformation: names(`
+    CancelUpdateStack ContinueUpdateRollback CreateChangeSet CreateStack DeleteChangeSet DeleteStack DescribeChangeSet
+    DescribeChangeSetHooks DescribeEvents DescribeStackEvents DescribeStackResource DescribeStackResources
+    DescribeStacks ExecuteChangeSet GetStackPolicy GetTemplate GetTemplateSummary ListChangeSets ListExports
+    ListImports ListStackResources ListStacks RollbackStack SetStackPolicy SignalResource UpdateStack
+    UpdateTerminationProtection ValidateTemplate`),
+  ec2: names(`
+    AssociateRouteTable AttachInternetGateway AuthorizeSecurityGroupEgress AuthorizeSecurityGroupIngress
+    CreateInternetGateway CreateRoute CreateRouteTable CreateSecurityGroup CreateSubnet CreateTags CreateVpc
+    DeleteInternetGateway DeleteRoute DeleteRouteTable DeleteSecurityGroup DeleteSubnet DeleteTags DeleteVpc
+    DescribeAvailabilityZones DescribeInstances DescribeInternetGateways DescribeNetworkInterfaces DescribeRouteTables
+    DescribeSecurityGroupRules DescribeSecurityGroups DescribeSubnets DescribeTags DescribeVpcAttribute DescribeVpcs
+    DescribeVpnGateways DetachInternetGateway DisassociateRouteTable ModifySecurityGroupRules ModifySubnetAttribute
+    ModifyVpcAttribute ReplaceRoute RevokeSecurityGroupEgress RevokeSecurityGroupIngress
+    UpdateSecurityGroupRuleDescriptionsEgress UpdateSecurityGroupRuleDescriptionsIngress`),
+  events: names(`
+    CreateEventBus DeleteEventBus DeleteRule DescribeEventBus DescribeRule DisableRule EnableRule ListEventBuses
+    ListRuleNamesByTarget ListRules ListTagsForResource ListTargetsByRule PutEvents PutRule PutTargets RemoveTargets
+    TagResource TestEventPattern UntagResource UpdateEventBus`),
+  iam: names(`
+    AddRoleToInstanceProfile AttachRolePolicy CreateInstanceProfile CreatePolicy CreatePolicyVersion CreateRole
+    CreateServiceLinkedRole DeleteInstanceProfile DeletePolicy DeletePolicyVersion DeleteRole
+    DeleteRolePermissionsBoundary DeleteRolePolicy DeleteServiceLinkedRole DetachRolePolicy GetInstanceProfile
+    GetPolicy GetPolicyVersion GetRole GetRolePolicy GetServiceLinkedRoleDeletionStatus ListAttachedRolePolicies
+    ListEntitiesForPolicy ListInstanceProfileTags ListInstanceProfiles ListInstanceProfilesForRole ListPolicies
+    ListPolicyTags ListPolicyVersions ListRolePolicies ListRoleTags ListRoles PutRolePermissionsBoundary PutRolePolicy
+    RemoveRoleFromInstanceProfile SetDefaultPolicyVersion TagInstanceProfile TagPolicy TagRole UntagInstanceProfile
+    UntagPolicy UntagRole UpdateAssumeRolePolicy UpdateRole UpdateRoleDescription`),
+  secretsmanager: "all",
+  sqs: names("GetQueueUrl SendMessage"),
+  ssm: names(`
+    AddTagsToResource DeleteParameter DeleteParameters DescribeParameters GetParameter GetParameterHistory
+    GetParameters GetParametersByPath LabelParameterVersion ListTagsForResource PutParameter RemoveTagsFromResource
+    UnlabelParameterVersion`),
+  sts: names("AssumeRole GetCallerIdentity"),
+};

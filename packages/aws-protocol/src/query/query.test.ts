@@ -1,0 +1,97 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { AwsError, authorizationFor, createApi, createClient, errorResponse, serviceUnavailable } from "../index.ts";
+import { cloudFormationService } from "../services/cloudformation.ts";
+import { ec2Service } from "../services/ec2.ts";
+import { eventsService } from "../services/events.ts";
+import { iamService } from "../services/iam.ts";
+import { secretsManagerService } from "../services/secretsmanager.ts";
+import { ssmService } from "../services/ssm.ts";
+import { stsService } from "../services/sts.ts";
+
+const scope = { account: "000000000000", region: "us-east-1" };
+const clientOf = (service, handlers) => createClient(service, createApi(service, handlers, {}));
+const post = (service, handlers, body, headers = {}) =>
+  createApi(
+    service,
+    handlers,
+    {},
+  )({
+    method: "POST",
+    url: "/",
+    headers: { authorization: authorizationFor(scope, service.signingName), ...headers },
+    body: Buffer.from(body),
+  });
+
+it("carries any text there and back", async () => {
+  const text = fc.oneof(fc.string({ unit: "grapheme" }), fc.constantFrom(" a\r\n\tb ", "]]>&amp;", "007", "a+b%20"));
+  const call = clientOf(ec2Service, {
+    createVpc: async ({ TagSpecifications }) => ({ Vpc: { Tags: TagSpecifications[0].Tags, IsDefault: false } }),
+  });
+  await fc.assert(
+    fc.asyncProperty(fc.array(fc.record({ Key: text, Value: text }), { minLength: 1, maxLength: 12 }), async (Tags) => {
+      const output = await call(scope, "CreateVpc", { TagSpecifications: [{ Tags }] });
+      expect(output).toEqual({ Vpc: { Tags, IsDefault: false } });
+    }),
+  );
+});
+
+it("reads lists, empty lists, numbers and switches, and writes timestamps", async () => {
+  let seen;
+  const createStack = async (input) => {
+    seen = input;
+    return { StackId: "a<b" };
+  };
+  const form = "StackName=s&Tags=&TimeoutInMinutes=5&DisableRollback=true&NotificationARNs.member.10=b";
+  const { body } = await post(
+    cloudFormationService,
+    { createStack },
+    `Action=CreateStack&${form}&NotificationARNs.member.2=a`,
+  );
+  expect(seen).toEqual({
+    StackName: "s",
+    Tags: [],
+    TimeoutInMinutes: 5,
+    DisableRollback: true,
+    NotificationARNs: ["a", "b"],
+  });
+  expect(body).toContain("<CreateStackResult><StackId>a&lt;b</StackId></CreateStackResult>");
+  const Stacks = [{ StackName: "s", CreationTime: 1_700_000_000.123, Outputs: [] }];
+  const call = clientOf(cloudFormationService, { describeStacks: async () => ({ Stacks }) });
+  expect(await call(scope, "DescribeStacks", {})).toEqual({ Stacks });
+});
+
+it.each([
+  [iamService, "Action=GetRole", "<Code>ValidationError</Code>"],
+  [iamService, "Action=ListRoles&MaxItems=many", "wrong type"],
+  [iamService, "Action=CreateUser", "<Message>Slipway does not support the CreateUser operation.</Message>"],
+  [ec2Service, "Action=RunInstances", "<Response><Errors><Error><Code>InvalidAction</Code>"],
+])("refuses in XML: %#", async (service, form, text) => {
+  const response = await post(service, { getRole: async () => ({}), listRoles: async () => ({}) }, form);
+  expect(response).toMatchObject({ status: 400, body: expect.stringContaining(text) });
+});
+
+it("refuses by name a JSON operation that was left out of the model", async () => {
+  const { body } = await post(ssmService, {}, "{}", { "x-amz-target": "AmazonSSM.SendCommand" });
+  expect(JSON.parse(body).message).toBe("Slipway does not support the SendCommand operation.");
+});
+
+it("gives the client a handler's error, and the host's", async () => {
+  const getRole = () => Promise.reject(new AwsError("NoSuchEntity", "No <r>.", { status: 404 }));
+  await expect(clientOf(iamService, { getRole })(scope, "GetRole", { RoleName: "r" })).rejects.toMatchObject({
+    code: "NoSuchEntity",
+    message: "No <r>.",
+    status: 404,
+  });
+  const down = createClient(ec2Service, async (request) => errorResponse(request, serviceUnavailable("Starting.")));
+  await expect(down(scope, "DescribeVpcs", {})).rejects.toMatchObject({ status: 503, message: "Starting." });
+});
+
+it.each([cloudFormationService, ec2Service, eventsService, iamService, secretsManagerService, ssmService, stsService])(
+  "has a schema for each of $signingName's operations",
+  ({ model, schemaOf }) => {
+    for (const { input } of Object.values(model.operations)) {
+      if (input) expect(schemaOf(input).safeParse(7).success).toBe(false);
+    }
+  },
+);

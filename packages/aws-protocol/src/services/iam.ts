@@ -1,0 +1,12 @@
+import { AwsError } from "../errors.ts";
+import { model } from "../generated/iam-model.ts";
+import type { Operations, Shapes } from "../generated/iam-types.ts";
+import { defineService } from "../service.ts";
+
+export const iamService = defineService<Operations, Shapes>({
+  signingName: "iam",
+  model,
+  maxBodyBytes: 1024 * 1024,
+  refuse: ({ message }) => new AwsError("ValidationError", message),
+  notBuilt: (message) => new AwsError("InvalidAction", message),
+});

@@ -1,0 +1,14 @@
+import { AwsError } from "../errors.ts";
+import { model } from "../generated/ssm-model.ts";
+import type { Operations, Shapes } from "../generated/ssm-types.ts";
+import { defineService } from "../service.ts";
+
+export const ssmService = defineService<Operations, Shapes>({
+  signingName: "ssm",
+  model,
+  maxBodyBytes: 256 * 1024,
+  refuse: ({ kind, message }) =>
+    new AwsError(kind === "malformed" ? "SerializationException" : "ValidationException", message),
+  notBuilt: (message) => new AwsError("UnsupportedOperationException", message),
+  secretMembers: ["Value"],
+});
