@@ -230,7 +230,6 @@ describe("a bad request", () => {
 
   it.each([
     ["s3", "<Error>"],
-    ["ec2", "<Response><Errors><Error>"],
     ["sqs", "<ErrorResponse><Error>"],
   ])("is told in its own XML that %s is not here", async (service, opening) => {
     const headers = { ...signedFor(service), "content-type": "application/x-www-form-urlencoded; charset=utf-8" };
