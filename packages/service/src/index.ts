@@ -5,5 +5,6 @@ export { type Program, runAlone, runInForeground } from "./foreground.ts";
 export { createLog, type Log } from "./log.ts";
 export { queueSamples } from "./queue-samples.ts";
 export { remoteEndpoint } from "./remote-endpoint.ts";
+export { createRoutes, notFound, type Route, type RouteCall, type RouteTable } from "./routes.ts";
 export { type Composition, type Server, startServer } from "./server.ts";
 export { StartupError } from "./startup-error.ts";
