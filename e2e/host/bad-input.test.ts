@@ -46,7 +46,7 @@ const SERVICES = {
     }),
     create: "CreateSchedulingPolicy",
     name: "name",
-    notBuilt: ["CreateServiceEnvironment", "ClientException"],
+    notBuilt: ["SubmitServiceJob", "ClientException"],
     errors: { malformed: "ClientException", invalid: "ClientException" },
     unknownStatus: 404,
     limitMib: 1,
@@ -55,7 +55,7 @@ const SERVICES = {
     requestFor: jsonTarget("ecs", "AmazonEC2ContainerServiceV20141113"),
     create: "CreateCluster",
     name: "clusterName",
-    notBuilt: ["ExecuteCommand", "UnsupportedFeatureException"],
+    notBuilt: ["DiscoverPollEndpoint", "UnsupportedFeatureException"],
     errors: { malformed: "SerializationException", invalid: "InvalidParameterException" },
     unknownStatus: 400,
     limitMib: 1,
@@ -158,7 +158,7 @@ describe("a bad request", () => {
 
     it("is told that an operation is not built", async () => {
       const [operation, type] = service.notBuilt;
-      const message = `Slipway does not support the ${operation} operation.`;
+      const message = expect.stringContaining(`Slipway does not support the ${operation} operation. `);
       expect(await refusalOf({ ...requestFor(operation), body: "{}" })).toEqual({ status: 400, type, message });
     });
 

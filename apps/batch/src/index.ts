@@ -16,7 +16,7 @@ export function createBatch(appContext: AppContext, ecsEndpoint: Endpoint): App 
 
   return {
     name: "batch",
-    api: createApi(batchService, operations, context),
+    api: createApi(batchService, operations, context, () => import("./coverage.ts")),
     async start() {
       await reconciler.start();
       for (const worker of workers) worker.start();

@@ -34,7 +34,7 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
 
   return {
     name: "ecs-runtime",
-    api: createApi(ecsService, operations, { store, settings }),
+    api: createApi(ecsService, operations, { store, settings }, () => import("./coverage.ts")),
     prepare: () => owner.prepare(),
     async start() {
       await owner.start();

@@ -11,7 +11,7 @@ export function createLogs({ store, settings, log }: AppContext): App {
   const purger = new Repeater(async () => ((await purgeDeletedLogs(store)) ? 0 : PURGE_EVERY_MS), log.failure);
   return {
     name: "logs",
-    api: createApi(logsService, operations, { store, settings }),
+    api: createApi(logsService, operations, { store, settings }, () => import("./coverage.ts")),
     start: async () => purger.runWithin(0),
     stop: () => purger.stop(),
   };

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { reasonFor, type ServiceCoverage } from "./coverage.ts";
 import { AwsError } from "./errors.ts";
 import { readForm } from "./query/form.ts";
 import { xmlError, xmlOutput } from "./query/write-xml.ts";
@@ -29,14 +30,24 @@ export function handlerName(operationName: string): string {
   return operationName.charAt(0).toLowerCase() + operationName.slice(1);
 }
 
-/** Answers a service's requests. An error that is not an `AwsError` is left for the host to report. */
+/**
+ * Answers a service's requests. An error that is not an `AwsError` is left for the host to report.
+ * `loadCoverage` imports the app's `coverage.ts`, for the reason why an operation has no handler.
+ */
 export function createApi<Operations extends OperationTable<Operations>, Context>(
   service: AwsService<Operations, unknown>,
   handlers: Handlers<Operations, Context>,
   context: Context,
+  loadCoverage?: () => Promise<{ coverage: ServiceCoverage[] }>,
 ): Endpoint {
   const { model } = service;
   const route = routerFor(model);
+
+  async function notBuilt(name: string): Promise<AwsError> {
+    const notes = (await loadCoverage?.())?.coverage.find((each) => each.model === model)?.notes ?? [];
+    const reason = reasonFor(name, "refusedOperations", notes);
+    return service.notBuilt(`Slipway does not support the ${name} operation.${reason ? ` ${reason}` : ""}`);
+  }
 
   async function call(request: WireRequest, requestId: string): Promise<WireResponse> {
     checkSize(service, request.body);
@@ -44,8 +55,7 @@ export function createApi<Operations extends OperationTable<Operations>, Context
     if (!found) throw unknownOperation(request);
     const { name, operation, fromUrl, form } = found;
     const handler: unknown = Reflect.get(handlers, handlerName(name));
-    if (!operation || typeof handler !== "function")
-      throw service.notBuilt(`Slipway does not support the ${name} operation.`);
+    if (!operation || typeof handler !== "function") throw await notBuilt(name);
     const scope = scopeOf(request);
     const sent = form
       ? readForm(model, operation.input ?? "", form)

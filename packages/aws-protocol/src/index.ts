@@ -2,6 +2,7 @@ export { type Caller, createApi, type Handler, type Handlers, handlerName, unkno
 export * from "./arn.ts";
 export { awsServiceOf } from "./aws-service-of.ts";
 export { type Client, createClient } from "./client.ts";
+export * from "./coverage.ts";
 export { AwsError, serviceUnavailable } from "./errors.ts";
 export type * as Batch from "./generated/batch-types.ts";
 export type * as CloudFormation from "./generated/cloudformation-types.ts";

@@ -1,0 +1,55 @@
+import { batchService, type CoverageNotes, type ServiceCoverage } from "@slipway/aws-protocol";
+import * as handlers from "./operations/index.ts";
+
+const jobs: CoverageNotes = {
+  title: "Jobs",
+  paragraphs: [
+    "Logs go to `/aws/batch/job`. A job's containers run as an ECS task, so what [ECS](#ecs) stores only or refuses " +
+      "holds for them too. A request may be 1 MiB; within that, SubmitJob may be 30 KiB and a job definition 24 KiB.",
+  ],
+  refusedOperations: [{ operations: /Service(Job|Environment)|QuotaShare/, reason: "It has no SageMaker." }],
+  works: {
+    "Overrides, `Ref::` parameters": "",
+    "`arrayProperties`": "2 to 10,000 children.",
+    "`dependsOn`": "Plain, `N_TO_N` and `SEQUENTIAL`.",
+    "`retryStrategy`, `timeout`": "With `evaluateOnExit`.",
+    "`ecsProperties`": "With container dependencies.",
+  },
+  storedOnly: {
+    "Roles, `runtimePlatform`, `ephemeralStorage`, `networkConfiguration`, `enableExecuteCommand`": "",
+  },
+  refused: {
+    "Submitting a multi-node, EKS or Windows job": "",
+  },
+  differences: [
+    "Containers of one `ecsProperties` job do not share `localhost`.",
+    "A terminated job that exits 0 on the signal is `FAILED`.",
+    "Summaries have no `scheduledAt`.",
+  ],
+};
+
+const scheduling: CoverageNotes = {
+  title: "Environments, queues and scheduling",
+  works: {
+    "`maxvCpus`, environment order, queue priority": "Without a policy, a queue is first in, first out.",
+    "`fairsharePolicy`, `schedulingPriority`": "With weights, decay and reservation.",
+    "Consumable resources, `jobStateTimeLimitActions`": "",
+  },
+  storedOnly: {
+    "`computeResources`, but for `type`, `maxvCpus` and `instanceTypes`": "There are no instances.",
+    "`serviceRole`, `updatePolicy`, `ecsSettings`, `eksConfiguration`, `context`, `unmanagedvCpus`": "",
+  },
+  refused: { "ECS Managed Instances": "" },
+  differences: [
+    "`maxvCpus` is a strict bound, and `desiredvCpus` does not follow load. An unmanaged environment has no bound.",
+    "Environments and queues are never `UPDATING` or `INVALID`.",
+    "A job is too large for `instanceTypes` only where a type's name shows it. A family or `optimal` holds any job " +
+      "that needs no GPU.",
+    "A job that lacks a consumable holds up only jobs that need the same ones. Each attempt uses up a " +
+      "non-replenishable one.",
+  ],
+};
+
+export const coverage: ServiceCoverage[] = [
+  { title: "Batch", model: batchService.model, handlers, notes: [jobs, scheduling] },
+];

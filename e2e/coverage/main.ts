@@ -1,0 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { PAGE_FILE, renderPage } from "./page.ts";
+import { loadServices } from "./services.ts";
+
+writeFileSync(PAGE_FILE, renderPage(await loadServices()));
