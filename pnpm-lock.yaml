@@ -93,6 +93,9 @@ importers:
 
   apps/cli:
     dependencies:
+      '@slipway/aws-protocol':
+        specifier: workspace:*
+        version: link:../../packages/aws-protocol
       '@slipway/batch':
         specifier: workspace:*
         version: link:../batch
@@ -117,6 +120,9 @@ importers:
       commander:
         specifier: 'catalog:'
         version: 14.0.3
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   apps/ecs-runtime:
     dependencies:

@@ -23,7 +23,7 @@ describe("the command", () => {
 
   it("lists the services when asked for another", async () => {
     const { code, stderr } = await run("serve", "s3");
-    expect(code).toBe(1);
+    expect(code).toBe(2);
     expect(stderr).toMatch(/^error: .*gateway, batch, ecs-runtime, logs, neighbours\.\n$/);
   });
 

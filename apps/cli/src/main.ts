@@ -1,36 +1,32 @@
-import { batchAlone } from "@slipway/batch";
-import { addSettingFlags, SERVICE_PORTS, type ServiceName } from "@slipway/config";
-import { ecsRuntimeAlone } from "@slipway/ecs-runtime";
-import { gatewayAlone } from "@slipway/gateway";
-import { logsAlone } from "@slipway/logs";
-import { neighboursAlone } from "@slipway/neighbours";
-import { type Program, runInForeground } from "@slipway/service";
-import { Argument, Command } from "commander";
+import { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
-import { allInOne } from "./all-in-one.ts";
-import { reconcileCommand } from "./reconcile-command.ts";
+import { EXIT } from "./command-error.ts";
 
-const SERVICES: Record<ServiceName, Program> = {
-  gateway: gatewayAlone,
-  batch: batchAlone,
-  "ecs-runtime": ecsRuntimeAlone,
-  logs: logsAlone,
-  neighbours: neighboursAlone,
+/** Each is loaded only when it runs, or for help. A command imports anything heavy inside its action. */
+const COMMANDS: Record<string, () => Promise<Command>> = {
+  start: async () => (await import("./commands/start.ts")).startCommand(),
+  serve: async () => (await import("./commands/start.ts")).serveCommand(),
+  reconcile: async () => (await import("./commands/reconcile.ts")).reconcileCommand(),
 };
-const VARIABLES_NOTE = "\nEvery flag has a variable: --data-dir is SLIPWAY_DATA_DIR.";
-const ports = Object.entries(SERVICE_PORTS).map(([name, port]) => `${name} ${port}`);
 
-const program = new Command("slipway").description(manifest.description).version(manifest.version);
+const program = new Command("slipway")
+  .description(manifest.description)
+  .version(manifest.version)
+  .enablePositionalOptions()
+  .addHelpText("after", "\nExit codes: 0 done, 1 failed, 2 bad usage, 3 no Slipway answers. `run` has its own.");
 
-addSettingFlags(program.command("start"))
-  .description("run every service in the foreground")
-  .addHelpText("after", VARIABLES_NOTE)
-  .action((flags) => runInForeground(allInOne, flags));
+const all = Object.entries(COMMANDS);
+const asked = all.filter(([name]) => name === process.argv[2]);
+for (const [, load] of asked.length > 0 ? asked : all) program.addCommand(await load());
 
-addSettingFlags(program.command("serve"))
-  .description(`run one service alone, by default on its own port (${ports.join(", ")})`)
-  .addArgument(new Argument("<service>").choices(Object.keys(SERVICES)))
-  .addHelpText("after", VARIABLES_NOTE)
-  .action((service: ServiceName, flags) => runInForeground(SERVICES[service], flags));
+/** Commander exits with 1 on bad usage, which a script could not tell from a failure. */
+function markUsageErrors(command: Command): void {
+  command.exitOverride(({ code, exitCode }) => {
+    const isUsage = exitCode !== 0 && code !== "commander.error";
+    process.exit(isUsage ? EXIT.usage : exitCode);
+  });
+  command.commands.forEach(markUsageErrors);
+}
 
-await program.addCommand(reconcileCommand()).parseAsync();
+markUsageErrors(program);
+await program.parseAsync();

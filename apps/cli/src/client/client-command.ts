@@ -1,0 +1,83 @@
+import { AwsError } from "@slipway/aws-protocol";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { CommandError, EXIT } from "../command-error.ts";
+import { printable } from "../terminal/text.ts";
+import { Connection } from "./connection.ts";
+
+export interface ClientFlags {
+  endpoint: string;
+  region: string;
+  account: string;
+  json?: boolean;
+}
+
+const ACCOUNT = /^\d{12}$/;
+const DEFAULT_ENDPOINT = "http://127.0.0.1:4566";
+
+function parseEndpoint(text: string): string {
+  const url = URL.parse(text.trim() || DEFAULT_ENDPOINT);
+  if (url && /^https?:$/.test(url.protocol)) return url.origin + url.pathname.replace(/\/+$/, "");
+  throw new InvalidArgumentError(`It must be a URL, such as ${DEFAULT_ENDPOINT}.`);
+}
+
+export function matching(pattern: RegExp, expected: string) {
+  return (text: string) => {
+    if (pattern.test(text)) return text;
+    throw new InvalidArgumentError(`It must be ${expected}.`);
+  };
+}
+
+export function wholeNumber(least: number, most: number) {
+  return (text: string) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  };
+}
+
+const variable = (name: string, pattern: RegExp) => pattern.exec(process.env[name]?.trim() ?? "")?.[0];
+
+/**
+ * Gives a command that calls a running Slipway the flags that all such commands share, and its action.
+ * The action's arguments come in `command.args`. `failureCode` replaces the usual exit codes of a failure.
+ */
+export function asClient<Flags extends object>(
+  command: Command,
+  action: (slipway: Connection, flags: Flags & ClientFlags, args: string[]) => Promise<void>,
+  failureCode?: number,
+): Command {
+  const regionPattern = /^[\w-]{1,63}$/;
+  const region = variable("AWS_REGION", regionPattern) ?? variable("AWS_DEFAULT_REGION", regionPattern) ?? "us-east-1";
+  const account = variable("AWS_ACCESS_KEY_ID", ACCOUNT) ?? "000000000000";
+  const endpoint = new Option("--endpoint <URL>", "the running Slipway").env("SLIPWAY_ENDPOINT");
+  return command
+    .option("--json", "print JSON")
+    .addOption(endpoint.argParser(parseEndpoint).default(DEFAULT_ENDPOINT))
+    .option("--region <NAME>", "by default as AWS_REGION says", matching(regionPattern, "a region's name"), region)
+    .option("--account <ID>", "by default a 12-digit AWS_ACCESS_KEY_ID", matching(ACCOUNT, "12 digits"), account)
+    .action(async () => {
+      const flags = command.opts<Flags & ClientFlags>();
+      process.stdout.on("error", leaveOnClosedPipe);
+      process.stderr.on("error", () => {});
+      try {
+        await action(
+          new Connection(flags.endpoint, { account: flags.account, region: flags.region }),
+          flags,
+          command.args,
+        );
+      } catch (error) {
+        if (!(error instanceof CommandError || error instanceof AwsError)) throw error;
+        console.error(`error: ${printable(withoutWrapping(error.message))}`);
+        process.exitCode = failureCode ?? (error instanceof CommandError ? error.exitCode : EXIT.failed);
+      }
+    });
+}
+
+/** Whoever read the output, such as `head`, has had enough. */
+export function leaveOnClosedPipe(error: NodeJS.ErrnoException): void {
+  if (error.code === "EPIPE") process.exit();
+  console.error(`error: The output cannot be written: ${error.message}`);
+  process.exit(EXIT.failed);
+}
+
+const withoutWrapping = (message: string) =>
+  message.replace(/^Error executing request, Exception : (.*), RequestId: \S+$/s, "$1");

@@ -1,0 +1,99 @@
+import {
+  AwsError,
+  authorizationFor,
+  batchService,
+  createClient,
+  type Endpoint,
+  ecsService,
+  logsService,
+  type Scope,
+} from "@slipway/aws-protocol";
+import { z } from "zod";
+import { CommandError, EXIT } from "../command-error.ts";
+
+const ANSWER_WITHIN_MS = 60_000;
+const errorSchema = z.object({ __type: z.string(), message: z.string() });
+
+/** A running Slipway, as one account and region sees it. */
+export class Connection {
+  readonly url: string;
+  readonly scope: Scope;
+  readonly batch;
+  readonly ecs;
+  readonly logs;
+
+  constructor(url: string, scope: Scope) {
+    this.url = url;
+    this.scope = scope;
+    this.batch = createClient(batchService, this.send);
+    this.ecs = createClient(ecsService, this.send);
+    this.logs = createClient(logsService, this.send);
+  }
+
+  /** Calls a route under `/_slipway/`. An answer that fits the schema is given whatever its status. */
+  async admin<T>(method: string, path: string, schema: z.ZodType<T>, input?: unknown): Promise<T> {
+    const headers = { authorization: authorizationFor(this.scope, "batch"), "content-type": "application/json" };
+    const body = Buffer.from(input === undefined ? "" : JSON.stringify(input));
+    const response = await this.send({ method, url: `/_slipway/${path}`, headers, body });
+    const json: unknown = JSON.parse(response.body);
+    const refusal = errorSchema.safeParse(json).data;
+    if (refusal) throw new AwsError(refusal.__type, refusal.message, { status: response.status });
+    const answer = schema.safeParse(json);
+    if (!answer.success) throw this.notSlipway(response.status);
+    return answer.data;
+  }
+
+  /** Lets through only JSON, and of the errors only those in AWS's format. */
+  private readonly send: Endpoint = async ({ method, url, headers, body }) => {
+    const request = {
+      method,
+      headers: Object.entries(headers).map(([name, value = ""]): [string, string] => [name, value]),
+      body: body.length > 0 ? body.toString() : undefined,
+      redirect: "manual" as const,
+      signal: AbortSignal.timeout(ANSWER_WITHIN_MS),
+    };
+    const answer = await fetch(this.url + url, request)
+      .then(async (response) => ({ status: response.status, headers: {}, body: await response.text() }))
+      .catch(() => {
+        const message = `Slipway is not answering at ${this.url}. Start it, or give its address with --endpoint.`;
+        throw new CommandError(message, EXIT.unreachable);
+      });
+    const schema = answer.status === 200 || url.startsWith("/_slipway/") ? z.object({}) : errorSchema;
+    if (!schema.safeParse(parseJson(answer.body)).success) throw this.notSlipway(answer.status);
+    return answer;
+  };
+
+  private notSlipway(status: number): NotSlipwayError {
+    const message = `What answers at ${this.url} is not this version of Slipway (HTTP ${status}). Check --endpoint.`;
+    return new NotSlipwayError(message, EXIT.unreachable);
+  }
+}
+
+export class NotSlipwayError extends CommandError {}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Every item of a paged listing. */
+export async function* paged<Page extends { nextToken?: string }, Item>(
+  read: (nextToken: string | undefined) => Promise<Page>,
+  itemsOf: (page: Page) => Item[] | undefined,
+): AsyncGenerator<Item> {
+  let nextToken: string | undefined;
+  do {
+    const page = await read(nextToken);
+    yield* itemsOf(page) ?? [];
+    nextToken = page.nextToken;
+  } while (nextToken);
+}
+
+export async function collect<Item>(items: AsyncIterable<Item>, most = Infinity): Promise<Item[]> {
+  const all: Item[] = [];
+  for await (const item of items) if (all.push(item) >= most) break;
+  return all;
+}

@@ -1,0 +1,21 @@
+import { addSettingFlags, SERVICE_PORTS, type ServiceName } from "@slipway/config";
+import { Argument, Command } from "commander";
+
+const VARIABLES_NOTE = "\nEvery flag has a variable: --data-dir is SLIPWAY_DATA_DIR.";
+
+export function startCommand(): Command {
+  return addSettingFlags(new Command("start"))
+    .description("run every service in the foreground")
+    .addHelpText("after", VARIABLES_NOTE)
+    .action(async (flags) => (await import("../services.ts")).serve(flags));
+}
+
+export function serveCommand(): Command {
+  const ports = Object.entries(SERVICE_PORTS).map(([name, port]) => `${name} ${port}`);
+  return addSettingFlags(new Command("serve"))
+    .summary("run one service alone")
+    .description(`run one service alone, by default on its own port (${ports.join(", ")})`)
+    .addArgument(new Argument("<service>").choices(Object.keys(SERVICE_PORTS)))
+    .addHelpText("after", VARIABLES_NOTE)
+    .action(async (service: ServiceName, flags) => (await import("../services.ts")).serve(flags, service));
+}
