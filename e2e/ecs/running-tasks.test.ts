@@ -1,39 +1,10 @@
 import { describe, expect, it } from "vitest";
-import { uniqueName } from "../support/clients.ts";
-import { createGate, createJournal, outputOf, shell } from "../support/jobs.ts";
+import { createGate, createJournal, shell } from "../support/jobs.ts";
 import { useSlipway } from "../support/slipway.ts";
+import { GROUP, launchTask } from "./launch-task.ts";
 
 const slipway = useSlipway(["--max-log-mib", "2"]);
-const GROUP = "/tasks";
-
-/** Runs a task of these containers. Each has a `script`, and logs to `GROUP`. */
-async function run(containers, { definition, ...request } = {}) {
-  const options = {
-    "awslogs-group": GROUP,
-    "awslogs-region": "us-east-1",
-    "awslogs-stream-prefix": "p",
-    "awslogs-create-group": "true",
-  };
-  const containerDefinitions = containers.map(({ script, ...container }) => ({
-    ...{ name: "main", image: "busybox", memory: 64, command: shell(script) },
-    logConfiguration: { logDriver: "awslogs", options },
-    ...container,
-  }));
-  const family = uniqueName("family");
-  await slipway.ecs.registerTaskDefinition({ family, containerDefinitions, ...definition });
-  const [{ taskArn }] = (await slipway.ecs.runTask({ taskDefinition: family, ...request })).tasks;
-  const read = async () => (await slipway.ecs.describeTasks({ tasks: [taskArn] })).tasks[0];
-  const logStreamName = `p/main/${taskArn.split("/").at(-1)}`;
-  return {
-    logStreamName,
-    output: () => outputOf(slipway, { logStreamName }, GROUP),
-    stop: (reason) => slipway.ecs.stopTask({ task: taskArn, reason }),
-    async reaches(lastStatus) {
-      await expect.poll(read).toMatchObject({ lastStatus });
-      return read();
-    },
-  };
-}
+const run = (...task) => launchTask(slipway, ...task);
 
 describe("a task", () => {
   it("ends with its container's real exit code", async () => {

@@ -118,6 +118,9 @@ export class SimulatedEngine {
           this.#signal(this.containers.get(id), "kill");
           this.containers.delete(id);
         }),
+      // No simulated task has a sandbox, a volume or a network.
+      release: () => call(() => undefined),
+      listUnused: () => call(() => []),
       list: () =>
         call(() =>
           [...this.containers.values()].map(({ id, spec, state }) => ({

@@ -12,8 +12,14 @@ const PRUNE_EVERY_MS = 10_000;
 const RUNTIME_BYTES_PER_LOG_MIB = 2 * 1024 * 1024;
 
 export async function createEcsRuntime(context: AppContext): Promise<App> {
-  const { runtime, dataDir, maxLogMib } = context.settings;
-  const options = { runtime, dataDir, storeId: context.storeId, maxLogBytes: maxLogMib * RUNTIME_BYTES_PER_LOG_MIB };
+  const { runtime, dataDir, maxLogMib, taskNetwork } = context.settings;
+  const options = {
+    runtime,
+    dataDir,
+    taskNetwork,
+    storeId: context.storeId,
+    maxLogBytes: maxLogMib * RUNTIME_BYTES_PER_LOG_MIB,
+  };
   const driver = await createDriver(options).catch((cause: Error) => {
     throw new StartupError(`Cannot use the ${runtime} runtime: ${cause.message}`, { cause });
   });
@@ -22,7 +28,10 @@ export async function createEcsRuntime(context: AppContext): Promise<App> {
 
 export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
   const { store, settings, log } = context;
-  const counts = new FindingCounts(["adopted-task", "unseen-exit", "orphaned-container", "expired-task"], log);
+  const counts = new FindingCounts(
+    ["adopted-task", "unseen-exit", "orphaned-container", "orphaned-network", "orphaned-volume", "expired-task"],
+    log,
+  );
   const owner = new EngineOwner({ ...context, driver, report: (findings) => counts.record(findings) }, context.seat);
   const pruner = new Pruner(store);
   const counted = (findings: Finding[], dryRun: boolean) => {

@@ -101,6 +101,14 @@ export const SETTINGS = {
     help: "let tasks use privileged mode, devices, added capabilities and host namespaces",
     schema: toggle,
   }),
+  taskNetwork: setting({
+    value: "NAME",
+    help: "put bridge and awsvpc tasks on this existing Docker network",
+    schema: z
+      .string()
+      .regex(/^(?!(host|none|bridge|default)$)\w[\w.-]*$/, "must be the name of a user-defined Docker network")
+      .optional(),
+  }),
   onRestart: setting({
     value: "POLICY",
     help: "adopt unfinished work at start, or fail it",

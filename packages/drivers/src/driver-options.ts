@@ -5,4 +5,6 @@ export interface DriverOptions {
   dataDir: string;
   /** Bounds the output kept on disk for each container. Older output is rotated away. */
   maxLogBytes: number;
+  /** An existing network that takes the place of the default bridge, and of the store's own networks. */
+  taskNetwork?: string;
 }

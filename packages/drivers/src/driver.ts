@@ -34,7 +34,14 @@ export interface Driver {
   readOutput(id: string, options: OutputOptions): AsyncIterable<OutputFrame[]>;
   /** Kills the container if need be, and removes it with its output. */
   remove(id: string): Promise<void>;
+  /** Removes all that a finished task still has: containers, a sandbox, volumes, and a network that only it used. */
+  release(taskId: string): Promise<void>;
+  /** Sandboxes are listed too. */
   list(): Promise<ContainerSummary[]>;
+  /** The networks and task volumes that no container has. */
+  listUnused(): Promise<UnusedResource[]>;
+  /** Answers false if it has gone, or has come into use, since it was listed. */
+  removeUnused(resource: UnusedResource): Promise<boolean>;
   /**
    * Resolves once subscribed, then calls `onChange` when a container may have ended. Events can be missed.
    * `ended` resolves when the subscription does, by the signal or because the runtime went away.
@@ -71,7 +78,14 @@ export interface ContainerSpec {
   network: "bridge" | "host" | "none";
   /** Published on loopback. A `hostPort` of 0 picks a free one. */
   ports: PortBinding[];
+  /** Containers that this one reaches by an alias. They must exist when it is created, and run when it starts. */
+  links?: { name: string; alias: string }[];
+  /** Containers of one namespace reach each other by their aliases. */
+  discovery?: { namespace: string; aliases: string[] };
+  sandbox?: Sandbox;
   mounts: Mount[];
+  /** Containers whose mounts this one gets too. They must exist when it is created. */
+  volumesFrom?: { name: string; readOnly: boolean }[];
   tmpfs: { containerPath: string; sizeMiB: number; options: string[] }[];
   ulimits: { name: string; soft: number; hard: number }[];
   readOnlyRoot?: boolean;
@@ -88,6 +102,16 @@ export interface ContainerSpec {
   securityOptions: string[];
   hostPid?: boolean;
   hostIpc?: boolean;
+  /** No shared memory at all. */
+  noIpc?: boolean;
+}
+
+/** The namespaces that a task's containers share, whichever of them runs. Each of their specs says the same. */
+export interface Sandbox {
+  /** The whole task's ports. If any host port is taken, all get free ones. */
+  network?: { ports: PortBinding[] };
+  ipc?: { sharedMemoryMiB?: number };
+  pid: boolean;
 }
 
 export const ALL_GPUS = -1;
@@ -98,13 +122,23 @@ export interface PortBinding {
   protocol: "tcp" | "udp";
 }
 
-export type Mount = { containerPath: string; readOnly: boolean } & (
+export type Mount = MountSource & { containerPath: string; readOnly: boolean };
+
+export type MountSource =
   | { kind: "host"; hostPath: string }
-  /** Shared by the task's containers, and removed with the last of them. */
-  | { kind: "task"; name: string }
+  /** Shared by the task's containers, and removed when the task is released. */
+  | ({ kind: "task" } & Volume)
   /** Outlives the task. */
-  | { kind: "shared"; name: string }
-);
+  | ({ kind: "shared"; mustExist?: boolean } & Volume);
+
+interface Volume {
+  name: string;
+  driver?: string;
+  driverOptions?: Record<string, string>;
+  labels?: Record<string, string>;
+}
+
+export type UnusedResource = { kind: "network"; name: string } | { kind: "volume"; name: string; taskId: string };
 
 /** Times are the runtime's own, in epoch milliseconds. */
 export type ContainerState =
@@ -112,7 +146,7 @@ export type ContainerState =
   | { status: "created" }
   /** It could not start, and never ran. */
   | { status: "failed"; reason: string }
-  | { status: "running"; startedAtMs: number; ports: PortBinding[] }
+  | { status: "running"; startedAtMs: number; ports: PortBinding[]; address?: string }
   | { status: "exited"; startedAtMs: number; finishedAtMs: number; exitCode: number; outOfMemory: boolean }
   /** It started and no longer runs, but the runtime did not see how it ended. Its output can still be read. */
   | { status: "lost"; startedAtMs: number };

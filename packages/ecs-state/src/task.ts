@@ -21,6 +21,10 @@ const taskContainerSchema = z.object({
   ports: z
     .array(z.object({ containerPort: z.number(), hostPort: z.number(), protocol: z.enum(["tcp", "udp"]) }))
     .optional(),
+  /** `tentative`: it asks for host ports that it can do without. `any`: it could not start with them. */
+  hostPorts: z.enum(["tentative", "any"]).optional(),
+  /** The container that could not start, which must go before another takes its name. */
+  discardedId: z.string().optional(),
   startedAtMs: z.number().optional(),
   /** On the store's clock, for `startTimeout`. */
   runningSinceMs: z.number().optional(),
@@ -53,6 +57,8 @@ export const taskSchema = z.object({
   serviceConnectAliases: z
     .array(z.object({ dnsName: z.string(), port: z.number(), containerPort: z.number() }))
     .optional(),
+  /** Tasks find each other only within one. */
+  serviceConnectNamespace: z.string().optional(),
   enableExecuteCommand: z.boolean().optional(),
   /** Absent while it is UNKNOWN. */
   healthStatus: z.enum(["HEALTHY", "UNHEALTHY"]).optional(),

@@ -2,6 +2,8 @@ export type FindingKind =
   | "adopted-task"
   | "unseen-exit"
   | "orphaned-container"
+  | "orphaned-network"
+  | "orphaned-volume"
   | "unremovable-container"
   | "interrupted-job"
   | "zombie-job"

@@ -39,7 +39,7 @@ export async function adoptTasks(repair: TaskRepair, onAdopt: (task: Task) => vo
   }
   await Promise.all([...new Set([...created, ...stale])].map(lookNow));
   if (stale.size > 0) await lookUntilStopped(repair, (taskId) => stale.has(taskId));
-  const leftovers = await checkContainers(repair, { dryRun: false }, 0);
+  const leftovers = await checkRuntime(repair, { dryRun: false }, 0);
   // Launching is ordinary work, and health does not wait for it.
   for (const taskId of unlaunched) wake(taskId);
   const adopted = created.map(
@@ -64,6 +64,30 @@ export async function lookUntilStopped(
   }
 }
 
+/** Containers first, since their networks and volumes are unused only once they have gone. */
+export async function checkRuntime(
+  repair: TaskRepair,
+  options: PassOptions,
+  graceMs = REMOVAL_GRACE_MS,
+): Promise<Finding[]> {
+  return [...(await checkContainers(repair, options, graceMs)), ...(await checkUnused(repair, options, graceMs))];
+}
+
+export async function checkUnused(
+  { store, driver }: TaskRepair,
+  { dryRun }: PassOptions,
+  graceMs = REMOVAL_GRACE_MS,
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const resource of await driver.listUnused()) {
+    if (resource.kind === "volume" && !(await isAbandoned(store, resource.taskId, graceMs))) continue;
+    if (dryRun || (await driver.removeUnused(resource))) {
+      findings.push({ kind: `orphaned-${resource.kind}`, subject: resource.name, action: "remove it" });
+    }
+  }
+  return findings;
+}
+
 /** Compares the runtime with the store: its events have gaps, and a crash can leave a container behind. */
 export async function checkContainers(
   repair: TaskRepair,
@@ -82,8 +106,8 @@ export async function checkContainers(
     if (!dryRun) wake(taskId);
   }
 
-  const accountedFor = new Set(recorded.map(({ order: runtimeId }) => runtimeId));
-  for (const { id, taskId } of containers.filter((container) => !accountedFor.has(container.id))) {
+  const accountedFor = new Set(idsOf(recorded));
+  for (const { id, taskId } of containers.filter((container) => !accountedFor.has(container.taskId))) {
     if (!(await isAbandoned(store, taskId, graceMs))) continue;
     const failure = dryRun ? undefined : await driver.remove(id).catch((error: Error) => error);
     findings.push(

@@ -1,26 +1,9 @@
-import { type Ecs, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
-import { ALL_GPUS, type ContainerSpec, type Mount, type PortBinding } from "@slipway/drivers";
-import { type Task, type TaskContainer, taskArnOf } from "@slipway/ecs-state";
-
-export interface ContainerSource {
-  task: Task;
-  taskDefinition: Ecs.TaskDefinition;
-  container: TaskContainer;
-  definition: Ecs.ContainerDefinition;
-  override: Ecs.ContainerOverride;
-}
-
-export function sourceOf(task: Task, taskDefinition: Ecs.TaskDefinition, container: TaskContainer): ContainerSource {
-  const named = ({ name }: { name?: string }) => name === container.name;
-  const definition = taskDefinition.containerDefinitions?.find(named) ?? {};
-  return {
-    task,
-    taskDefinition,
-    container,
-    definition,
-    override: task.overrides?.containerOverrides?.find(named) ?? {},
-  };
-}
+import { lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
+import { ALL_GPUS, type ContainerSpec } from "@slipway/drivers";
+import { type TaskContainer, taskArnOf } from "@slipway/ecs-state";
+import { type ContainerSource, specNameOf } from "./container-source.ts";
+import { networkSpec } from "./network-spec.ts";
+import { volumeSpec } from "./volume-spec.ts";
 
 /** An empty list stands for "the image's own", as it does on ECS. */
 const unlessEmpty = (list: string[] | undefined) => (list?.length ? list : undefined);
@@ -29,9 +12,8 @@ export function containerSpec(source: ContainerSource): ContainerSpec {
   const { task, taskDefinition, container, definition, override } = source;
   const linux = definition.linuxParameters ?? {};
   const gpus = (override.resourceRequirements ?? definition.resourceRequirements)?.find(({ type }) => type === "GPU");
-  const { networkMode } = taskDefinition;
   return {
-    name: `${task.id}-${task.containers.indexOf(container)}`,
+    name: specNameOf(task, container.name),
     taskId: task.id,
     image: container.image,
     entryPoint: unlessEmpty(definition.entryPoint),
@@ -54,10 +36,8 @@ export function containerSpec(source: ContainerSource): ContainerSpec {
     swappiness: linux.swappiness,
     cpuShares: container.cpu || task.cpu,
     gpus: gpus && (gpus.value === "ALL" ? ALL_GPUS : Number(gpus.value)),
-    network:
-      definition.disableNetworking || networkMode === "none" ? "none" : networkMode === "host" ? "host" : "bridge",
-    ports: portsOf(definition, networkMode),
-    mounts: (definition.mountPoints ?? []).map((mountPoint) => mountOf(mountPoint, taskDefinition)),
+    ...networkSpec(source),
+    ...volumeSpec(source),
     tmpfs: (linux.tmpfs ?? []).map(({ containerPath, size, mountOptions = [] }) => ({
       containerPath,
       sizeMiB: size,
@@ -88,6 +68,7 @@ export function containerSpec(source: ContainerSource): ContainerSpec {
     securityOptions: definition.dockerSecurityOptions ?? [],
     hostPid: taskDefinition.pidMode === "host",
     hostIpc: taskDefinition.ipcMode === "host",
+    noIpc: taskDefinition.ipcMode === "none",
   };
 }
 
@@ -103,31 +84,6 @@ function environmentOf({ task, definition, override }: ContainerSource): Record<
     AWS_SECRET_ACCESS_KEY: "slipway",
     AWS_EC2_METADATA_DISABLED: "true",
     ...Object.fromEntries(users.flatMap(({ name, value = "" }) => (name ? [[name, value]] : []))),
-  };
-}
-
-/** An awsvpc task has an address of its own on AWS, so its ports must not claim the host's. */
-function portsOf(
-  { portMappings = [] }: Ecs.ContainerDefinition,
-  networkMode: Ecs.NetworkMode | undefined,
-): PortBinding[] {
-  return portMappings.flatMap(({ containerPort, hostPort = 0, protocol = "tcp" }) =>
-    containerPort === undefined ? [] : [{ containerPort, hostPort: networkMode === "awsvpc" ? 0 : hostPort, protocol }],
-  );
-}
-
-function mountOf(
-  { sourceVolume: name = "", containerPath = "", readOnly = false }: Ecs.MountPoint,
-  { volumes }: Ecs.TaskDefinition,
-): Mount {
-  const volume = volumes?.find((candidate) => candidate.name === name);
-  const hostPath = volume?.host?.sourcePath;
-  if (hostPath) return { kind: "host", hostPath, containerPath, readOnly };
-  return {
-    kind: volume?.dockerVolumeConfiguration?.scope === "shared" ? "shared" : "task",
-    name,
-    containerPath,
-    readOnly,
   };
 }
 

@@ -12,8 +12,16 @@ const PRIVILEGES: Record<string, (spec: ContainerSpec) => unknown> = {
   "the host's network": (spec) => spec.network === "host",
   "the host's process namespace": (spec) => spec.hostPid,
   "the host's IPC namespace": (spec) => spec.hostIpc,
+  "a volume driver or its options": (spec) => spec.mounts.some(reachesPastEngine),
   "a security option": (spec) => spec.securityOptions.some((option) => option !== "no-new-privileges"),
 };
+
+/** The local driver hands its options to mount(2), which can reach any disk, folder or server. */
+function reachesPastEngine(mount: Mount): boolean {
+  if (mount.kind === "host") return false;
+  const { driver, driverOptions = {} } = mount;
+  return (driver || "local") !== "local" || (Object.keys(driverOptions).length > 0 && driverOptions.type !== "tmpfs");
+}
 
 /**
  * Throws `ContainerError` for access to the host that the user has not allowed.

@@ -1,6 +1,7 @@
 import type { Ecs } from "@slipway/aws-protocol";
 import type { ContainerState } from "@slipway/drivers";
 import { INTERRUPTED_STOP_CODE, type Task, type TaskContainer } from "@slipway/ecs-state";
+import { dependenciesOf, sourcesOf } from "../task-definitions/dependency-rules.ts";
 
 export interface Situation {
   task: Task;
@@ -60,13 +61,16 @@ function startingStep(situation: Situation): Step {
     return { kind: "failToStart", container: pending[0], reason: "InternalError: the task definition cannot be read" };
   }
   // All are created before any starts, so that a missing image fails the task before it has done anything.
-  const uncreated = pending.find(({ runtimeId }) => runtimeId === undefined);
-  if (uncreated) return { kind: "create", container: uncreated };
+  const uncreated = pending.filter(({ runtimeId }) => runtimeId === undefined);
+  const creatable = uncreated.find(({ name }) =>
+    sourcesOf(definitionOf(situation, name) ?? {}).every((source) => !uncreated.some((other) => other.name === source)),
+  );
+  if (creatable) return { kind: "create", container: creatable };
 
   const ready: CreatedContainer[] = [];
   const deadlines: number[] = [];
   for (const container of pending.filter(isCreated)) {
-    const verdicts = (definitionOf(situation, container.name)?.dependsOn ?? []).map((each) =>
+    const verdicts = dependenciesOf(definitionOf(situation, container.name) ?? {}).map((each) =>
       verdictOn(each, situation),
     );
     const failure = verdicts.find((verdict) => verdict.failure)?.failure;
@@ -100,7 +104,7 @@ function stoppingStep(situation: Situation, isHurried: boolean): Step {
   const { task, nowMs } = situation;
   if (task.containers.some(({ lastStatus }) => lastStatus === "PENDING")) return { kind: "abandonUnstarted" };
   const running = task.containers.filter(isCreated).filter(({ lastStatus }) => lastStatus === "RUNNING");
-  const needed = running.flatMap(({ name }) => definitionOf(situation, name)?.dependsOn ?? []);
+  const needed = running.flatMap(({ name }) => dependenciesOf(definitionOf(situation, name) ?? {}));
   const latestKillMs = isHurried ? nowMs + HURRIED_STOP_TIMEOUT_MS : Infinity;
 
   for (const container of running) {

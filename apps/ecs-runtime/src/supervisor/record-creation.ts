@@ -1,8 +1,9 @@
 import { AwsError } from "@slipway/aws-protocol";
-import { changeContainer, streamRefOf, type Task } from "@slipway/ecs-state";
+import { changeContainer, streamRefOf, type Task, type TaskContainer } from "@slipway/ecs-state";
 import { ensureLogStream } from "@slipway/logs-state";
 import type { Transaction } from "@slipway/store";
-import { type ContainerSource, logStreamOf } from "./container-spec.ts";
+import type { ContainerSource } from "./container-source.ts";
+import { logStreamOf } from "./container-spec.ts";
 import { failToStart } from "./record-state.ts";
 
 /** The id and the log stream are stored before the container starts, so that nothing it does can go unseen. */
@@ -10,10 +11,10 @@ export async function recordCreation(
   tx: Transaction,
   task: Task,
   source: ContainerSource,
-  made: { runtimeId: string; hostPaths?: string[] },
+  made: Partial<TaskContainer> & { runtimeId: string },
 ): Promise<Task> {
   const { container, definition } = source;
-  const logStream = logStreamOf(source, made.runtimeId);
+  const logStream = container.logStream ?? logStreamOf(source, made.runtimeId);
   const stream = streamRefOf(task, { ...container, logStream });
   const pullStoppedAtMs = task.pullStartedAtMs === undefined ? undefined : tx.nowMs;
   const created = changeContainer({ ...task, lastStatus: "PENDING", pullStoppedAtMs }, container.name, made);

@@ -3,12 +3,19 @@ import { beginStop, changeContainer, INTERRUPTED_STOP_CODE, interrupt, type Task
 
 const OUT_OF_MEMORY = "OutOfMemoryError: Container killed due to memory usage";
 
-export const cannotStart = (cause: string) =>
+const cannotStart = (cause: string) =>
   `CannotStartContainerError: ResourceInitializationError: failed to create new container runtime task: ${cause}`;
 
 /** The reason goes on the task as well as the container, as on Fargate, so that either place tells why. */
 export function failToStart(task: Task, name: string, reason: string, nowMs: number): Task {
   return changeContainer(beginStop(task, nowMs, "TaskFailedToStart", reason), name, { lastStatus: "STOPPED", reason });
+}
+
+/** Runtimes give no code for a port that is taken, so any refusal of a container that asked for one earns a retry. */
+export function recordRefusedStart(task: Task, name: string, cause: string, nowMs: number): Task {
+  const container = task.containers.find((each) => each.name === name);
+  if (container?.hostPorts !== "tentative") return failToStart(task, name, cannotStart(cause), nowMs);
+  return changeContainer(task, name, { hostPorts: "any", runtimeId: undefined, discardedId: container.runtimeId });
 }
 
 export function abandonUnstarted(task: Task): Task {
@@ -20,7 +27,7 @@ export function abandonUnstarted(task: Task): Task {
 export function recordState(task: Task, name: string, state: ContainerState, nowMs: number): Task {
   switch (state.status) {
     case "running":
-      return changeContainer(task, name, {
+      return changeContainer({ ...task, privateIpv4Address: task.privateIpv4Address ?? state.address }, name, {
         lastStatus: "RUNNING",
         startedAtMs: state.startedAtMs,
         runningSinceMs: nowMs,
@@ -36,7 +43,7 @@ export function recordState(task: Task, name: string, state: ContainerState, now
         reason: state.outOfMemory ? OUT_OF_MEMORY : undefined,
       });
     case "failed":
-      return failToStart(task, name, cannotStart(state.reason), nowMs);
+      return recordRefusedStart(task, name, state.reason, nowMs);
     case "lost":
       return changeContainer(interrupt(task, nowMs), name, { lastStatus: "STOPPED", startedAtMs: state.startedAtMs });
     // Seen after `running`, `created` means that the runtime has forgotten the run. It must not be started again.

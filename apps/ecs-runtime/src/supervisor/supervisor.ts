@@ -1,7 +1,15 @@
 import { type Driver, RuntimeUnavailableError } from "@slipway/drivers";
 import { engineStates, readEngineState, TASK_QUEUE } from "@slipway/ecs-state";
 import { type NextLook, QueueWorker, Repeater } from "@slipway/queues";
-import { adoptTasks, checkContainers, type Finding, lookUntilStopped, type TaskRepair } from "@slipway/reconciler";
+import {
+  adoptTasks,
+  checkContainers,
+  checkRuntime,
+  checkUnused,
+  type Finding,
+  lookUntilStopped,
+  type TaskRepair,
+} from "@slipway/reconciler";
 import type { AppContext } from "@slipway/service";
 import { ContentionError, type Lease, LeaseLostError } from "@slipway/store";
 import { ContainerSlots } from "./container-slots.ts";
@@ -79,7 +87,7 @@ export class Supervisor {
   }
 
   reconcile(dryRun: boolean): Promise<Finding[]> {
-    return checkContainers(this.repair, { dryRun }).catch((error) => this.waitOutOutage(error) ?? []);
+    return checkRuntime(this.repair, { dryRun }).catch((error) => this.waitOutOutage(error) ?? []);
   }
 
   /** Records running tasks as interrupted, and stops their containers. Tasks not yet started stay as they are. */
@@ -101,13 +109,22 @@ export class Supervisor {
 
   private async check(): Promise<number> {
     try {
-      if (this.subscription) this.context.report(await checkContainers(this.repair, { dryRun: false }));
+      if (this.subscription) await this.compare();
       else await this.connect();
       return CHECK_EVERY_MS;
     } catch (error) {
       if (!this.subscription && error instanceof RuntimeUnavailableError) await this.setRuntime(false, error.message);
       else this.waitOutOutage(error);
       return RECONNECT_EVERY_MS;
+    }
+  }
+
+  private async compare(): Promise<void> {
+    const findings = await checkContainers(this.repair, { dryRun: false });
+    this.context.report(findings);
+    // Short of a crash or an outage, which bring a full pass, only an orphan leaves a network or a volume behind.
+    if (findings.some(({ kind }) => kind === "orphaned-container")) {
+      this.context.report(await checkUnused(this.repair, { dryRun: false }));
     }
   }
 

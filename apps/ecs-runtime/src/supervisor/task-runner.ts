@@ -15,13 +15,15 @@ import {
 import type { NextLook } from "@slipway/queues";
 import type { Lease, Store, Transaction } from "@slipway/store";
 import type { ContainerSlots } from "./container-slots.ts";
-import { type ContainerSource, containerSpec, sourceOf } from "./container-spec.ts";
+import { type ContainerSource, sourceOf } from "./container-source.ts";
+import { containerSpec } from "./container-spec.ts";
 import { checkHostAccess, checkHostPathsUnmoved, type HostConsent } from "./host-access.ts";
+import { HostPorts } from "./host-ports.ts";
 import type { ImagePulls } from "./image-pulls.ts";
 import { type CreatedContainer, isCreated, nextStep, type Step } from "./next-step.ts";
 import type { OutputPumps } from "./output-pumps.ts";
 import { recordCreation } from "./record-creation.ts";
-import { abandonUnstarted, cannotStart, failToStart, recordState } from "./record-state.ts";
+import { abandonUnstarted, failToStart, recordRefusedStart, recordState } from "./record-state.ts";
 import { unsupportedFeatureReason } from "./unsupported-features.ts";
 
 export interface TaskRunnerParts {
@@ -46,6 +48,7 @@ const LOOK_AFTER_KILL_MS = 500;
 /** Carries out tasks' steps. A crash between any two lines here is made good by the next look. */
 export class TaskRunner {
   private readonly parts: TaskRunnerParts;
+  private readonly hostPorts = new HostPorts();
 
   constructor(parts: TaskRunnerParts) {
     this.parts = parts;
@@ -72,7 +75,7 @@ export class TaskRunner {
       if (!("task" in outcome)) return outcome.againAtMs;
       task = outcome.task;
     }
-    await this.cleanUp(taskId, task);
+    await this.cleanUp(taskId, task, taskDefinition);
     return undefined;
   }
 
@@ -125,11 +128,19 @@ export class TaskRunner {
     if (!slots.take(task.id, task.containers.length)) return { againAtMs: undefined };
     let made: Parameters<typeof recordCreation>[3];
     try {
-      const spec = await checkHostAccess(containerSpec(source), settings);
+      const { spec, isTentative } = this.hostPorts.assign(
+        await checkHostAccess(containerSpec(source), settings),
+        source,
+      );
       const refusal = unsupportedFeatureReason(source) ?? driver.refusal(spec);
       if (refusal) throw new ContainerError(refusal);
       const hostPaths = spec.mounts.flatMap((mount) => (mount.kind === "host" ? mount.hostPath : []));
-      made = { runtimeId: await driver.create(spec), hostPaths: hostPaths.length > 0 ? hostPaths : undefined };
+      if (container.discardedId) await driver.remove(container.discardedId);
+      made = {
+        runtimeId: await driver.create(spec),
+        hostPaths: hostPaths.length > 0 ? hostPaths : undefined,
+        hostPorts: isTentative ? "tentative" : container.hostPorts,
+      };
     } catch (error) {
       if (error instanceof ImageAbsentError) return this.awaitImage(task, container);
       if (error instanceof ContainerError)
@@ -162,7 +173,7 @@ export class TaskRunner {
         await this.parts.driver.start(container.runtimeId);
       } catch (error) {
         if (!(error instanceof ContainerError)) throw error;
-        return this.fail(task, container, cannotStart(error.message));
+        return this.commit(task, (current, nowMs) => recordRefusedStart(current, container.name, error.message, nowMs));
       }
     }
     return { task };
@@ -222,7 +233,11 @@ export class TaskRunner {
     });
   }
 
-  private async cleanUp(taskId: string, task: Task | undefined): Promise<void> {
+  private async cleanUp(
+    taskId: string,
+    task: Task | undefined,
+    definition: Ecs.TaskDefinition | undefined,
+  ): Promise<void> {
     const { driver, pulls, pumps, slots } = this.parts;
     const created = task?.containers.filter(isCreated) ?? [];
     pulls.forget(taskId);
@@ -230,5 +245,14 @@ export class TaskRunner {
     for (const { runtimeId } of created) pumps.forget(runtimeId);
     // The reconciler removes, and reports, whatever this leaves.
     await Promise.allSettled(created.map(({ runtimeId }) => driver.remove(runtimeId)));
+    if (task && mayHoldMore(task, definition)) await driver.release(taskId).catch(() => undefined);
+    this.hostPorts.release(taskId);
   }
+}
+
+/** Whether a task can have anything in the runtime besides its recorded containers. Most have not. */
+function mayHoldMore({ containers, serviceConnectAliases }: Task, definition: Ecs.TaskDefinition | undefined): boolean {
+  if (!definition || containers.length > 1 || serviceConnectAliases) return true;
+  const [only] = definition.containerDefinitions ?? [];
+  return Boolean(only?.mountPoints?.length || only?.restartPolicy?.enabled || containers[0]?.discardedId);
 }

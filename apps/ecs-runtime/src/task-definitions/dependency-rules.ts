@@ -1,13 +1,27 @@
 import type { Ecs } from "@slipway/aws-protocol";
 import type { Faults } from "../faults.ts";
 
-/** A link, or a use of another's volumes, orders containers just as `dependsOn` does. */
-function prerequisitesOf({ dependsOn = [], links = [], volumesFrom = [] }: Ecs.ContainerDefinition) {
+export function parseLink(link: string): { name: string; alias: string } {
+  const [name = "", ...alias] = link.split(":");
+  return { name, alias: alias.join(":") || name };
+}
+
+/** The containers that must exist before this one can be created. */
+export function sourcesOf({ links = [], volumesFrom = [] }: Ecs.ContainerDefinition): string[] {
   return [
-    ...dependsOn.map(({ containerName }) => containerName),
-    ...links.map((link) => link.split(":", 1)[0]),
-    ...volumesFrom.map(({ sourceContainer }) => sourceContainer),
+    ...links.map((link) => parseLink(link).name),
+    ...volumesFrom.map(({ sourceContainer = "" }) => sourceContainer),
   ];
+}
+
+/** A link, or a use of another's volumes, orders containers just as `dependsOn` does. */
+export function dependenciesOf(container: Ecs.ContainerDefinition): Ecs.ContainerDependency[] {
+  const implied = sourcesOf(container).map((containerName) => ({ containerName, condition: "START" as const }));
+  return [...(container.dependsOn ?? []), ...implied];
+}
+
+function prerequisitesOf(container: Ecs.ContainerDefinition): (string | undefined)[] {
+  return dependenciesOf(container).map(({ containerName }) => containerName);
 }
 
 export function* dependencyFaults(containers: Ecs.ContainerDefinition[]): Faults {

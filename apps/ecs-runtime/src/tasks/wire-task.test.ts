@@ -26,10 +26,23 @@ it("keeps an exit code of 0 and the milliseconds of times, and leaves out an emp
   expect(task.containers[0]).not.toHaveProperty("reason");
 });
 
-it("reports ports as bindings, except on awsvpc", async () => {
-  const bindingsOf = async (fields) => (await onTheWire(fields, { ports })).containers[0].networkBindings;
-  expect(await bindingsOf({})).toEqual([{ bindIP: "127.0.0.1", ...ports[0] }]);
-  expect(await bindingsOf({ networkConfiguration: { awsvpcConfiguration: { subnets: ["s"] } } })).toEqual([]);
+it("shows an awsvpc task's attachment with only its subnet until it has an address", async () => {
+  const networkConfiguration = { awsvpcConfiguration: { subnets: ["s"] } };
+  expect((await onTheWire({ networkConfiguration })).attachments).toMatchObject([
+    { status: "PRECREATED", details: [{ name: "subnetId", value: "s" }] },
+  ]);
+  const { attachments, containers } = await onTheWire(
+    { networkConfiguration, privateIpv4Address: "10.0.0.2" },
+    { ports },
+  );
+  expect(Object.fromEntries(attachments[0].details.map(({ name, value }) => [name, value]))).toEqual({
+    subnetId: "s",
+    networkInterfaceId: `eni-${"1".repeat(17)}`,
+    macAddress: expect.stringMatching(/^02(:[0-9a-f]{2}){5}$/),
+    privateDnsName: "ip-10-0-0-2.ec2.internal",
+    privateIPv4Address: "10.0.0.2",
+  });
+  expect(containers[0].networkBindings).toEqual([{ bindIP: "127.0.0.1", ...ports[0] }]);
 });
 
 it("takes a Fargate task's storage from its override, else its definition", async () => {

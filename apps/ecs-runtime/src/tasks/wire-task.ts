@@ -8,6 +8,7 @@ import {
   taskDefinitions,
 } from "@slipway/ecs-state";
 import type { Reader } from "@slipway/store";
+import { attachmentOf } from "./wire-attachment.ts";
 
 const DEFAULT_EPHEMERAL_STORAGE = { sizeInGiB: 20 };
 const CPU_ARCHITECTURE = process.arch === "arm64" ? "arm64" : "x86_64";
@@ -47,6 +48,7 @@ function fargateFields(task: Task, definedStorage: Ecs.EphemeralStorage | undefi
 function toWireTask(task: Task): Ecs.Task {
   const { containers, overrides } = task;
   const taskArn = taskArnOf(task);
+  const attachment = attachmentOf(task);
   const total = (sizeOf: (container: TaskContainer) => number | undefined) =>
     containers.reduce((sum, container) => sum + (sizeOf(container) ?? 0), 0);
   const overrideOf = (name: string) => overrides?.containerOverrides?.find((override) => override.name === name);
@@ -75,24 +77,23 @@ function toWireTask(task: Task): Ecs.Task {
     executionStoppedAt: toSeconds(task.stoppedAtMs),
     stoppedAt: toSeconds(task.stoppedAtMs),
     enableExecuteCommand: false,
-    attachments: [],
+    attachments: attachment ? [attachment] : [],
     attributes: [{ name: "ecs.cpu-architecture", value: CPU_ARCHITECTURE }],
     overrides: {
       inferenceAcceleratorOverrides: [],
       ...overrides,
       containerOverrides: containers.map(({ name }) => overrideOf(name) ?? { name }),
     },
-    containers: containers.map((container) => toWireContainer(container, task, taskArn)),
+    containers: containers.map((container) => toWireContainer(container, task, attachment?.id)),
   };
 }
 
-function toWireContainer(container: TaskContainer, task: Task, taskArn: string): Ecs.Container {
+function toWireContainer(container: TaskContainer, task: Task, attachmentId: string | undefined): Ecs.Container {
   const { lastStatus, exitCode, reason } = container;
-  const isAwsvpc = task.networkConfiguration?.awsvpcConfiguration !== undefined;
-  const ports = isAwsvpc ? [] : (container.ports ?? []);
+  const { privateIpv4Address } = task;
   return {
     containerArn: arnUnderCluster(task.clusterArn, "container", `${task.id}/${container.uuid}`),
-    taskArn,
+    taskArn: taskArnOf(task),
     name: container.name,
     image: container.image,
     runtimeId: container.runtimeId,
@@ -102,8 +103,8 @@ function toWireContainer(container: TaskContainer, task: Task, taskArn: string):
     cpu: String(container.cpu),
     memory: container.memory?.toString(),
     memoryReservation: container.memoryReservation?.toString(),
-    // Ports are published on loopback, where AWS says 0.0.0.0.
-    networkBindings: ports.map((port) => ({ bindIP: "127.0.0.1", ...port })),
-    networkInterfaces: [],
+    // Ports are published on loopback, where AWS says 0.0.0.0. An awsvpc task's are too, where AWS has none.
+    networkBindings: (container.ports ?? []).map((port) => ({ bindIP: "127.0.0.1", ...port })),
+    networkInterfaces: attachmentId && privateIpv4Address ? [{ attachmentId, privateIpv4Address }] : [],
   };
 }

@@ -13,6 +13,8 @@ export interface EngineRequest {
   path: string;
   query?: Record<string, string | number | boolean | object>;
   body?: object;
+  /** A tar archive, in place of a body. */
+  file?: Buffer;
   timeoutMs?: number;
 }
 
@@ -67,13 +69,16 @@ export class Connection {
     }
   }
 
-  #dial({ method, path, query = {}, body = {} }: EngineRequest, abortSignal: AbortSignal): Promise<IncomingMessage> {
+  #dial(
+    { method, path, query = {}, body = {}, file }: EngineRequest,
+    abortSignal: AbortSignal,
+  ): Promise<IncomingMessage> {
     // A client picks its default socket once, and Docker Desktop's may appear after Slipway has started.
     const { modem } = this.#configured ?? new Docker();
     const options = { _query: query, _body: body };
     return new Promise((resolve, reject) => {
       modem.dial(
-        { method, path: `${path}?`, options, abortSignal, isStream: true, statusCodes: ANY_STATUS },
+        { method, path: `${path}?`, options, file, abortSignal, isStream: true, statusCodes: ANY_STATUS },
         // With `isStream` the result is the response itself.
         (error, response) => (error ? reject(error) : resolve(response as IncomingMessage)),
       );

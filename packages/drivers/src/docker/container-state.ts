@@ -1,5 +1,7 @@
 import { z } from "zod";
 import type { ContainerState, PortBinding } from "../driver.ts";
+import { PORTS_LABEL } from "./naming.ts";
+import { portName } from "./network-request.ts";
 
 export const Labels = z.record(z.string(), z.string()).nullish();
 
@@ -18,8 +20,12 @@ export const Inspection = z.object({
     StartedAt: TimeMs,
     FinishedAt: TimeMs,
   }),
+  HostConfig: z.object({ NetworkMode: z.string().nullish() }).nullish(),
   NetworkSettings: z
-    .object({ Ports: z.record(z.string(), z.array(z.object({ HostPort: z.string() })).nullable()).nullish() })
+    .object({
+      Ports: z.record(z.string(), z.array(z.object({ HostPort: z.string() })).nullable()).nullish(),
+      Networks: z.record(z.string(), z.object({ IPAddress: z.string().nullish() })).nullish(),
+    })
     .nullish(),
 });
 export type Inspection = z.infer<typeof Inspection>;
@@ -30,9 +36,10 @@ export function isLive(status: string): boolean {
 }
 
 /** An `exited` from here may yet be a loss: see engine-crash.ts. */
-export function toContainerState({ State, NetworkSettings }: Inspection): ContainerState {
+export function toContainerState(container: Inspection, sandbox?: Inspection): ContainerState {
+  const { State } = container;
   const { Status, StartedAt: startedAtMs, FinishedAt: finishedAtMs, ExitCode: exitCode } = State;
-  if (State.Running || isLive(Status)) return { status: "running", startedAtMs, ports: toPorts(NetworkSettings) };
+  if (State.Running || isLive(Status)) return { status: "running", startedAtMs, ...toNetwork(container, sandbox) };
   if (startedAtMs === 0) {
     if (State.Error) return { status: "failed", reason: State.Error };
     if (Status === "created") return { status: "created" };
@@ -49,6 +56,20 @@ export function toContainerState({ State, NetworkSettings }: Inspection): Contai
     finishedAtMs: Math.max(startedAtMs, finishedAtMs),
     exitCode,
     outOfMemory: State.OOMKilled,
+  };
+}
+
+/** The container whose network this one has joined. */
+export function sandboxIdOf({ HostConfig }: Inspection): string | undefined {
+  return /^container:(.+)$/.exec(HostConfig?.NetworkMode ?? "")?.[1];
+}
+
+function toNetwork(container: Inspection, sandbox: Inspection | undefined) {
+  const { NetworkSettings } = sandbox ?? container;
+  const own = container.Config.Labels?.[PORTS_LABEL]?.split(",");
+  return {
+    ports: toPorts(NetworkSettings).filter((port) => own?.includes(portName(port)) ?? true),
+    address: Object.values(NetworkSettings?.Networks ?? {})[0]?.IPAddress || undefined,
   };
 }
 

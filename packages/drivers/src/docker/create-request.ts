@@ -1,7 +1,8 @@
 import type Docker from "dockerode";
 import type { ContainerSpec, Mount } from "../driver.ts";
 import type { EngineFacts } from "./engine.ts";
-import { STORE_LABEL, sharedVolumeName, TASK_LABEL, taskVolumeName } from "./naming.ts";
+import { containerName, PORTS_LABEL, STORE_LABEL, sharedVolumeName, TASK_LABEL, taskVolumeName } from "./naming.ts";
+import { type NetworkPlace, portName, toNetworkRequest } from "./network-request.ts";
 
 const MIB = 2 ** 20;
 const LOG_FILES = 4;
@@ -10,10 +11,11 @@ const MIN_MEMORY_MIB = 6;
 const MIN_CPU_SHARES = 2;
 const MAX_CPU_SHARES = 262_144;
 
-export interface CreateSettings {
-  storeId: string;
+export interface CreateSettings extends NetworkPlace {
   maxLogBytes: number;
   logDriver: EngineFacts["logDriver"];
+  /** For a spec that has a sandbox. */
+  sandboxId?: string;
 }
 
 /** What the engine would misread, or would quote in an error although it may be a secret. */
@@ -30,20 +32,23 @@ export function dockerRefusal(spec: ContainerSpec): string | undefined {
 
 export function toCreateRequest(spec: ContainerSpec, settings: CreateSettings): Docker.ContainerCreateOptions {
   const { storeId, maxLogBytes, logDriver } = settings;
-  const portBindings = toPortBindings(spec);
+  const { sandbox } = spec;
+  const inSandbox = `container:${settings.sandboxId}`;
+  const network = sandbox?.network
+    ? { Labels: { [PORTS_LABEL]: spec.ports.map(portName).join() }, HostConfig: { NetworkMode: inSandbox } }
+    : toNetworkRequest(spec, settings);
   return {
+    ...network,
     Image: spec.image,
     // To the engine an empty list would clear the image's entry point.
     Entrypoint: spec.entryPoint?.length ? spec.entryPoint : undefined,
     Cmd: spec.command?.length ? spec.command : undefined,
     Env: Object.entries(spec.environment).map(([name, value]) => `${name}=${value}`),
-    Labels: { ...spec.labels, [STORE_LABEL]: storeId, [TASK_LABEL]: spec.taskId },
+    Labels: { ...usersOwn(spec.labels), ...network.Labels, [STORE_LABEL]: storeId, [TASK_LABEL]: spec.taskId },
     WorkingDir: spec.workingDirectory,
     User: spec.user,
-    Hostname: spec.hostname,
     // ECS runs only the health check of a task definition.
     Healthcheck: { Test: ["NONE"] },
-    ExposedPorts: Object.fromEntries(Object.keys(portBindings).map((port) => [port, {}])),
     HostConfig: {
       AutoRemove: false,
       RestartPolicy: { Name: "no" },
@@ -57,16 +62,15 @@ export function toCreateRequest(spec: ContainerSpec, settings: CreateSettings): 
         },
       },
       ...toResources(spec),
-      NetworkMode: spec.network,
-      PortBindings: portBindings,
-      ExtraHosts: spec.extraHosts.map(({ hostname, address }) => `${hostname}:${address}`),
-      Dns: spec.dnsServers,
-      DnsSearch: spec.dnsSearchDomains,
+      ...network.HostConfig,
       // A bind, unlike a mount, makes a missing host folder, as ECS does.
       Binds: spec.mounts.flatMap((mount) =>
         mount.kind === "host" ? `${mount.hostPath}:${mount.containerPath}:${mount.readOnly ? "ro" : "rw"}` : [],
       ),
       Mounts: spec.mounts.flatMap((mount) => (mount.kind === "host" ? [] : toVolume(mount, storeId, spec.taskId))),
+      VolumesFrom: spec.volumesFrom?.map(
+        ({ name, readOnly }) => containerName(storeId, name) + (readOnly ? ":ro" : ""),
+      ),
       Tmpfs: Object.fromEntries(
         spec.tmpfs.map(({ containerPath, sizeMiB, options }) => [
           containerPath,
@@ -85,8 +89,8 @@ export function toCreateRequest(spec: ContainerSpec, settings: CreateSettings): 
         CgroupPermissions: permissions,
       })),
       SecurityOpt: spec.securityOptions,
-      PidMode: spec.hostPid ? "host" : undefined,
-      IpcMode: spec.hostIpc ? "host" : undefined,
+      PidMode: spec.hostPid ? "host" : sandbox?.pid ? inSandbox : undefined,
+      IpcMode: spec.hostIpc ? "host" : spec.noIpc ? "none" : sandbox?.ipc && inSandbox,
     },
   };
 }
@@ -108,13 +112,9 @@ function toResources(spec: ContainerSpec): Docker.HostConfig {
   };
 }
 
-function toPortBindings({ network, ports }: ContainerSpec): Docker.PortMap {
-  const bindings: Docker.PortMap = {};
-  for (const { containerPort, hostPort, protocol } of network === "bridge" ? ports : []) {
-    const port = `${containerPort}/${protocol}`;
-    bindings[port] = [...(bindings[port] ?? []), { HostIp: "127.0.0.1", HostPort: hostPort ? `${hostPort}` : "" }];
-  }
-  return bindings;
+/** The driver trusts its own labels, so a user cannot set them. */
+function usersOwn(labels: Record<string, string> = {}): Record<string, string> {
+  return Object.fromEntries(Object.entries(labels).filter(([name]) => !name.startsWith("slipway.")));
 }
 
 /** The engine makes the volume along with the container, so a failed pull leaves none behind. */
@@ -127,8 +127,8 @@ function toVolume(mount: Exclude<Mount, { kind: "host" }>, storeId: string, task
     ReadOnly: mount.readOnly,
     VolumeOptions: {
       NoCopy: false,
-      Labels: { [STORE_LABEL]: storeId, ...(ofTask && { [TASK_LABEL]: taskId }) },
-      DriverConfig: { Name: "local", Options: {} },
+      Labels: { ...usersOwn(mount.labels), [STORE_LABEL]: storeId, ...(ofTask && { [TASK_LABEL]: taskId }) },
+      DriverConfig: { Name: mount.driver || "local", Options: mount.driverOptions ?? {} },
     },
   };
 }

@@ -258,18 +258,14 @@ describe("remove", () => {
     expect(engine.seen(REMOVE).map(({ query }) => query)).toEqual(Array(2).fill({ force: "true", v: "true" }));
   });
 
-  it("removes a task's volume after its last container, even if that is already gone, and no other", async () => {
-    const Volumes = [
-      { Name: "task", Labels: labels("s1", "t1") },
-      { Name: "shared", Labels: labels("s1") },
-      { Name: "foreign", Labels: labels("other", "t1") },
-    ];
-    engine.on("GET /volumes", [200, { Volumes }]);
-    engine.on("GET /containers/json", [200, [{ Id: "b", State: "exited", Labels: labels("s1", "t1") }]], [200, []]);
-    await driver.remove(id);
-    expect(engine.changes()).toEqual([]);
-    await driver.remove(id);
-    expect(engine.changes()).toEqual(["DELETE /volumes/task"]);
+  it("releases a task's volumes and the networks that nothing needs, and no others", async () => {
+    const named = (Name, ...owner) => ({ Name, Labels: labels(...owner) });
+    const Volumes = [named("task", "s1", "t1"), named("next", "s1", "t2"), named("shared", "s1")];
+    engine.on("GET /volumes", [200, { Volumes: [...Volumes, named("foreign", "other", "t1")] }]);
+    engine.on("GET /networks", [200, [named("needed", "s1"), named("idle", "s1"), named("foreign", "other")]]);
+    engine.on("GET /containers/json", [200, []], [200, [{ Id: "b" }]], [200, []]);
+    await driver.release("t1");
+    expect(engine.changes()).toEqual(["DELETE /volumes/task", "DELETE /networks/idle"]);
   });
 });
 

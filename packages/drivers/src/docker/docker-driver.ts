@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type Docker from "dockerode";
 import { z } from "zod";
 import {
   ContainerError,
@@ -10,20 +11,24 @@ import {
   type OutputFrame,
   type OutputOptions,
   type RuntimeInfo,
+  type Sandbox,
+  type UnusedResource,
 } from "../driver.ts";
 import type { DriverOptions } from "../driver-options.ts";
-import { type EngineRequest, messageOf, readBody, readMessages, unavailable } from "./connection.ts";
-import { Inspection, isLive, Labels, toContainerState } from "./container-state.ts";
+import { messageOf, readBody, readMessages, unavailable } from "./connection.ts";
+import { Inspection, isLive, Labels, sandboxIdOf, toContainerState } from "./container-state.ts";
 import { dockerRefusal, toCreateRequest } from "./create-request.ts";
 import { Engine, refusedBy } from "./engine.ts";
 import { endedByRecovery } from "./engine-crash.ts";
 import { readLogs } from "./log-reader.ts";
-import { containerName, STORE_LABEL, TASK_LABEL } from "./naming.ts";
+import { containerName, NETWORK_LABEL, STORE_LABEL, sandboxName, sharedVolumeName, TASK_LABEL } from "./naming.ts";
+import type { NetworkPlace } from "./network-request.ts";
 import { pullImage } from "./pull-image.ts";
+import { toSandboxRequest } from "./sandbox.ts";
+import { importSandboxImage } from "./sandbox-image.ts";
+import { StoreResources } from "./store-resources.ts";
 
 const PING_TIMEOUT_MS = 5_000;
-/** Creating, starting and removing queue up inside a busy engine, and a start that is abandoned may be spoilt. */
-const CHANGE_TIMEOUT_MS = 120_000;
 const CONFLICT_PAUSE_MS = 100;
 const CONFLICT_TRIES = 200;
 /** The engine would take anything shorter for a name or a prefix. */
@@ -31,7 +36,6 @@ const CONTAINER_ID = /^[0-9a-f]{64}$/;
 
 const Created = z.object({ Id: z.string() });
 const Containers = z.array(z.object({ Id: z.string(), State: z.string(), Labels }));
-const Volumes = z.object({ Volumes: z.array(z.object({ Name: z.string(), Labels })).nullish() });
 const ContainerEvent = z.object({ Actor: z.object({ Attributes: Labels }) });
 
 export class DockerDriver implements Driver {
@@ -39,12 +43,17 @@ export class DockerDriver implements Driver {
   readonly #engine = new Engine();
   readonly #storeId: string;
   readonly #maxLogBytes: number;
+  readonly #place: NetworkPlace;
+  readonly #resources: StoreResources;
+  #sandboxImport: Promise<void> | undefined;
   /** Refusals to start that the engine did not record. After a restart the start is simply refused again. */
   readonly #startFailures = new Map<string, string>();
 
-  constructor({ storeId, maxLogBytes }: DriverOptions) {
+  constructor({ storeId, maxLogBytes, taskNetwork }: DriverOptions) {
     this.#storeId = storeId;
     this.#maxLogBytes = maxLogBytes;
+    this.#place = { storeId, taskNetwork };
+    this.#resources = new StoreResources(this.#engine, storeId);
   }
 
   async probe(): Promise<RuntimeInfo> {
@@ -67,12 +76,58 @@ export class DockerDriver implements Driver {
   async create(spec: ContainerSpec): Promise<string> {
     const refusal = dockerRefusal(spec);
     if (refusal) throw new ContainerError(refusal);
-    const name = containerName(this.#storeId, spec.name);
+    await this.#requireVolumes(spec);
     const { logDriver } = await this.#engine.facts();
-    const body = toCreateRequest(spec, { storeId: this.#storeId, maxLogBytes: this.#maxLogBytes, logDriver });
+    const sandboxId = spec.sandbox && (await this.#runSandbox(spec, spec.sandbox));
+    const body = toCreateRequest(spec, { ...this.#place, maxLogBytes: this.#maxLogBytes, logDriver, sandboxId });
+    return this.#createNamed(containerName(this.#storeId, spec.name), body);
+  }
 
+  async #requireVolumes({ mounts }: ContainerSpec): Promise<void> {
+    for (const mount of mounts) {
+      if (mount.kind !== "shared" || !mount.mustExist) continue;
+      const name = sharedVolumeName(this.#storeId, mount.name);
+      const { status } = await this.#engine.call({ method: "GET", path: `/volumes/${encodeURIComponent(name)}` });
+      if (status === 404)
+        throw new ContainerError(`the volume ${name} does not exist; create it, or set autoprovision`);
+    }
+  }
+
+  /** It runs before any container joins it, so one that could not start can still be replaced. */
+  async #runSandbox(spec: ContainerSpec, sandbox: Sandbox): Promise<string> {
+    const name = sandboxName(this.#storeId, spec.taskId);
+    const run = async (ports: ContainerSpec["ports"]) => {
+      const create = () => this.#createNamed(name, toSandboxRequest(spec, sandbox, ports, this.#place));
+      const id = await create().catch(async (error) => {
+        if (!(error instanceof ImageAbsentError)) throw error;
+        this.#sandboxImport ??= importSandboxImage(this.#engine).finally(() => {
+          this.#sandboxImport = undefined;
+        });
+        await this.#sandboxImport;
+        return create();
+      });
+      await this.start(id).catch(async (error) => {
+        if (error instanceof ContainerError) await this.remove(id);
+        throw error;
+      });
+      return id;
+    };
+    const ports = sandbox.network?.ports ?? [];
+    return run(ports).catch((error) => {
+      if (!(error instanceof ContainerError)) throw error;
+      return run(ports.map((port) => ({ ...port, hostPort: 0 })));
+    });
+  }
+
+  #createNamed(name: string, body: Docker.ContainerCreateOptions): Promise<string> {
+    const network = body.Labels?.[NETWORK_LABEL];
+    const create = () => this.#createOnce(name, body);
+    return network ? this.#resources.withNetwork(network, create) : create();
+  }
+
+  async #createOnce(name: string, body: Docker.ContainerCreateOptions): Promise<string> {
     for (let tries = 0; tries < CONFLICT_TRIES; tries++) {
-      const reply = await this.#change({ method: "POST", path: "/containers/create", query: { name }, body });
+      const reply = await this.#engine.change({ method: "POST", path: "/containers/create", query: { name }, body });
       if (reply.status < 300) return readBody(reply, Created).Id;
       // Whatever the status: the engine checks the image before the name, and old Podman answers 500 to a conflict.
       const existing = await this.#lookUp(name);
@@ -88,7 +143,7 @@ export class DockerDriver implements Driver {
   async start(id: string): Promise<void> {
     let state = await this.inspect(id);
     if (state.status === "created") {
-      const reply = await this.#change({ method: "POST", path: `/containers/${id}/start` });
+      const reply = await this.#engine.change({ method: "POST", path: `/containers/${id}/start` });
       if (reply.status < 400) return;
       // The status says little: a 404 may be about a network or a volume.
       state = await this.inspect(id);
@@ -103,7 +158,8 @@ export class DockerDriver implements Driver {
   async inspect(id: string): Promise<ContainerState> {
     const container = await this.#find(id);
     if (!container) return { status: "gone" };
-    const state = toContainerState(container);
+    const sandboxId = container.State.Running ? sandboxIdOf(container) : undefined;
+    const state = toContainerState(container, sandboxId ? await this.#find(sandboxId) : undefined);
     const reason = this.#startFailures.get(id);
     if (state.status === "created" && reason !== undefined) return { status: "failed", reason };
     if (state.status === "exited" && (await endedByRecovery(this.#engine, container))) {
@@ -132,7 +188,21 @@ export class DockerDriver implements Driver {
   async remove(id: string): Promise<void> {
     if (await this.#find(id)) await this.#removeContainer(id);
     this.#startFailures.delete(id);
-    await this.#removeSpentVolumes();
+  }
+
+  async release(taskId: string): Promise<void> {
+    for (const { id } of await this.#list([`${TASK_LABEL}=${taskId}`])) await this.remove(id);
+    for (const resource of await this.listUnused()) {
+      if (resource.kind === "network" || resource.taskId === taskId) await this.removeUnused(resource);
+    }
+  }
+
+  listUnused(): Promise<UnusedResource[]> {
+    return this.#resources.listUnused();
+  }
+
+  removeUnused(resource: UnusedResource): Promise<boolean> {
+    return this.#resources.removeUnused(resource);
   }
 
   list(): Promise<ContainerSummary[]> {
@@ -160,7 +230,7 @@ export class DockerDriver implements Driver {
 
   async #removeContainer(id: string): Promise<void> {
     for (let tries = 1; ; tries++) {
-      const reply = await this.#change({
+      const reply = await this.#engine.change({
         method: "DELETE",
         path: `/containers/${id}`,
         query: { force: true, v: true },
@@ -169,18 +239,6 @@ export class DockerDriver implements Driver {
       // 409: another removal is under way.
       if (reply.status !== 409 || tries === CONFLICT_TRIES) throw unavailable(messageOf(reply));
       await sleep(CONFLICT_PAUSE_MS);
-    }
-  }
-
-  /** Covers every task, so that it also finishes a removal that a crash cut short. */
-  async #removeSpentVolumes(): Promise<void> {
-    const filters = { dangling: ["true"], label: [this.#storeFilter] };
-    const unused = readBody(await this.#engine.call({ method: "GET", path: "/volumes", query: { filters } }), Volumes);
-    for (const volume of unused.Volumes ?? []) {
-      const taskId = this.#taskOf(volume.Labels);
-      if (taskId === undefined || (await this.#list([`${TASK_LABEL}=${taskId}`])).length > 0) continue;
-      // A refusal means that it is gone or in use again. Otherwise the next removal tries once more.
-      await this.#change({ method: "DELETE", path: `/volumes/${encodeURIComponent(volume.Name)}` });
     }
   }
 
@@ -209,10 +267,6 @@ export class DockerDriver implements Driver {
   async #lookUp(idOrName: string): Promise<Inspection | undefined> {
     const reply = await this.#engine.call({ method: "GET", path: `/containers/${encodeURIComponent(idOrName)}/json` });
     return reply.status === 404 ? undefined : readBody(reply, Inspection);
-  }
-
-  #change(request: EngineRequest) {
-    return this.#engine.call({ ...request, timeoutMs: CHANGE_TIMEOUT_MS });
   }
 
   #owns(labels: z.infer<typeof Labels>): boolean {

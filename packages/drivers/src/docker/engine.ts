@@ -6,6 +6,8 @@ import { Connection, type EngineRequest, messageOf, type Reply, readBody, unavai
 /** Minor versions of the Engine API: Docker 20.10's, and the oldest that Docker 29.0 accepts. */
 const OLDEST_API = 41;
 const PREFERRED_API = 44;
+/** Creating, starting and removing queue up inside a busy engine, and a start that is abandoned may be spoilt. */
+const CHANGE_TIMEOUT_MS = 120_000;
 
 const ApiMinor = z
   .string()
@@ -14,6 +16,7 @@ const ApiMinor = z
 
 const Version = z.object({
   Version: z.string(),
+  Arch: z.string().default(""),
   ApiVersion: ApiMinor,
   MinAPIVersion: ApiMinor.optional(),
   Components: z.array(z.object({ Name: z.string() })).nullish(),
@@ -29,6 +32,8 @@ export interface EngineFacts {
   product: "Docker" | "Podman";
   version: string;
   apiMinor: number;
+  /** In Go's words, such as `amd64`. */
+  architecture: string;
   logDriver: "local" | "json-file";
   limitsMemory: boolean;
   limitsSwap: boolean;
@@ -48,6 +53,10 @@ export class Engine {
     const reply = await this.#connection.call(await this.#versioned(request)).catch(this.#forget);
     await this.#vet(reply);
     return reply;
+  }
+
+  change(request: EngineRequest): Promise<Reply> {
+    return this.call({ ...request, timeoutMs: CHANGE_TIMEOUT_MS });
   }
 
   async open(request: EngineRequest, signal: AbortSignal): Promise<{ stream: IncomingMessage } | Reply> {
@@ -82,6 +91,7 @@ export class Engine {
       product: version.Components?.some(({ Name }) => Name === "Podman Engine") ? "Podman" : "Docker",
       version: version.Version,
       apiMinor,
+      architecture: version.Arch,
       logDriver: info.Plugins?.Log?.includes("local") ? "local" : "json-file",
       limitsMemory: info.MemoryLimit !== false,
       limitsSwap: info.SwapLimit !== false,

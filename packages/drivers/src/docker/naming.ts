@@ -2,6 +2,13 @@ import { createHash } from "node:crypto";
 
 export const STORE_LABEL = "slipway.store";
 export const TASK_LABEL = "slipway.task";
+export const SANDBOX_LABEL = "slipway.sandbox";
+/** On a container that needs one of the store's networks: its name. */
+export const NETWORK_LABEL = "slipway.network";
+/** On a container in a sandbox: which of the sandbox's ports are its own. */
+export const PORTS_LABEL = "slipway.ports";
+
+const hashOf = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 24);
 
 export function containerName(storeId: string, name: string): string {
   return `slipway-${storeId}-${name}`;
@@ -9,10 +16,18 @@ export function containerName(storeId: string, name: string): string {
 
 /** The hash keeps tasks apart, whatever characters their ids hold. */
 export function taskVolumeName(storeId: string, taskId: string, name: string): string {
-  return `slipway-${storeId}-task-${createHash("sha256").update(taskId).digest("hex").slice(0, 24)}-${name}`;
+  return `slipway-${storeId}-task-${hashOf(taskId)}-${name}`;
 }
 
 /** Prefixed, or a job could mount any volume of the engine, even the one that holds Redis's data. */
 export function sharedVolumeName(storeId: string, name: string): string {
   return `slipway-${storeId}-shared-${name}`;
+}
+
+export function sandboxName(storeId: string, taskId: string): string {
+  return containerName(storeId, `${taskId}-sandbox`);
+}
+
+export function discoveryNetworkName(storeId: string, namespace: string): string {
+  return `slipway-${storeId}-${hashOf(namespace)}`;
 }

@@ -106,7 +106,7 @@ export class ContainerFolder {
     if (outcome) return { ...outcome, startedAtMs };
     if (await isAlive(shim)) {
       const command = await this.#read("command.json", ProcessHandle);
-      return command && { status: "running", startedAtMs, ports: description.ports };
+      return command && { status: "running", startedAtMs, ports: description.ports, address: "127.0.0.1" };
     }
     // The shim may have recorded an outcome just before it went.
     if (!(await this.hasEnded())) await this.#recordLoss();

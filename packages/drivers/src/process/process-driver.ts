@@ -15,6 +15,7 @@ import {
   type OutputOptions,
   type RuntimeInfo,
   RuntimeUnavailableError,
+  type UnusedResource,
 } from "../driver.ts";
 import type { DriverOptions } from "../driver-options.ts";
 import { ContainerFolder } from "./container-folder.ts";
@@ -87,6 +88,19 @@ export class ProcessDriver implements Driver {
   async remove(id: string): Promise<void> {
     const folder = this.#folder(id);
     if (folder) await this.#remove(folder).catch(rethrowAsUnavailable);
+  }
+
+  async release(taskId: string): Promise<void> {
+    for (const container of await this.list()) if (container.taskId === taskId) await this.remove(container.id);
+  }
+
+  /** Processes have no networks or volumes. */
+  async listUnused(): Promise<UnusedResource[]> {
+    return [];
+  }
+
+  async removeUnused(): Promise<boolean> {
+    return false;
   }
 
   async list(): Promise<ContainerSummary[]> {

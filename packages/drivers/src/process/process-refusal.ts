@@ -3,7 +3,8 @@ import type { ContainerSpec } from "../driver.ts";
 /** Limits are ignored, which health says. What would change a command's meaning or its result is refused. */
 export function processRefusal(spec: ContainerSpec): string | undefined {
   const asked = {
-    mounts: spec.mounts.length,
+    mounts: spec.mounts.length || spec.volumesFrom?.length,
+    links: spec.links?.length,
     "tmpfs mounts": spec.tmpfs.length,
     "a user": spec.user,
     "a hostname": spec.hostname,

@@ -55,7 +55,6 @@ export async function startMockEngine() {
   engine.on("GET /version", [200, { Version: "20.10.24", ApiVersion: "1.41", MinAPIVersion: "1.12" }]);
   engine.on("GET /info", [200, { MemoryLimit: true, SwapLimit: true, Plugins: { Log: ["json-file", "local"] } }]);
   engine.on("GET /_ping", [200]);
-  engine.on("GET /volumes", [200, { Volumes: null }]);
   await engine.up();
   return engine;
 }

@@ -1,0 +1,61 @@
+import type { Ecs } from "@slipway/aws-protocol";
+import { ContainerError, type ContainerSpec, type PortBinding, type Sandbox } from "@slipway/drivers";
+import type { Task } from "@slipway/ecs-state";
+import { parseLink } from "../task-definitions/dependency-rules.ts";
+import { type ContainerSource, specNameOf } from "./container-source.ts";
+
+/** The engine runs a proxy process for each. */
+const MOST_PORTS = 100;
+
+type NetworkSpec = Pick<ContainerSpec, "network" | "ports" | "links" | "discovery" | "sandbox">;
+
+export function networkSpec(source: ContainerSource): NetworkSpec {
+  const { task, taskDefinition, definition } = source;
+  const { networkMode, containerDefinitions: all = [] } = taskDefinition;
+  const sandbox = sandboxOf(taskDefinition);
+  return {
+    network:
+      definition.disableNetworking || networkMode === "none" ? "none" : networkMode === "host" ? "host" : "bridge",
+    ports: portsOf([definition]),
+    links: definition.links?.map(parseLink).map(({ name, alias }) => ({ name: specNameOf(task, name), alias })),
+    discovery: discoveryOf(task, sandbox?.network ? all : [definition]),
+    sandbox,
+  };
+}
+
+/** A lone container needs none, unless it may restart: an awsvpc task keeps its address and ports for life. */
+function sandboxOf(taskDefinition: Ecs.TaskDefinition): Sandbox | undefined {
+  const { networkMode, pidMode, ipcMode, containerDefinitions: all = [] } = taskDefinition;
+  const hasSeveral = all.length > 1;
+  const sharesNetwork = networkMode === "awsvpc" && (hasSeveral || all[0]?.restartPolicy?.enabled);
+  const sharedMemoryMiB = Math.max(...all.map(({ linuxParameters }) => linuxParameters?.sharedMemorySize ?? 0));
+  const sandbox: Sandbox = {
+    network: sharesNetwork ? { ports: portsOf(all) } : undefined,
+    ipc: hasSeveral && ipcMode === "task" ? { sharedMemoryMiB: sharedMemoryMiB || undefined } : undefined,
+    pid: hasSeveral && pidMode === "task",
+  };
+  return sandbox.network || sandbox.ipc || sandbox.pid ? sandbox : undefined;
+}
+
+function discoveryOf(task: Task, containers: Ecs.ContainerDefinition[]): ContainerSpec["discovery"] {
+  const { serviceConnectAliases, serviceConnectNamespace = "" } = task;
+  if (!serviceConnectAliases) return undefined;
+  const ports = new Set(portsOf(containers).map(({ containerPort }) => containerPort));
+  const aliases = serviceConnectAliases.flatMap(({ dnsName, containerPort }) =>
+    ports.has(containerPort) ? dnsName : [],
+  );
+  return { namespace: serviceConnectNamespace, aliases: [...new Set(aliases)] };
+}
+
+function portsOf(containers: Ecs.ContainerDefinition[]): PortBinding[] {
+  const ports: PortBinding[] = [];
+  for (const mapping of containers.flatMap(({ portMappings = [] }) => portMappings)) {
+    const { containerPort = 0, containerPortRange, hostPort = 0, protocol = "tcp" } = mapping;
+    const [first = containerPort, last = containerPort] = containerPortRange?.split("-").map(Number) ?? [];
+    if (ports.length + last - first >= MOST_PORTS) {
+      throw new ContainerError(`Slipway publishes at most ${MOST_PORTS} ports from one network namespace`);
+    }
+    for (let port = first; port <= last; port++) ports.push({ containerPort: port, hostPort, protocol });
+  }
+  return ports;
+}

@@ -1,0 +1,119 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { describe, expect, it } from "vitest";
+import { run } from "../engine/programs.ts";
+import { until } from "../support/jobs.ts";
+import { ON_DOCKER, TestSlipway, useSlipway } from "../support/slipway.ts";
+import { AWSVPC, after, launchTask } from "./launch-task.ts";
+
+const slipway = useSlipway([], ON_DOCKER);
+const docker = (...args) => run("docker", args);
+const containersOf = async ({ id }) =>
+  (await docker("ps", "--all", "--quiet", "--filter", `label=slipway.task=${id}`)).split("\n").filter(Boolean);
+
+/** Answers with the address that its own host name has. */
+const server = (port, rest) => ({
+  script: `hostname -i > /tmp/index.html; exec httpd -f -p ${port} -h /tmp`,
+  portMappings: [{ containerPort: port }],
+  linuxParameters: { initProcessEnabled: true },
+  ...rest,
+});
+const fetching = (host) => `until wget -q -O - http://${host}/ 2> /dev/null; do sleep 0.1; done`;
+const pageAt = (port) => until(async () => (await (await fetch(`http://127.0.0.1:${port}/`)).text()).trim());
+const hostPortOf = ({ networkBindings }) => networkBindings[0].hostPort;
+
+async function listen() {
+  const listener = createServer().listen(0, "127.0.0.1");
+  await once(listener, "listening");
+  return { port: listener.address().port, close: () => once(listener.close(), "close") };
+}
+
+describe.concurrent("an awsvpc task", () => {
+  it("has its address and the host port that it names, with no second container, and a replica gets another", async () => {
+    const { port, close } = await listen();
+    await close();
+    const first = await launchTask(slipway, [server(port)], AWSVPC);
+    const { attachments, containers } = await first.reaches("RUNNING");
+    const address = await pageAt(port);
+    expect(hostPortOf(containers[0])).toBe(port);
+    expect(containers[0].networkInterfaces).toEqual([{ attachmentId: attachments[0].id, privateIpv4Address: address }]);
+    expect(attachments).toMatchObject([{ type: "ElasticNetworkInterface", status: "ATTACHED" }]);
+    expect(attachments[0].details).toContainEqual({ name: "privateIPv4Address", value: address });
+    expect(await containersOf(first)).toHaveLength(1);
+
+    const [replica] = (await (await launchTask(slipway, [server(port)], AWSVPC)).reaches("RUNNING")).containers;
+    expect(await pageAt(hostPortOf(replica))).toBe(replica.networkInterfaces[0].privateIpv4Address);
+    await first.stop();
+    expect((await first.reaches("STOPPED")).attachments[0].status).toBe("DELETED");
+  });
+
+  it("gets another host port if something else has that one", async () => {
+    const { port, close } = await listen();
+    const task = await launchTask(slipway, [server(port)], AWSVPC);
+    const [container] = (await task.reaches("RUNNING")).containers;
+    await close();
+    expect(await pageAt(hostPortOf(container))).toBe(container.networkInterfaces[0].privateIpv4Address);
+    expect(await containersOf(task)).toHaveLength(1);
+  });
+
+  it("shares localhost and its address among containers that come and go, and leaves nothing", async () => {
+    const { port, close } = await listen();
+    const task = await launchTask(
+      slipway,
+      [
+        { name: "first", script: "hostname -i", essential: false },
+        server(port, { name: "web", ...after("first", "SUCCESS") }),
+        { script: fetching(`localhost:${port}`), essential: false },
+      ],
+      AWSVPC,
+    );
+    const { containers } = await task.reaches({ containers: [{}, { lastStatus: "RUNNING" }, { exitCode: 0 }] });
+    await close();
+    const address = containers[1].networkInterfaces[0].privateIpv4Address;
+    expect(containers.map(({ networkBindings }) => networkBindings.length)).toEqual([0, 1, 0]);
+    expect(await pageAt(hostPortOf(containers[1]))).toBe(address);
+    expect([await task.output("first"), await task.output()]).toEqual([[address], [address]]);
+    await task.stop();
+    await until(async () => expect(await containersOf(task)).toEqual([]));
+  });
+});
+
+describe.concurrent("other tasks", () => {
+  const linked = [{ script: fetching("api:80"), links: ["web:api"] }, server(80, { name: "web" })];
+
+  it("reach a linked container by its alias", async () => {
+    expect(await (await launchTask(slipway, linked)).finalOutput()).toEqual([expect.stringMatching(/^[\d.]+$/)]);
+  });
+
+  it("publish each port of a range", async () => {
+    const task = await launchTask(slipway, [server(81, { portMappings: [{ containerPortRange: "80-82" }] })]);
+    const { networkBindings } = (await task.reaches("RUNNING")).containers[0];
+    expect(networkBindings.map(({ containerPort }) => containerPort)).toEqual([80, 81, 82]);
+    expect(await pageAt(networkBindings[1].hostPort)).toMatch(/^[\d.]+$/);
+  });
+
+  it("share processes and memory when asked, with no network in mode none", async () => {
+    const task = await launchTask(
+      slipway,
+      [
+        { name: "other", script: "echo shared > /dev/shm/note; exec sleep 321" },
+        {
+          script:
+            "until pidof sleep && ps | grep -q 'sleep 32[1]'; do sleep 0.1; done > /dev/null; cat /dev/shm/note; ls /sys/class/net | grep -c eth",
+        },
+      ],
+      { definition: { networkMode: "none", pidMode: "task", ipcMode: "task" } },
+    );
+    expect(await task.finalOutput()).toEqual(["shared", "0"]);
+  });
+
+  it("go on the network of --task-network, which stays", async ({ onTestFinished }) => {
+    const network = `slipway-test-${process.pid}`;
+    await docker("network", "create", network);
+    onTestFinished(() => docker("network", "rm", network));
+    await using own = await new TestSlipway(ON_DOCKER).start(["--task-network", network]);
+    const [address] = await (await launchTask(own, linked)).finalOutput();
+    const subnet = await docker("network", "inspect", "--format", "{{(index .IPAM.Config 0).Subnet}}", network);
+    expect(address.split(".", 2)).toEqual(subnet.split(".", 2));
+  });
+});

@@ -1,0 +1,75 @@
+import { z } from "zod";
+import type { UnusedResource } from "../driver.ts";
+import { readBody } from "./connection.ts";
+import { Labels } from "./container-state.ts";
+import { type Engine, refusedBy } from "./engine.ts";
+import { NETWORK_LABEL, STORE_LABEL, TASK_LABEL } from "./naming.ts";
+
+const Named = z.array(z.object({ Name: z.string(), Labels }));
+const Volumes = z.object({ Volumes: Named.nullish() });
+
+/** One store's networks and task volumes. */
+export class StoreResources {
+  readonly #engine: Engine;
+  readonly #storeId: string;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(engine: Engine, storeId: string) {
+    this.#engine = engine;
+    this.#storeId = storeId;
+  }
+
+  /** Makes the network if need be, and keeps it from removal until `create` has made a container that needs it. */
+  withNetwork<T>(name: string, create: () => Promise<T>): Promise<T> {
+    return this.#inTurn(async () => {
+      if (!(await this.#networks()).includes(name)) {
+        const body = { Name: name, CheckDuplicate: true, Labels: { [STORE_LABEL]: this.#storeId } };
+        const reply = await this.#engine.change({ method: "POST", path: "/networks/create", body });
+        if (reply.status >= 300 && !(await this.#networks()).includes(name)) throw refusedBy(reply);
+      }
+      return create();
+    });
+  }
+
+  async listUnused(): Promise<UnusedResource[]> {
+    const [volumes, networks] = await Promise.all([this.#list("/volumes", Volumes, ["true"]), this.#networks()]);
+    const unused = this.#ours(volumes.Volumes ?? []).flatMap(({ Name: name, Labels }): UnusedResource[] => {
+      const taskId = Labels?.[TASK_LABEL];
+      return taskId === undefined ? [] : [{ kind: "volume", name, taskId }];
+    });
+    for (const name of networks) if (!(await this.#isNeeded(name))) unused.push({ kind: "network", name });
+    return unused;
+  }
+
+  async removeUnused({ kind, name }: UnusedResource): Promise<boolean> {
+    const remove = async () =>
+      (await this.#engine.change({ method: "DELETE", path: `/${kind}s/${encodeURIComponent(name)}` })).status < 300;
+    return kind === "volume" ? remove() : this.#inTurn(async () => !(await this.#isNeeded(name)) && remove());
+  }
+
+  /** The engine itself would remove a network from under a container that has yet to start. */
+  async #isNeeded(network: string): Promise<boolean> {
+    const query = { all: true, filters: { label: [`${NETWORK_LABEL}=${network}`] } };
+    const reply = await this.#engine.call({ method: "GET", path: "/containers/json", query });
+    return readBody(reply, z.array(z.unknown())).length > 0;
+  }
+
+  async #networks(): Promise<string[]> {
+    return this.#ours(await this.#list("/networks", Named)).map(({ Name }) => Name);
+  }
+
+  async #list<T>(path: string, schema: z.ZodType<T>, dangling?: string[]): Promise<T> {
+    const filters = { label: [`${STORE_LABEL}=${this.#storeId}`], dangling };
+    return readBody(await this.#engine.call({ method: "GET", path, query: { filters } }), schema);
+  }
+
+  #ours(listed: z.infer<typeof Named>): z.infer<typeof Named> {
+    return listed.filter(({ Labels }) => Labels?.[STORE_LABEL] === this.#storeId);
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#turn.then(work);
+    this.#turn = result.catch(() => undefined);
+    return result;
+  }
+}
