@@ -1,0 +1,10 @@
+import { createApi } from "@slipway/aws-protocol";
+import { ssmService } from "@slipway/aws-protocol/ssm";
+import type { AppContext } from "@slipway/service";
+import * as annotate from "./labels-and-tags.ts";
+import * as list from "./list-parameters.ts";
+import * as read from "./read-parameters.ts";
+import * as write from "./write-parameters.ts";
+
+export const createEndpoint = (context: AppContext) =>
+  createApi(ssmService, { ...annotate, ...list, ...read, ...write }, context);

@@ -1,0 +1,59 @@
+import { AwsError, type Scope, type Ssm } from "@slipway/aws-protocol";
+import { type Reader, sortableNumber } from "@slipway/store";
+import type { SsmOperation } from "../operation.ts";
+import { pageOfList } from "../paging.ts";
+import { badToken, findVersion, labelsOf, pastVersionsOf, requireParameter, versionNotFound } from "./parameter.ts";
+import { shownValue, toWireParameter, toWireVersion } from "./wire-parameter.ts";
+
+/** A name or an ARN, which may end in `:version` or `:label`. */
+async function read(reader: Reader, scope: Scope, reference: string, decrypt?: boolean): Promise<Ssm.Parameter> {
+  const parts = reference.split(":");
+  const nameParts = parts[0] === "arn" ? 6 : 1;
+  const parameter = await requireParameter(reader, scope, parts.slice(0, nameParts).join(":"));
+  if (parts.length <= nameParts) return toWireParameter(parameter, parameter.current, decrypt);
+  const selector = parts.slice(nameParts).join(":");
+  const number = /^\d+$/.test(selector)
+    ? Number(selector)
+    : parameter.labels.find(({ label }) => label === selector)?.number;
+  const version = number === undefined ? undefined : await findVersion(reader, parameter, number);
+  if (!version) throw versionNotFound(parameter.name, selector);
+  return { ...toWireParameter(parameter, version, decrypt), Selector: `:${selector}` };
+}
+
+export const getParameter: SsmOperation<"GetParameter"> = async ({ Name, WithDecryption }, { store, scope }) => ({
+  Parameter: await read(store, scope, Name, WithDecryption),
+});
+
+export const getParameters: SsmOperation<"GetParameters"> = async ({ Names, WithDecryption }, { store, scope }) => {
+  const names = [...new Set(Names)].sort();
+  const found = await Promise.all(
+    names.map((name) =>
+      read(store, scope, name, WithDecryption).catch((error) => {
+        if (!(error instanceof AwsError)) throw error;
+        return undefined;
+      }),
+    ),
+  );
+  return {
+    Parameters: found.filter((parameter) => parameter !== undefined),
+    InvalidParameters: names.filter((_, i) => !found[i]),
+  };
+};
+
+export const getParameterHistory: SsmOperation<"GetParameterHistory"> = async (input, { store, scope }) => {
+  const parameter = await requireParameter(store, scope, input.Name);
+  const versions = [...(await pastVersionsOf(store, parameter)), parameter.current];
+  const { items, token } = pageOfList(versions, ({ number }) => sortableNumber(number), {
+    limit: input.MaxResults ?? 50,
+    token: input.NextToken,
+    refuse: badToken,
+  });
+  return {
+    Parameters: items.map((version) => ({
+      ...toWireVersion(parameter, version),
+      Value: shownValue(parameter, version, input.WithDecryption),
+      Labels: labelsOf(parameter, version.number),
+    })),
+    NextToken: token,
+  };
+};
