@@ -86,6 +86,9 @@ importers:
       '@slipway/store':
         specifier: workspace:*
         version: link:../../packages/store
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
     devDependencies:
       '@slipway/managed-redis':
         specifier: workspace:*

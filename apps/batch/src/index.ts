@@ -1,9 +1,10 @@
 import { batchService, createApi, createClient, type Endpoint, ecsService } from "@slipway/aws-protocol";
 import { jobCounters, LAUNCH_QUEUE } from "@slipway/batch-state";
 import { JobReconciler } from "@slipway/reconciler";
-import { type App, type AppContext, type Program, queueSamples, remoteEndpoint } from "@slipway/service";
+import { type App, type AppContext, createRoutes, type Program, queueSamples, remoteEndpoint } from "@slipway/service";
 import { JOB_STATUSES } from "./jobs/wire-job.ts";
 import * as operations from "./operations/index.ts";
+import { whyRoutes } from "./routes/why.ts";
 import { createWorkers } from "./workers.ts";
 
 export function createBatch(appContext: AppContext, ecsEndpoint: Endpoint): App {
@@ -17,6 +18,7 @@ export function createBatch(appContext: AppContext, ecsEndpoint: Endpoint): App 
   return {
     name: "batch",
     api: createApi(batchService, operations, context, () => import("./coverage.ts")),
+    routes: createRoutes({ ...whyRoutes }, appContext),
     async start() {
       await reconciler.start();
       for (const worker of workers) worker.start();

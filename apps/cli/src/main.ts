@@ -6,6 +6,12 @@ import { EXIT } from "./command-error.ts";
 const COMMANDS: Record<string, () => Promise<Command>> = {
   start: async () => (await import("./commands/start.ts")).startCommand(),
   serve: async () => (await import("./commands/start.ts")).serveCommand(),
+  run: async () => (await import("./commands/run.ts")).runCommand(),
+  jobs: async () => (await import("./commands/jobs.ts")).jobsCommand(),
+  tasks: async () => (await import("./commands/tasks.ts")).tasksCommand(),
+  logs: async () => (await import("./commands/logs.ts")).logsCommand(),
+  why: async () => (await import("./commands/why.ts")).whyCommand(),
+  env: async () => (await import("./commands/env.ts")).envCommand(),
   reconcile: async () => (await import("./commands/reconcile.ts")).reconcileCommand(),
 };
 

@@ -2,8 +2,9 @@ import { createApi, ecsService } from "@slipway/aws-protocol";
 import { createDriver, type Driver } from "@slipway/drivers";
 import { Repeater } from "@slipway/queues";
 import { type Finding, FindingCounts, Pruner } from "@slipway/reconciler";
-import { type App, type AppContext, type Program, queueSamples, StartupError } from "@slipway/service";
+import { type App, type AppContext, createRoutes, type Program, queueSamples, StartupError } from "@slipway/service";
 import * as operations from "./operations/index.ts";
+import { holdupRoutes } from "./routes/holdup.ts";
 import { EngineOwner } from "./supervisor/engine-owner.ts";
 
 const PRUNE_EVERY_MS = 10_000;
@@ -44,6 +45,7 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
   return {
     name: "ecs-runtime",
     api: createApi(ecsService, operations, { store, settings }, () => import("./coverage.ts")),
+    routes: createRoutes({ ...holdupRoutes }, context),
     prepare: () => owner.prepare(),
     async start() {
       await owner.start();

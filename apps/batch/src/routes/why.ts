@@ -1,0 +1,33 @@
+import type { Scope } from "@slipway/aws-protocol";
+import { type Job, jobIndexes, jobQueuesIndex, jobSpecs, jobs, namePrefix, rootIdOf } from "@slipway/batch-state";
+import { notFound, type RouteTable } from "@slipway/service";
+import { idsOf, type Reader } from "@slipway/store";
+import { findJobs } from "../jobs/find-job.ts";
+import { labelOf } from "../why/explanation.ts";
+import { explain, type WhyContext } from "../why/why.ts";
+
+const MOST_QUEUES = 1_000;
+
+export const whyRoutes: RouteTable<WhyContext> = {
+  async "GET /why/:job"({ scope, param }, context) {
+    const { store } = context;
+    const reference = param("job");
+    const job = (await findJobs(store, scope, [reference]))[0] ?? (await newestNamed(store, scope, reference));
+    const spec = job && (await store.get(jobSpecs, rootIdOf(job.id)));
+    if (!spec) throw notFound(`There is no job ${reference} in account ${scope.account}, region ${scope.region}.`);
+    const { cause, clause, relatedJobIds = [] } = await explain(context, job, spec);
+    const sentence = `${labelOf(job)} ${clause.replace(/\.$/, "")}.`;
+    return { jobId: job.id, jobName: job.name, status: job.status, cause, sentence, relatedJobIds };
+  },
+};
+
+/** A name may be followed by a child's or a node's number. */
+async function newestNamed(reader: Reader, scope: Scope, reference: string): Promise<Job | undefined> {
+  const [, name, part = ""] = /^([\w-]{1,128})([:#]\d+)?$/.exec(reference) ?? [];
+  if (!name) return undefined;
+  const queueArns = idsOf(await reader.scan(jobQueuesIndex(scope), { limit: MOST_QUEUES }));
+  const last = { prefix: namePrefix(name), reverse: true, limit: 1 };
+  const pages = await Promise.all(queueArns.map((arn) => reader.page(jobs, jobIndexes.inQueueByName(arn), last)));
+  const [newest] = pages.flatMap(({ items }) => items).sort((a, b) => (a.order < b.order ? 1 : -1));
+  return newest && (await findJobs(reader, scope, [newest.id + part]))[0];
+}

@@ -1,0 +1,75 @@
+import { type Endpoint, lastArnSegment } from "@slipway/aws-protocol";
+import { isFinished, type Job, type JobSpec, jobCounters, jobIndexes, jobs } from "@slipway/batch-state";
+import { isEngineAvailable } from "@slipway/ecs-state";
+import { routesPrefix } from "@slipway/service";
+import type { Store } from "@slipway/store";
+import { z } from "zod";
+import { type Explanation, labelOf, listOf, MOST_NAMED } from "./explanation.ts";
+import { whyAttemptFailed, whyEnded } from "./why-ended.ts";
+import { whyRunnable } from "./why-runnable.ts";
+
+export interface WhyContext {
+  store: Store;
+  gateway: Endpoint;
+}
+
+const holdupSchema = z.object({ pulling: z.string().optional(), containerLimit: z.number().optional() });
+
+/** What a job is waiting for, or what ended it. */
+export async function explain(context: WhyContext, job: Job, spec: JobSpec): Promise<Explanation> {
+  if (isFinished(job)) return whyEnded(context.store, job, spec);
+  const found = await whyUnfinished(context, job, spec);
+  const last = job.attempts.at(-1);
+  if (!last) return found;
+  const earlier = `attempt ${job.attempts.length} failed because ${whyAttemptFailed(job, spec, last).clause}`;
+  return { ...found, clause: `${found.clause}; ${earlier}` };
+}
+
+async function whyUnfinished(context: WhyContext, job: Job, spec: JobSpec): Promise<Explanation> {
+  const { store } = context;
+  if (!(await isEngineAvailable(store, store.nowMs()))) {
+    const clause = "is waiting for a container engine, and none answers (`slipway doctor` says what to do)";
+    return { cause: "no-engine", clause };
+  }
+  if (job.waitingFor.length > 0) return whichDependencies(store, job);
+  if (job.stop) return { cause: "stopping", clause: `is being stopped: ${job.stop.reason}` };
+  if (job.status === "SUBMITTED") return { cause: "admission", clause: "is about to be admitted to its queue" };
+  if (job.array) return whichChildren(context, job, job.array.size, spec);
+  if (job.status === "RUNNABLE") return whyRunnable(store, job);
+  if (job.status === "RUNNING") return { cause: "running", clause: "is running" };
+  return whyStarting(context, job);
+}
+
+async function whichDependencies(store: Store, { waitingFor, stop }: Job): Promise<Explanation> {
+  const relatedJobIds = waitingFor.slice(0, MOST_NAMED);
+  const known = await store.getMany(jobs, relatedJobIds);
+  const names = relatedJobIds.map((id) => {
+    const dependency = known.find((each) => each.id === id);
+    return dependency ? `${labelOf(dependency)}, which is ${dependency.status}` : id;
+  });
+  const note = stop ? "; it has been stopped, and will fail once that wait is over" : "";
+  return { cause: "dependency", clause: `is waiting for ${listOf(names, waitingFor.length)}${note}`, relatedJobIds };
+}
+
+async function whichChildren(context: WhyContext, job: Job, size: number, spec: JobSpec): Promise<Explanation> {
+  const counts = await context.store.counters(jobCounters.children(job.id));
+  const statuses = ["SUCCEEDED", "FAILED", "RUNNING", "STARTING", "RUNNABLE", "PENDING"] as const;
+  const present = statuses.filter((status) => counts.has(status));
+  const clause = `is waiting for its ${size} children: ${listOf(present.map((status) => `${counts.get(status)} ${status}`))}`;
+  const held = present.find((status) => statuses.indexOf(status) > statuses.indexOf("RUNNING"));
+  const page = held && (await context.store.page(jobs, jobIndexes.childrenByStatus(job.id, held), { limit: 1 }));
+  const child = page?.items[0];
+  if (!child) return { cause: "children", clause };
+  const example = `child ${child.id.split(":")[1]} ${(await explain(context, child, spec)).clause}`;
+  return { cause: "children", clause: `${clause}; ${example}`, relatedJobIds: [child.id] };
+}
+
+async function whyStarting({ gateway }: WhyContext, { placement }: Job): Promise<Explanation> {
+  const url = `${routesPrefix("ecs-runtime")}holdup/${lastArnSegment(placement?.taskArn ?? "")}`;
+  const response = await gateway({ method: "GET", url, headers: {}, body: Buffer.alloc(0) });
+  const { pulling, containerLimit } = response.status === 200 ? holdupSchema.parse(JSON.parse(response.body)) : {};
+  if (pulling) return { cause: "pull", clause: `is waiting for the image ${pulling} to be pulled` };
+  if (containerLimit === undefined) return { cause: "starting", clause: "is starting" };
+  const clause = `is waiting for another container to end, since --max-containers is ${containerLimit}`;
+  return { cause: "max-containers", clause };
+}

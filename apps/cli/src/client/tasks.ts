@@ -1,0 +1,25 @@
+import type { Ecs } from "@slipway/aws-protocol";
+import { type Connection, collect, paged } from "./connection.ts";
+
+const TASKS_PER_CALL = 100;
+
+export function listClusters({ ecs, scope }: Connection): Promise<string[]> {
+  return collect(
+    paged(
+      (nextToken) => ecs(scope, "ListClusters", { nextToken }),
+      (page) => page.clusterArns,
+    ),
+  );
+}
+
+export async function describeTasks({ ecs, scope }: Connection, cluster: string, ids: string[]): Promise<Ecs.Task[]> {
+  const found: Ecs.Task[] = [];
+  for (let from = 0; from < ids.length; from += TASKS_PER_CALL) {
+    const { tasks = [] } = await ecs(scope, "DescribeTasks", {
+      cluster,
+      tasks: ids.slice(from, from + TASKS_PER_CALL),
+    });
+    found.push(...tasks);
+  }
+  return found;
+}

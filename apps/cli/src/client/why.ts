@@ -1,0 +1,18 @@
+import { z } from "zod";
+import type { Connection } from "./connection.ts";
+
+const whySchema = z.looseObject({
+  jobId: z.string(),
+  cause: z.string(),
+  sentence: z.string(),
+  relatedJobIds: z.array(z.string()),
+});
+
+export const JOB_HELP = "a job's id, its ARN or its name (the newest of that name); NAME:3 is an array's child";
+
+/** It also resolves a name to a job's id. */
+export function askWhy(slipway: Connection, job: string) {
+  // A dot alone would be read as a step in the path.
+  const segment = encodeURIComponent(/^\.*$/.test(job) ? `"${job}"` : job);
+  return slipway.admin("GET", `batch/why/${segment}`, whySchema);
+}

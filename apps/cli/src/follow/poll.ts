@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { AwsError, type Batch } from "@slipway/aws-protocol";
+import type { Connection } from "../client/connection.ts";
+import { CommandError, EXIT } from "../command-error.ts";
+
+const SHORTEST_PAUSE_MS = 20;
+const LONGEST_PAUSE_MS = 500;
+/** Long enough for Slipway to restart, which its jobs outlive. */
+const OUTAGE_MS = 15_000;
+
+export type Progress = "done" | "busy" | "idle";
+
+const isOutage = (error: unknown) =>
+  (error instanceof CommandError && error.exitCode === EXIT.unreachable) ||
+  (error instanceof AwsError && error.status === 503);
+
+/** Repeats a look until it is done: at once while it is busy, and ever more slowly while it is idle. */
+export async function poll(look: () => Promise<Progress>): Promise<void> {
+  let pauseMs = SHORTEST_PAUSE_MS;
+  let answeredAtMs = performance.now();
+  for (;;) {
+    try {
+      const progress = await look();
+      answeredAtMs = performance.now();
+      if (progress === "done") return;
+      if (progress === "busy") {
+        pauseMs = SHORTEST_PAUSE_MS;
+        continue;
+      }
+    } catch (error) {
+      if (!isOutage(error) || performance.now() - answeredAtMs > OUTAGE_MS) throw error;
+    }
+    await sleep(pauseMs);
+    pauseMs = Math.min(pauseMs * 1.2, LONGEST_PAUSE_MS);
+  }
+}
+
+export const hasEnded = ({ status }: Batch.JobDetail) => status === "SUCCEEDED" || status === "FAILED";
+
+export async function describeJob(slipway: Connection, jobId: string): Promise<Batch.JobDetail> {
+  const { jobs: [job] = [] } = await slipway.batch(slipway.scope, "DescribeJobs", { jobs: [jobId] });
+  if (!job) throw new CommandError(`The job ${jobId} no longer exists.`);
+  return job;
+}

@@ -1,0 +1,56 @@
+import type { Batch } from "@slipway/aws-protocol";
+import type { Connection } from "../client/connection.ts";
+import { askWhy } from "../client/why.ts";
+import { CommandError } from "../command-error.ts";
+import { jobLogSources } from "../follow/log-sources.ts";
+import { LogTail } from "../follow/log-tail.ts";
+import { describeJob, hasEnded, poll } from "../follow/poll.ts";
+import type { StatusLine } from "../terminal/status-line.ts";
+import { arrayProgress, pullProgress } from "./progress.ts";
+
+/** A job that starts sooner than this is not said to be waiting. */
+const PATIENCE_MS = 1_000;
+
+/** Prints a job's lines and progress until it ends. */
+export async function watchJob(slipway: Connection, jobId: string, status: StatusLine, json?: boolean): Promise<void> {
+  const tail = new LogTail(slipway, { json, beforePrinting: () => status.clear() });
+  let ranAtMs = performance.now();
+  let attemptsNoted = 0;
+  await poll(async () => {
+    // In this order, since the last line is stored before the status changes.
+    const job = await describeJob(slipway, jobId);
+    if (await tail.printSome(jobLogSources(job))) return "busy";
+    if (hasEnded(job)) return "done";
+
+    const attempts = job.attempts?.length ?? 0;
+    if (attempts > attemptsNoted) status.note(`Attempt ${attempts} failed, and the job is being tried again.`);
+    attemptsNoted = attempts;
+    if (job.status === "RUNNING" || job.arrayProperties?.statusSummary?.RUNNING) ranAtMs = performance.now();
+    const holdup = performance.now() - ranAtMs > PATIENCE_MS ? await holdupOf(slipway, job) : undefined;
+    const line = holdup ?? (job.arrayProperties && arrayProgress(job.arrayProperties));
+    if (line) status.show(line);
+    else status.clear();
+    return "idle";
+  });
+  status.clear();
+}
+
+async function holdupOf(slipway: Connection, job: Batch.JobDetail): Promise<string | undefined> {
+  const why = await askWhy(slipway, job.jobId);
+  const [childId] = why.cause === "children" ? why.relatedJobIds : [];
+  const { cause, sentence } = childId ? await askWhy(slipway, childId) : why;
+  if (cause === "misconfiguration") {
+    await slipway.batch(slipway.scope, "TerminateJob", { jobId: job.jobId, reason: "It can never start" });
+    throw new CommandError(sentence);
+  }
+  if (cause === "pull") return (await pullProgress(slipway, job)) ?? sentence;
+  return ["starting", "running", "children", "succeeded"].includes(cause) ? undefined : sentence;
+}
+
+/** The code of a failed job's container, or of an array's first failed child. Nothing if none gave one. */
+export async function failureCodeOf(slipway: Connection, job: Batch.JobDetail): Promise<number | undefined> {
+  if (!job.arrayProperties?.size) return job.container?.exitCode || undefined;
+  const request = { arrayJobId: job.jobId, jobStatus: "FAILED", maxResults: 1 } as const;
+  const { jobSummaryList } = await slipway.batch(slipway.scope, "ListJobs", request);
+  return jobSummaryList[0]?.container?.exitCode || undefined;
+}
