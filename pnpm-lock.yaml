@@ -168,6 +168,10 @@ importers:
       '@slipway/service':
         specifier: workspace:*
         version: link:../../packages/service
+    devDependencies:
+      '@slipway/config':
+        specifier: workspace:*
+        version: link:../../packages/config
 
   apps/logs:
     dependencies:

@@ -224,7 +224,7 @@ describe("a bad request", () => {
     expect(await refusalOf({ headers, body: "{}" })).toEqual({
       status: 400,
       type: "UnsupportedService",
-      message: "Slipway provides Batch, ECS and CloudWatch Logs; it does not provide dynamodb.",
+      message: "Slipway does not provide dynamodb. To pass it to another emulator, start Slipway with --upstream URL.",
     });
   });
 

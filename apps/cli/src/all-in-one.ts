@@ -10,14 +10,15 @@ export const allInOne: Program = {
   name: "gateway",
   folderLock: "required",
   isWhole: true,
-  async assemble({ mount }) {
+  async assemble(host) {
+    const { mount } = host;
     // A task that starts during the reconcile may need its secrets.
     const neighbours = await mount(createNeighbours);
     // Tasks are reconciled before the jobs that depend on them.
     const logs = await mount(createLogs);
     const ecs = await mount(createEcsRuntime);
     const batch = await mount((context) => createBatch(context, ecs));
-    return createGateway({ "ecs-runtime": ecs, batch, logs, neighbours });
+    return createGateway({ "ecs-runtime": ecs, batch, logs, neighbours }, host);
   },
   greeting: (url) =>
     [

@@ -15,12 +15,15 @@ async function ask(request, answers = {}) {
     asked.push(name);
     return answers[name] ?? DOWN;
   };
-  const gateway = createGateway({
-    batch: service("batch"),
-    "ecs-runtime": service("ecs-runtime"),
-    logs: service("logs"),
-    neighbours: service("neighbours"),
-  });
+  const gateway = createGateway(
+    {
+      batch: service("batch"),
+      "ecs-runtime": service("ecs-runtime"),
+      logs: service("logs"),
+      neighbours: service("neighbours"),
+    },
+    { settings: { upstreamServices: [] }, divert() {} },
+  );
   return { ...(await gateway({ method: "GET", url: "/", headers: {}, body: Buffer.alloc(0), ...request })), asked };
 }
 

@@ -1,14 +1,32 @@
 import type { Endpoint } from "@slipway/aws-protocol";
-import { ADMIN_PREFIX } from "@slipway/service";
+import { ADMIN_PREFIX, type Host, headOf, type RequestHead, StartupError } from "@slipway/service";
 import { answerAdmin } from "./admin.ts";
-import { refuseOtherService } from "./other-services.ts";
+import { refuseOtherService, wantedService } from "./other-services.ts";
 import { type Services, serviceFor } from "./routing.ts";
+import { reply, Upstream } from "./upstream.ts";
 
 /** One address for all the services. It holds no state, and sends each request on exactly once. */
-export function createGateway(services: Services): Endpoint {
+export function createGateway(services: Services, host: Pick<Host, "settings" | "divert">): Endpoint {
+  const { upstream: url, upstreamServices } = host.settings;
+  if (!url && upstreamServices.length > 0) throw new StartupError("--upstream-services needs --upstream URL.");
+  const upstream = url ? new Upstream(url) : undefined;
+  const handedOver = new Set<string | undefined>(["s3", ...upstreamServices]);
+  const ownerOf = (request: RequestHead) => (handedOver.has(wantedService(request)) ? undefined : serviceFor(request));
+
+  // Such a body may be of any size, so it is never held in memory.
+  host.divert((request, response) => {
+    const head = headOf(request);
+    if (head.url.startsWith(ADMIN_PREFIX) || ownerOf(head)) return false;
+    if (upstream) upstream.relay(request, response);
+    else if (wantedService(head)) reply(response, refuseOtherService(head));
+    else return false;
+    return true;
+  });
+
   return async (request) => {
     if (request.url.startsWith(ADMIN_PREFIX)) return answerAdmin(request, services);
-    const service = serviceFor(request);
-    return service ? services[service](request) : refuseOtherService(request);
+    const owner = ownerOf(request);
+    if (owner) return services[owner](request);
+    return upstream ? upstream.call(request) : refuseOtherService(request);
   };
 }

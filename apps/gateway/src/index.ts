@@ -1,15 +1,19 @@
-import { type Program, remoteEndpoint } from "@slipway/service";
+import { type Program, remoteEndpoint, remoteUpgrade } from "@slipway/service";
 import { createGateway } from "./gateway.ts";
 
 export { createGateway };
 
 export const gatewayAlone: Program = {
   name: "gateway",
-  assemble: async ({ settings }) =>
-    createGateway({
+  assemble: async (host) => {
+    const { settings } = host;
+    host.forwardUpgrades("ecs-runtime", remoteUpgrade("ecs-runtime", settings.ecsUrl));
+    const services = {
       "ecs-runtime": remoteEndpoint("ecs-runtime", settings.ecsUrl),
       batch: remoteEndpoint("batch", settings.batchUrl),
       logs: remoteEndpoint("logs", settings.logsUrl),
       neighbours: remoteEndpoint("neighbours", settings.neighboursUrl),
-    }),
+    };
+    return createGateway(services, host);
+  },
 };

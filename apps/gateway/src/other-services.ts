@@ -1,21 +1,32 @@
-import { AwsError, errorResponse, signingNameOf, type WireRequest, type WireResponse } from "@slipway/aws-protocol";
-import { HEALTH_PATH } from "@slipway/service";
+import { AwsError, awsServiceOf, errorResponse, type WireResponse } from "@slipway/aws-protocol";
+import { HEALTH_PATH, type RequestHead } from "@slipway/service";
 
-const CODE = "UnsupportedService";
+const PRESIGNED_FOR_S3 = /[?&](X-Amz-Credential=[^&]*(\/|%2F)s3(\/|%2F)aws4_request|AWSAccessKeyId=)/i;
 
-/** Says that a service is not here, in a format that the service's own client can read. */
-export function refuseOtherService(request: WireRequest): WireResponse {
-  const service = signingNameOf(request)?.replace(/[^\w-]/g, "");
+/** As `awsServiceOf`, but it also knows S3's presigned URLs, whose paths can look like anything. */
+export function wantedService(request: RequestHead): string | undefined {
+  return !request.headers.authorization && PRESIGNED_FOR_S3.test(request.url) ? "s3" : awsServiceOf(request);
+}
+
+export function refuseOtherService(request: RequestHead): WireResponse {
+  const service = wantedService(request)?.replace(/[^\w-]/g, "");
   if (!service) {
-    const message = `This is not a Batch, ECS or CloudWatch Logs request. Slipway's health is at ${HEALTH_PATH}.`;
+    const message = `This request is for no service that Slipway provides, and no --upstream is set. Slipway's health is at ${HEALTH_PATH}.`;
     return errorResponse(request, new AwsError("UnknownOperationException", message, { status: 404 }));
   }
-  const message = `Slipway provides Batch, ECS and CloudWatch Logs; it does not provide ${service}.`;
-  const error = `<Error><Code>${CODE}</Code><Message>${message}</Message></Error>`;
-  const xml = (body: string) => ({ status: 400, headers: { "content-type": "text/xml" }, body });
-  if (service === "s3") return xml(error);
-  if (service === "ec2") return xml(`<Response><Errors>${error}</Errors></Response>`);
-  if (request.headers["content-type"]?.includes("x-www-form-urlencoded"))
-    return xml(`<ErrorResponse>${error}</ErrorResponse>`);
-  return errorResponse(request, new AwsError(CODE, message));
+  const message = `Slipway does not provide ${service}. To pass it to another emulator, start Slipway with --upstream URL.`;
+  return otherServiceError(request, new AwsError("UnsupportedService", message));
+}
+
+/** An error in a format that the wanted service's own client can read. */
+export function otherServiceError(request: RequestHead, error: AwsError): WireResponse {
+  const service = wantedService(request);
+  const message = error.message.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const element = `<Error><Code>${error.code}</Code><Message>${message}</Message></Error>`;
+  const xml = (body: string) => ({ status: error.status, headers: { "content-type": "text/xml" }, body });
+  if (service === "s3") return xml(element);
+  if (service !== "ec2" && request.headers["content-type"]?.includes("x-www-form-urlencoded")) {
+    return xml(`<ErrorResponse>${element}</ErrorResponse>`);
+  }
+  return errorResponse(request, error);
 }

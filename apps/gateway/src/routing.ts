@@ -11,7 +11,7 @@ const ROUTES = [
 export const SERVICE_NAMES = ROUTES.map(({ app }) => app);
 export type Services = Record<(typeof SERVICE_NAMES)[number], Endpoint>;
 
-export function serviceFor(request: WireRequest): keyof Services | undefined {
+export function serviceFor(request: Pick<WireRequest, "headers" | "url">): keyof Services | undefined {
   const wanted = awsServiceOf(request);
   return ROUTES.find(({ serves }) => serves.some((name) => name === wanted))?.app;
 }

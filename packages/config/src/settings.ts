@@ -4,6 +4,8 @@ import { z } from "zod";
 export const SERVICE_PORTS = { gateway: 4566, batch: 4567, "ecs-runtime": 4568, logs: 4569, neighbours: 4570 } as const;
 export type ServiceName = keyof typeof SERVICE_PORTS;
 
+const NEIGHBOURS = ["sts", "iam", "ec2", "ssm", "secretsmanager", "events"] as const;
+
 export interface Setting<T = unknown> {
   /** What the flag's value is called in help. A setting without one is a switch. */
   value?: string;
@@ -38,6 +40,12 @@ function hasSoundEscapes(url: string): boolean {
     return false;
   }
 }
+
+/** An address alone, since paths are passed on as they come. */
+const origin = z
+  .url({ protocol: /^http$/, error: "must be an http:// URL", abort: true })
+  .refine((url) => new URL(url).href === `${new URL(url).origin}/`, "must have only a host and a port")
+  .transform((url) => new URL(url).origin);
 
 const serviceUrl = (service: ServiceName) =>
   setting({
@@ -144,6 +152,31 @@ export const SETTINGS = {
     value: "SECONDS",
     help: "how long finished jobs, stopped tasks and their logs are kept",
     schema: seconds.default(7 * 86_400),
+  }),
+  upstream: setting({
+    value: "URL",
+    help: "another emulator, which gets the requests for every service that Slipway does not provide",
+    schema: origin.optional(),
+  }),
+  upstreamServices: setting({
+    value: "LIST",
+    repeatable: true,
+    help: `hand these to the upstream too: any of ${NEIGHBOURS.join(", ")}`,
+    schema: z
+      .array(z.string())
+      .transform((lists) => lists.flatMap((list) => list.toLowerCase().match(/[^\s,]+/g) ?? []))
+      .pipe(z.array(choice(...NEIGHBOURS)))
+      .default([]),
+  }),
+  containerEndpoint: setting({
+    value: "URL",
+    help: "where containers reach Slipway, if not at the address that it finds itself",
+    schema: origin.optional(),
+  }),
+  hostNetworkEndpoint: setting({
+    value: "URL",
+    help: "the same for containers in host network mode, if it differs",
+    schema: origin.optional(),
   }),
   gatewayUrl: serviceUrl("gateway"),
   batchUrl: serviceUrl("batch"),

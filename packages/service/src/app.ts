@@ -3,6 +3,7 @@ import type { ServiceName, Settings } from "@slipway/config";
 import type { Transport } from "@slipway/queues";
 import type { Store } from "@slipway/store";
 import type { Log } from "./log.ts";
+import type { Upgrade } from "./streams.ts";
 
 /** What every app with stored state is given, whether it runs alone or beside the others. */
 export interface AppContext {
@@ -14,8 +15,18 @@ export interface AppContext {
   log: Log;
   /** Every service's public API, as a user reaches it. It answers 503 before all are prepared, and at shutdown. */
   gateway: Endpoint;
+  addresses: Addresses;
   /** Names the data folder, if this process holds its lock. */
   seat?: string;
+}
+
+/** With real ports, also where the setting was 0. */
+export interface Addresses {
+  ownPort: number;
+  /** Where this process reaches the gateway over the network. */
+  gatewayUrl: string;
+  /** True only if that is known. */
+  gatewayListensEverywhere: boolean;
 }
 
 export interface App {
@@ -24,6 +35,8 @@ export interface App {
   api: Endpoint;
   /** Slipway's own routes under `/_slipway/<name>/`. They get the URL without that prefix, beginning with a slash. */
   routes?: Endpoint;
+  /** WebSockets under the same prefix, which stays on the URL. */
+  upgrade?: Upgrade;
   /** Runs before any request is answered. */
   prepare?(): Promise<void>;
   /** Reconciles, then starts the workers. Health turns green after it. */

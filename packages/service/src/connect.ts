@@ -8,7 +8,7 @@ import type { Log } from "./log.ts";
 import { StartupError } from "./startup-error.ts";
 
 export interface Connection {
-  context: Omit<AppContext, "seat" | "gateway">;
+  context: Omit<AppContext, "seat" | "gateway" | "addresses">;
   redisAnswers(): Promise<boolean>;
 }
 

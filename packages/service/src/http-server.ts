@@ -1,4 +1,5 @@
 import { type AddressInfo, isIPv6 } from "node:net";
+import type { Duplex } from "node:stream";
 import { AwsError, type Endpoint, errorResponse, type WireRequest, type WireResponse } from "@slipway/aws-protocol";
 import type { Settings } from "@slipway/config";
 import Fastify, { type FastifyError, type FastifyReply, type FastifyRequest } from "fastify";
@@ -6,6 +7,7 @@ import { toAwsError } from "./app-endpoint.ts";
 import type { Log } from "./log.ts";
 import { foreignRequestReason } from "./request-guard.ts";
 import { StartupError } from "./startup-error.ts";
+import { type Diversion, headOf, refuseUpgrade, type Upgrade, UpgradeAwareRequest } from "./streams.ts";
 
 /** Above every service's own limit, which the service refuses in its own words. */
 const MAX_BODY_BYTES = 8 * 1024 * 1024;
@@ -13,10 +15,24 @@ const FINISH_REQUESTS_WITHIN_MS = 1_000;
 
 export interface HttpServer {
   url: string;
+  port: number;
+  listensEverywhere: boolean;
   close(): Promise<void>;
 }
 
-export async function listen(endpoint: Endpoint, settings: Settings, log: Log): Promise<HttpServer> {
+export interface Handlers {
+  endpoint: Endpoint;
+  divert: Diversion;
+  upgrade: Upgrade;
+}
+
+const accessDenied = (reason: string) => new AwsError("AccessDeniedException", reason, { status: 403 });
+
+export async function listen(
+  { endpoint, divert, upgrade }: Handlers,
+  settings: Settings,
+  log: Log,
+): Promise<HttpServer> {
   const refuse = (error: FastifyError, request: FastifyRequest, reply: FastifyReply) => {
     // Closing at once would reset the connection of a client that is still sending, and it would not see the answer.
     reply.removeHeader("connection");
@@ -27,7 +43,9 @@ export async function listen(endpoint: Endpoint, settings: Settings, log: Log): 
   };
   const server = Fastify({
     bodyLimit: MAX_BODY_BYTES,
-    requestTimeout: 60_000,
+    // An upload to the upstream may take any time.
+    requestTimeout: settings.upstream ? 0 : 60_000,
+    http: { IncomingMessage: UpgradeAwareRequest },
     frameworkErrors: refuse,
     // The endpoint says so itself, in AWS's format.
     return503OnClosing: false,
@@ -35,9 +53,26 @@ export async function listen(endpoint: Endpoint, settings: Settings, log: Log): 
     schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
   });
   server.setErrorHandler(refuse);
-  server.addHook("onRequest", (request, _reply, done) => {
+  server.addHook("onRequest", (request, reply, done) => {
     const reason = foreignRequestReason(request.headers, settings.allowHost);
-    done(reason ? new AwsError("AccessDeniedException", reason, { status: 403 }) : undefined);
+    if (reason) return done(accessDenied(reason));
+    if (divert(request.raw, reply.raw)) reply.hijack();
+    done();
+  });
+  const upgraded = new Set<Duplex>();
+  server.server.on("upgrade", async (request, socket, early) => {
+    upgraded.add(socket);
+    socket.on("error", () => {}).on("close", () => upgraded.delete(socket));
+    if (early.length > 0) socket.unshift(early);
+    try {
+      // A browser lets any page open a WebSocket to any address, and always names the page's origin.
+      if (request.headers.origin !== undefined) throw accessDenied("No web page may open a session.");
+      const reason = foreignRequestReason(request.headers, settings.allowHost);
+      if (reason) throw accessDenied(reason);
+      await upgrade(request, socket);
+    } catch (error) {
+      refuseUpgrade(socket, errorResponse(headOf(request), toAwsError(error, log)));
+    }
   });
   server.removeAllContentTypeParsers();
   server.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
@@ -53,10 +88,15 @@ export async function listen(endpoint: Endpoint, settings: Settings, log: Log): 
         : `Cannot listen on ${host}, port ${port}: ${error.message}`,
     );
   });
-  const shownHost = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : isIPv6(host) ? `[${host}]` : host;
+  const listensEverywhere = ["0.0.0.0", "::"].includes(host);
+  const boundPort = (server.server.address() as AddressInfo).port;
+  const shownHost = listensEverywhere ? "127.0.0.1" : isIPv6(host) ? `[${host}]` : host;
   return {
-    url: `http://${shownHost}:${(server.server.address() as AddressInfo).port}`,
+    url: `http://${shownHost}:${boundPort}`,
+    port: boundPort,
+    listensEverywhere,
     async close() {
+      for (const socket of upgraded) socket.destroy();
       const timer = setTimeout(() => server.server.closeAllConnections(), FINISH_REQUESTS_WITHIN_MS);
       await server.close();
       clearTimeout(timer);
@@ -64,10 +104,8 @@ export async function listen(endpoint: Endpoint, settings: Settings, log: Log): 
   };
 }
 
-function toWire({ method, url, headers, body }: FastifyRequest): WireRequest {
-  const { "set-cookie": _, ...rest } = headers;
-  // Node gives a list for `set-cookie` alone.
-  return { method, url, headers: rest as WireRequest["headers"], body: Buffer.isBuffer(body) ? body : Buffer.alloc(0) };
+function toWire({ raw, body }: FastifyRequest): WireRequest {
+  return { ...headOf(raw), body: Buffer.isBuffer(body) ? body : Buffer.alloc(0) };
 }
 
 function send(reply: FastifyReply, { status, headers, body }: WireResponse): FastifyReply {

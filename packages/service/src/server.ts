@@ -1,21 +1,33 @@
 import { realpathSync } from "node:fs";
 import { hostname } from "node:os";
-import { type Endpoint, errorResponse, jsonResponse, pathOf, serviceUnavailable } from "@slipway/aws-protocol";
-import type { Settings } from "@slipway/config";
+import {
+  type Endpoint,
+  errorResponse,
+  jsonResponse,
+  pathOf,
+  serviceUnavailable,
+  unknownOperation,
+} from "@slipway/aws-protocol";
+import type { ServiceName, Settings } from "@slipway/config";
 import { DataFolderError, lockDataFolder } from "@slipway/managed-redis";
-import { HEALTH_PATH, type Health } from "./admin.ts";
-import type { App, AppContext } from "./app.ts";
+import { HEALTH_PATH, type Health, routesPrefix } from "./admin.ts";
+import type { Addresses, App, AppContext } from "./app.ts";
 import { appEndpoint } from "./app-endpoint.ts";
 import { Cleanups } from "./cleanups.ts";
 import { type Connection, connect } from "./connect.ts";
-import { listen } from "./http-server.ts";
+import { type Handlers, listen } from "./http-server.ts";
 import type { Log } from "./log.ts";
 import { remoteEndpoint } from "./remote-endpoint.ts";
+import { type Diversion, headOf, type Upgrade } from "./streams.ts";
 
 export interface Host {
   settings: Settings;
   /** Makes an app, and gives its endpoint. Apps start in the order mounted, and stop in reverse. */
   mount(create: (context: AppContext) => App | Promise<App>): Promise<Endpoint>;
+  /** Gives this the first look at each request that has passed the guards, before its body is read. */
+  divert(diversion: Diversion): void;
+  /** Says where the WebSockets go of a service that is not mounted here. */
+  forwardUpgrades(service: ServiceName, upgrade: Upgrade): void;
 }
 
 /** What one process runs. */
@@ -38,6 +50,8 @@ export async function startServer(composition: Composition, settings: Settings, 
   const cleanups = new Cleanups();
   const apps: App[] = [];
   let front: Endpoint = whileStarting;
+  let diversion: Diversion | undefined;
+  const upgrades = new Map<ServiceName, Upgrade>();
   let connection: Connection | undefined;
   let ready = false;
   let stopping: Promise<void> | undefined;
@@ -50,16 +64,33 @@ export async function startServer(composition: Composition, settings: Settings, 
   try {
     const seat = await takeSeat(composition.folderLock, settings.dataDir, cleanups);
     // The port comes first, so that a busy one is found before any stored work is touched.
-    const http = await listen((request) => front(request), settings, log);
+    const handlers: Handlers = {
+      endpoint: (request) => front(request),
+      divert: (request, response) => diversion?.(request, response) ?? false,
+      async upgrade(request, socket) {
+        const [, upgrade] = [...upgrades].find(([name]) => request.url?.startsWith(routesPrefix(name))) ?? [];
+        if (!upgrade) throw unknownOperation({ ...headOf(request), body: Buffer.alloc(0) });
+        await upgrade(request, socket);
+      },
+    };
+    const http = await listen(handlers, settings, log);
     cleanups.add(() => http.close());
-    const gateway: Endpoint = composition.isWhole
-      ? (request) => front(request)
-      : remoteEndpoint("gateway", settings.gatewayUrl);
+    const gateway: Endpoint = composition.isWhole ? handlers.endpoint : remoteEndpoint("gateway", settings.gatewayUrl);
+    const addresses: Addresses = {
+      ownPort: http.port,
+      gatewayUrl: composition.isWhole ? http.url : settings.gatewayUrl,
+      gatewayListensEverywhere: composition.isWhole === true && http.listensEverywhere,
+    };
     const endpoint = await composition.assemble({
       settings,
+      divert(given) {
+        diversion = given;
+      },
+      forwardUpgrades: (service, upgrade) => void upgrades.set(service, upgrade),
       async mount(create) {
         connection ??= await connect(settings, log, cleanups, composition.folderLock === "required");
-        const app = await create({ ...connection.context, gateway, seat });
+        const app = await create({ ...connection.context, gateway, addresses, seat });
+        if (app.upgrade) upgrades.set(app.name, app.upgrade);
         apps.push(app);
         cleanups.add(() => app.stop?.());
         return appEndpoint(app, { log, isReady: () => ready, redisAnswers: connection.redisAnswers });
