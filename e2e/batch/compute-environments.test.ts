@@ -85,7 +85,7 @@ describe("CreateComputeEnvironment", () => {
     [{ computeResources: { ...EC2, subnets: [] } }, "Resource subnets are required."],
     [{ computeResources: { ...EC2, minvCpus: 5 } }, "maxvCpus should be greater than or equal to minvCpus."],
     [{ computeResources: { ...EC2, desiredvCpus: 5 } }, "desiredvCpus must be between 1 and 4."],
-    [{ computeResources: { ...EC2, type: "ECS_MANAGED_INSTANCES" } }, "does not support ECS Managed Instances"],
+    [{ computeResources: { ...EC2, type: "ECS_MANAGED_INSTANCES" } }, "managedInstancesProvider is required"],
     [{ computeResources: { ...FARGATE, maxvCpus: -1 } }, "maxvCpus must be at least 0."],
     [{ computeResources: { ...FARGATE, instanceTypes: ["m5"] } }, "instanceTypes not applicable for Fargate."],
     [{ computeResources: UPDATABLE, eksConfiguration: { ...EKS, kubernetesNamespace: "default" } }, "Namespace"],

@@ -200,7 +200,7 @@ describe("RegisterJobDefinition", () => {
     ["privileged not applicable for Fargate.", onFargate({ privileged: true })],
     ["sourcePath not applicable for Fargate.", onFargate({ volumes: [{ name: "v", host: { sourcePath: "/" } }] })],
     ["between 21 and 200", onFargate({ ephemeralStorage: { sizeInGiB: 20 } })],
-    ["does not support ECS Managed Instances", { ...asTask({}), platformCapabilities: ["MANAGED_INSTANCES"] }],
+    ["Managed Instances needs ecsProperties", { ...asNodes(["0:"]), platformCapabilities: ["MANAGED_INSTANCES"] }],
     ["Number of containers must be between 1 and 10", asTask(...Array(11).fill({}))],
     ["At least one container must be set as essential", asTask({ essential: false })],
     ["containerName b must reference a defined container.", asTask({ name: "a", dependsOn: after("b") })],

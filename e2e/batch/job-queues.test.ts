@@ -82,7 +82,7 @@ describe("CreateJobQueue", () => {
     ["does not exist", { schedulingPolicyArn: `${ARN}scheduling-policy/unknown` }],
     ["between 600 and 86400", { jobStateTimeLimitActions: [{ ...TIME_LIMIT, maxTimeSeconds: 599 }] }],
     ["must be CANCEL", { jobStateTimeLimitActions: [{ ...TIME_LIMIT, action: "TERMINATE" }] }],
-    ["does not support service environments", { serviceEnvironmentOrder: [{ order: 1, serviceEnvironment: "s" }] }],
+    ["computeEnvironmentOrder not applicable", { serviceEnvironmentOrder: [{ order: 1, serviceEnvironment: "s" }] }],
     ["valid pattern", { jobQueueName: "q".repeat(129) }],
   ])("refuses with '%s' and stores nothing", async (text, changes) => {
     const request = { jobQueueName: "refused", ...changes };

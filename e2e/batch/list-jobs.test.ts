@@ -62,6 +62,7 @@ it("summarises jobs", async () => {
   const { jobArn, jobId, jobName, jobDefinition, status, statusReason, createdAt, startedAt, stoppedAt } = jobs.Test1;
   expect(await summaryOf("FAILED")).toEqual({
     ...{ jobArn, jobId, jobName, jobDefinition, status, statusReason, createdAt, startedAt, stoppedAt },
+    scheduledAt: expect.any(Number),
     shareIdentifier: "a",
     container: { exitCode: 7 },
     capacityUsage: [{ capacityUnit: "vCPU", quantity: 1 }],

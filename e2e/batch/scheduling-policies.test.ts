@@ -56,7 +56,7 @@ it.each([
   ["UserA* and UserA1 overlap", { fairsharePolicy: shares("UserA1", "UserA*") }],
   ["A and A overlap", { fairsharePolicy: shares("A", "A") }],
   ["at most 500", { fairsharePolicy: shares(...Array.from({ length: 501 }, (_, i) => `s${i}`)) }],
-  ["does not support quota shares", { quotaSharePolicy: { idleResourceAssignmentStrategy: "FIFO" } }],
+  ["Only one of", { fairsharePolicy: {}, quotaSharePolicy: { idleResourceAssignmentStrategy: "FIFO" } }],
 ])("refuses with '%s', on create and on update", async (text, settings) => {
   const name = uniqueName("refused");
   const expected = { name: "ClientException", message: expect.stringContaining(text) };

@@ -1,4 +1,5 @@
 import { batchService, type CoverageNotes, type ServiceCoverage } from "@slipway/aws-protocol";
+import { NO_EKS, NO_SAGEMAKER } from "./jobs/refusals.ts";
 import * as handlers from "./operations/index.ts";
 
 const jobs: CoverageNotes = {
@@ -7,7 +8,11 @@ const jobs: CoverageNotes = {
     "Logs go to `/aws/batch/job`. A job's containers run as an ECS task, so what [ECS](#ecs) stores only or refuses " +
       "holds for them too. A request may be 1 MiB; within that, SubmitJob may be 30 KiB and a job definition 24 KiB.",
   ],
-  refusedOperations: [{ operations: /Service(Job|Environment)|QuotaShare/, reason: "It has no SageMaker." }],
+  storedOnlyOperations: [
+    { operations: /ServiceEnvironment|QuotaShare/, reason: "They bound service jobs, of which there are none." },
+    { operations: /ServiceJob/, reason: "No service job exists, and these answer as for an unknown one." },
+  ],
+  refusedOperations: [{ operations: /^SubmitServiceJob$/, reason: NO_SAGEMAKER }],
   works: {
     "Overrides, `Ref::` parameters": "",
     "`arrayProperties`": "2 to 10,000 children.",
@@ -19,12 +24,14 @@ const jobs: CoverageNotes = {
     "Roles, `runtimePlatform`, `ephemeralStorage`, `networkConfiguration`, `enableExecuteCommand`": "",
   },
   refused: {
-    "Submitting a multi-node, EKS or Windows job": "",
+    "Submitting to an EKS queue, or with `eksProperties`": NO_EKS,
+    "Submitting to a SageMaker queue": NO_SAGEMAKER,
+    "Submitting a Windows job": "Containers run on Linux.",
+    "Submitting a multi-node job": "",
   },
   differences: [
     "Containers of one `ecsProperties` job do not share `localhost`.",
     "A terminated job that exits 0 on the signal is `FAILED`.",
-    "Summaries have no `scheduledAt`.",
   ],
 };
 
@@ -38,8 +45,9 @@ const scheduling: CoverageNotes = {
   storedOnly: {
     "`computeResources`, but for `type`, `maxvCpus` and `instanceTypes`": "There are no instances.",
     "`serviceRole`, `updatePolicy`, `ecsSettings`, `eksConfiguration`, `context`, `unmanagedvCpus`": "",
+    "`managedInstancesProvider`, `capacityTags`": "Jobs on ECS Managed Instances run as those on EC2 do.",
+    "`quotaSharePolicy`, SageMaker queues": "Deleting a queue deletes its quota shares.",
   },
-  refused: { "ECS Managed Instances": "" },
   differences: [
     "`maxvCpus` is a strict bound, and `desiredvCpus` does not follow load. An unmanaged environment has no bound.",
     "Environments and queues are never `UPDATING` or `INVALID`.",

@@ -1,6 +1,6 @@
-import type { Batch } from "@slipway/aws-protocol";
+import { type Batch, batchErrors } from "@slipway/aws-protocol";
 import { containerNameOf } from "@slipway/batch-state";
-import { allDistinct, checkAtLeast, checkOneOf, demand, refuseUnsupported } from "../resources/input-checks.ts";
+import { allDistinct, checkAtLeast, checkOneOf, demand } from "../resources/input-checks.ts";
 import { LEAST_MEMORY_MIB, sizeOf } from "../resources/size.ts";
 
 type Task = Pick<Batch.EcsTaskProperties, "executionRoleArn" | "platformVersion" | "runtimePlatform">;
@@ -12,7 +12,7 @@ const FARGATE_PLATFORMS = ["LATEST", "1.4.0", "1.3.0"];
 /** ECS's rules that a definition can break and still be registered. A job would learn of them only at its launch. */
 export function checkLaunchable(task: Task, containers: Container[]): void {
   const system = task.runtimePlatform?.operatingSystemFamily || "LINUX";
-  refuseUnsupported(system !== "LINUX", `the operating system ${system}`);
+  if (system !== "LINUX") throw batchErrors.client(`Slipway does not support the operating system ${system}.`);
   checkOneOf("platformVersion", task.platformVersion || undefined, FARGATE_PLATFORMS);
 
   const names = containers.map(containerNameOf);

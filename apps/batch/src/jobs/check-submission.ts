@@ -1,7 +1,9 @@
 import { type Batch, batchErrors } from "@slipway/aws-protocol";
 import type { ComputeEnvironment, JobDefinition, JobQueue } from "@slipway/batch-state";
-import { isFargateEnvironment, platformOf } from "../resources/index.ts";
+import { type Platform, platformOf, platformOfEnvironment } from "../resources/index.ts";
 import { checkCount, checkRange, demand } from "../resources/input-checks.ts";
+import { isServiceQueue } from "../resources/job-queue.ts";
+import { NO_EKS, NO_SAGEMAKER } from "./refusals.ts";
 
 const MOST_REQUEST_BYTES = 30 * 1024;
 const JOB_NAME = /^[A-Za-z0-9][\w-]{0,127}$/;
@@ -29,6 +31,8 @@ export function checkQueueAccepts(
   request: Batch.SubmitJobRequest,
 ): void {
   if (queue.state !== "ENABLED") throw batchErrors.client(`JobQueue ${queue.jobQueueArn} not ENABLED.`);
+  if (isServiceQueue(queue)) throw batchErrors.client(`${queue.jobQueueArn} is a SageMaker queue. ${NO_SAGEMAKER}`);
+  if (environments.some(({ eksConfiguration }) => eksConfiguration)) throw batchErrors.client(NO_EKS);
   if (queue.schedulingPolicyArn) {
     if (!request.shareIdentifier)
       throw batchErrors.client("shareIdentifier is required for a job queue with a fair share scheduling policy.");
@@ -46,8 +50,6 @@ export function checkQueueAccepts(
   }
 }
 
-export function canRun(environment: ComputeEnvironment, platform: "EC2" | "FARGATE"): boolean {
-  const isEcs =
-    environment.containerOrchestrationType === "ECS" && environment.computeResources?.type !== "ECS_MANAGED_INSTANCES";
-  return isEcs && isFargateEnvironment(environment) === (platform === "FARGATE");
+export function canRun(environment: ComputeEnvironment, platform: Platform): boolean {
+  return environment.containerOrchestrationType === "ECS" && platformOfEnvironment(environment) === platform;
 }

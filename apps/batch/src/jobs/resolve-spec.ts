@@ -12,6 +12,7 @@ import {
 } from "../resources/index.ts";
 import { allDistinct, checkCount, demand } from "../resources/input-checks.ts";
 import { checkLaunchable } from "./check-launchable.ts";
+import { NO_EKS } from "./refusals.ts";
 
 type Overridable = Pick<Batch.ContainerProperties, "command" | "environment" | "resourceRequirements">;
 
@@ -50,7 +51,7 @@ function resolveWorkload(
   request: Batch.SubmitJobRequest,
   parameters: Record<string, string>,
 ): Pick<JobSpec, "container" | "task" | "overridden"> {
-  if (definition.eksProperties) throw batchErrors.client("Slipway cannot run EKS jobs: it has no Kubernetes cluster.");
+  if (definition.eksProperties) throw batchErrors.client(NO_EKS);
   if (definition.nodeProperties) throw batchErrors.client("Slipway does not support multi-node jobs.");
   demand(!hasContent(request.nodeOverrides), "nodeOverrides can be set only for multi-node jobs.");
   demand(!hasContent(request.eksPropertiesOverride), "eksPropertiesOverride can be set only for Batch on EKS jobs.");

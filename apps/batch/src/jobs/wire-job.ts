@@ -57,6 +57,8 @@ export function toJobSummary(job: Job, children: Map<string, number> | undefined
   const container = shownRunOf(job)?.containers.find(({ name }) => name === DEFAULT_CONTAINER);
   return {
     ...commonFields(job),
+    // The other two are on the runtime's clock.
+    scheduledAt: job.scheduledAtMs && Math.min(job.scheduledAtMs, startedAtOf(job) ?? job.stoppedAtMs ?? Infinity),
     capacityUsage: capacityUsageOf(job.demand.milliVcpus),
     container: container && { exitCode: container.exitCode, reason: container.reason },
     arrayProperties: arrayDetailOf(job, children, nowMs),
@@ -119,7 +121,7 @@ export function toJobDetail(
 }
 
 function whereOf({ demand }: Job, run: Run | undefined) {
-  const isOnInstance = run && demand.platform === "EC2";
+  const isOnInstance = run && demand.platform !== "FARGATE";
   return {
     taskArn: run?.taskArn,
     containerInstanceArn: isOnInstance ? containerInstanceArnOf(clusterArnOfTask(run.taskArn)) : undefined,

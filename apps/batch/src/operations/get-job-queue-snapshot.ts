@@ -1,7 +1,8 @@
-import { type Batch, batchErrors, scopeKey } from "@slipway/aws-protocol";
-import { findJobQueue, jobArnOf, jobCounters, schedulerStates } from "@slipway/batch-state";
+import { type Batch, scopeKey } from "@slipway/aws-protocol";
+import { jobArnOf, jobCounters, schedulerStates } from "@slipway/batch-state";
 import { capacityUsageOf } from "../jobs/wire-job.ts";
 import type { Operation } from "../operation.ts";
+import { requireJobQueue } from "../resources/job-queue.ts";
 import { openQueueFront } from "../scheduler/queue-front.ts";
 
 const MOST_JOBS = 100;
@@ -12,11 +13,10 @@ export const getJobQueueSnapshot: Operation<"GetJobQueueSnapshot"> = async (
   { store, scope, settings },
 ) => {
   const [queue, state, lanes] = await Promise.all([
-    findJobQueue(store, scope, jobQueue),
+    requireJobQueue(store, scope, jobQueue),
     store.get(schedulerStates, scopeKey(scope)),
     store.counters(jobCounters.lanes(scope)),
   ]);
-  if (!queue) throw batchErrors.client(`JobQueue ${jobQueue} not found.`);
   const nowMs = store.nowMs();
   const front = await openQueueFront(store, queue, {
     laneKeys: [...lanes.keys()],

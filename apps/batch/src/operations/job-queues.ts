@@ -1,4 +1,11 @@
-import { findJobQueue, jobIndexes, jobQueues, jobQueuesIndex } from "@slipway/batch-state";
+import {
+  findJobQueue,
+  jobIndexes,
+  jobQueues,
+  jobQueuesIndex,
+  quotaShares,
+  quotaSharesIndex,
+} from "@slipway/batch-state";
 import type { Operation } from "../operation.ts";
 import { createOnce, putNew } from "../resources/create-once.ts";
 import { newJobQueue, updatedJobQueue } from "../resources/job-queue.ts";
@@ -32,6 +39,9 @@ export const deleteJobQueue: Operation<"DeleteJobQueue"> = async ({ jobQueue }, 
     const queue = await findJobQueue(tx, scope, jobQueue);
     if (!queue) return;
     if (queue.state === "ENABLED") throw stillEnabled("job queue");
+    const shares = quotaSharesIndex(queue.jobQueueArn);
+    if ((await tx.guardedSize(shares)) > 0)
+      for (const share of await tx.all(quotaShares, shares)) tx.delete(quotaShares, share);
     const unfinished = await tx.guardedSize(jobIndexes.unfinishedInQueue(queue.jobQueueArn));
     // `drainQueue` terminates the jobs of a DELETING queue, and then deletes it.
     if (unfinished > 0) tx.put(jobQueues, { ...queue, status: "DELETING", statusReason: undefined });

@@ -1,20 +1,19 @@
 import { findSchedulingPolicy, resourceArn, schedulingPolicies, schedulingPoliciesIndex } from "@slipway/batch-state";
 import type { Operation } from "../operation.ts";
 import { createOnce, putNew } from "../resources/create-once.ts";
-import { BARE_FAIRSHARE_POLICY, checkPolicy } from "../resources/fairshare-policy.ts";
 import { checkName } from "../resources/input-checks.ts";
 import { namedArns, readPage } from "../resources/paging.ts";
 import { checkNoQueueUses, doesNotExist } from "../resources/preconditions.ts";
+import { acceptRules } from "../resources/scheduling-policy.ts";
 import { checkTags } from "../resources/tags.ts";
 
 export const createSchedulingPolicy: Operation<"CreateSchedulingPolicy"> = async (input, context) => {
   const { name, tags = {} } = input;
   checkName("Scheduling policy name", name);
   checkTags(tags);
-  checkPolicy(input);
   const arn = resourceArn("scheduling-policy", context.scope, name);
-  const fairsharePolicy = { ...BARE_FAIRSHARE_POLICY, ...input.fairsharePolicy };
-  await createOnce(context, input, (tx) => putNew(tx, schedulingPolicies, { name, arn, fairsharePolicy, tags }));
+  const policy = { name, arn, ...acceptRules(input), tags };
+  await createOnce(context, input, (tx) => putNew(tx, schedulingPolicies, policy));
   return { name, arn };
 };
 
@@ -32,14 +31,10 @@ export const listSchedulingPolicies: Operation<"ListSchedulingPolicies"> = async
 };
 
 export const updateSchedulingPolicy: Operation<"UpdateSchedulingPolicy"> = async (input, { store, scope }) => {
-  checkPolicy(input);
   await store.transact(async (tx) => {
     const current = await findSchedulingPolicy(tx, scope, input.arn);
     if (!current) throw doesNotExist("scheduling-policy", scope, input.arn);
-    tx.put(schedulingPolicies, {
-      ...current,
-      fairsharePolicy: { ...current.fairsharePolicy, ...input.fairsharePolicy },
-    });
+    tx.put(schedulingPolicies, { ...current, ...acceptRules(input, current) });
   });
   return {};
 };

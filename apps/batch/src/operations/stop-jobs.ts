@@ -2,29 +2,25 @@ import { AwsError, type Caller } from "@slipway/aws-protocol";
 import { jobs, requestStop, type Stop } from "@slipway/batch-state";
 import { findJob } from "../jobs/find-job.ts";
 import type { Operation, OperationContext } from "../operation.ts";
-import { checkRange } from "../resources/input-checks.ts";
+import { checkStopRequest } from "../resources/input-checks.ts";
 
 type Context = OperationContext & Caller;
 
 export const cancelJob: Operation<"CancelJob"> = ({ jobId, reason }, context) =>
-  stopOne(jobId, stopFor("cancel", reason), context);
+  stopOne(jobId, { cause: "cancel", reason }, context);
 
 export const terminateJob: Operation<"TerminateJob"> = ({ jobId, reason }, context) =>
-  stopOne(jobId, stopFor("terminate", reason), context);
+  stopOne(jobId, { cause: "terminate", reason }, context);
 
 export const cancelJobs: Operation<"CancelJobs"> = ({ jobs, reason }, context) =>
-  stopMany(jobs, stopFor("cancel", reason), context);
+  stopMany(jobs, { cause: "cancel", reason }, context);
 
 export const terminateJobs: Operation<"TerminateJobs"> = ({ jobs, reason }, context) =>
-  stopMany(jobs, stopFor("terminate", reason), context);
-
-function stopFor(cause: Stop["cause"], reason: string): Stop {
-  checkRange("The length of reason", reason.length, 0, 1024);
-  return { cause, reason };
-}
+  stopMany(jobs, { cause: "terminate", reason }, context);
 
 /** The job's own look stops its task, so a crash after this commit loses nothing. An unknown job is no error. */
 function stopOne(reference: string, stop: Stop, { store, scope }: Context): Promise<Record<string, never>> {
+  checkStopRequest([reference], stop.reason);
   return store.transact(async (tx) => {
     const job = await findJob(tx, scope, reference);
     if (job) tx.put(jobs, requestStop(job, stop, tx.nowMs));
@@ -33,7 +29,7 @@ function stopOne(reference: string, stop: Stop, { store, scope }: Context): Prom
 }
 
 async function stopMany(references: string[], stop: Stop, context: Context) {
-  checkRange("The number of jobs", references.length, 1, 50);
+  checkStopRequest(references, stop.reason);
   const outcomes = await Promise.all(
     references.map((job) =>
       stopOne(job, stop, context).then(

@@ -2,7 +2,8 @@ import { type Batch, batchErrors, formatArn, type Scope } from "@slipway/aws-pro
 import { type ComputeEnvironment, resourceArn } from "@slipway/batch-state";
 import { newComputeResources, updatedEc2Resources, updatedFargateResources } from "./compute-resources.ts";
 import { checkAtLeast, checkName, checkNotSet, checkRange, demand, isSet } from "./input-checks.ts";
-import { isFargateEnvironment } from "./platform.ts";
+import { updatedManagedInstances } from "./managed-instances.ts";
+import { isFargateEnvironment, platformOfEnvironment } from "./platform.ts";
 import { beingModified } from "./preconditions.ts";
 import { checkTags } from "./tags.ts";
 
@@ -82,6 +83,7 @@ function updatedResources(
   }
   if (isFargateEnvironment(environment)) return updatedFargateResources(current, input);
   if (!input.computeResources) return current;
+  if (current.type === "ECS_MANAGED_INSTANCES") return updatedManagedInstances(current, input.computeResources);
   return updatedEc2Resources(current, input.computeResources, {
     orchestration,
     hasLinkedRole: isLinkedRole(serviceRole),
@@ -97,6 +99,7 @@ function checkEksConfiguration(input: Batch.CreateComputeEnvironmentRequest): vo
   const { eksConfiguration, computeResources } = input;
   if (!eksConfiguration) return;
   if (isFargateEnvironment(input)) checkNotSet({ eksConfiguration }, "Fargate");
+  if (platformOfEnvironment(input) === "MANAGED_INSTANCES") checkNotSet({ eksConfiguration }, "ECS Managed Instances");
   demand(
     KUBERNETES_NAMESPACE.test(eksConfiguration.kubernetesNamespace),
     "kubernetesNamespace must be a DNS label that is not default and does not start with kube-.",

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Batch, batchErrors } from "@slipway/aws-protocol";
-import { checkAtLeast, checkCount, checkNotSet, checkRange, demand, isSet, refuseUnsupported } from "./input-checks.ts";
+import { checkAtLeast, checkCount, checkNotSet, checkRange, demand, isSet } from "./input-checks.ts";
+import { checkManagedInstances } from "./managed-instances.ts";
 import { isFargateType } from "./platform.ts";
 
 /** In the order of AWS's refusal, which lists them all. */
@@ -27,6 +28,7 @@ export function newComputeResources(
   resources: Batch.ComputeResource,
   orchestration: Batch.OrchestrationType,
 ): Batch.ComputeResource {
+  if (resources.type === "ECS_MANAGED_INSTANCES") return checkManagedInstances(resources);
   checkResources(resources);
   demand(isFargateType(resources.type) || resources.instanceRole, "Instance role is required.");
   demand(isSet(resources.subnets), "Resource subnets are required.");
@@ -59,6 +61,7 @@ export function updatedEc2Resources(
   const { updateToLatestImageVersion, managedInstancesProvider, ...changes } = update;
   checkNotSet({ managedInstancesProvider }, "EC2");
   demand(!isFargateType(update.type), "An EC2 compute environment cannot be changed to Fargate.");
+  demand(update.type !== "ECS_MANAGED_INSTANCES", "An EC2 compute environment cannot be changed to Managed Instances.");
   if ((update.desiredvCpus ?? Infinity) < (current.desiredvCpus ?? 0)) {
     throw batchErrors.client("Manually scaling down compute environment is not supported.");
   }
@@ -110,7 +113,6 @@ function withDefaults(resources: Batch.ComputeResource, orchestration: Batch.Orc
 }
 
 function checkResources(resources: Batch.ComputeResource): void {
-  refuseUnsupported(resources.type === "ECS_MANAGED_INSTANCES", "ECS Managed Instances");
   checkAtLeast("maxvCpus", resources.maxvCpus, 0);
   if (isFargateType(resources.type)) checkFargateResources(resources);
   else checkEc2Resources(resources);

@@ -33,8 +33,8 @@ export function checkTask(task: Task, containers: Container[], platform: Platfor
   checkSize(containers, platform);
   checkOneOf("cpuArchitecture", runtimePlatform?.cpuArchitecture, ["X86_64", "ARM64"]);
 
-  if (platform === "EC2") {
-    checkNotSet({ networkConfiguration, ephemeralStorage }, "EC2");
+  if (platform !== "FARGATE") {
+    checkNotSet({ networkConfiguration, ephemeralStorage }, platform);
     return;
   }
   demand(task.executionRoleArn, "executionRoleArn is required for Fargate jobs.");

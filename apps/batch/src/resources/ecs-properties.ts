@@ -15,13 +15,14 @@ export function checkEcsProperties({ taskProperties }: Batch.EcsProperties, plat
   checkTask(task, containers, platform);
   checkDependencies(containers);
   checkOneOf("ipcMode", ipcMode, ["host", "task", "none"]);
-  checkOneOf("pidMode", pidMode, platform === "EC2" ? ["host", "task"] : ["task"]);
-  if (platform === "EC2") checkNotSet({ platformVersion, networkMode }, "EC2");
-  else checkNotSet({ ipcMode, networkMode }, "Fargate");
+  checkOneOf("pidMode", pidMode, platform === "FARGATE" ? ["task"] : ["host", "task"]);
+  if (platform === "FARGATE") checkNotSet({ ipcMode, networkMode }, "Fargate");
+  else checkNotSet({ platformVersion, networkMode: platform === "EC2" && networkMode }, platform);
+  checkOneOf("networkMode", networkMode || undefined, ["host"]);
 
   for (const { startTimeout, stopTimeout } of containers) {
     for (const [name, seconds] of Object.entries({ startTimeout, stopTimeout })) {
-      if (platform === "EC2") checkAtLeast(name, seconds, 2);
+      if (platform !== "FARGATE") checkAtLeast(name, seconds, 2);
       else checkRange(name, seconds, 2, 120);
     }
   }

@@ -39,7 +39,7 @@ export function allDistinct(values: unknown[]): boolean {
   return new Set(values).size === values.length;
 }
 
-/** For a part of AWS's API that would be stored and then have no effect. */
-export function refuseUnsupported(isAskedFor: boolean, feature: string): void {
-  if (isAskedFor) throw batchErrors.client(`Slipway does not support ${feature}.`);
+export function checkStopRequest(jobIds: string[], reason: string): void {
+  checkRange("The length of reason", reason.length, 0, 1024);
+  checkRange("The number of jobs", jobIds.length, 1, 50);
 }

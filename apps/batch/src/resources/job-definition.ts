@@ -1,6 +1,6 @@
 import type { Batch } from "@slipway/aws-protocol";
 import type { JobDefinition } from "@slipway/batch-state";
-import { checkCount, checkName, checkNotSet, checkRange, demand, refuseUnsupported } from "./input-checks.ts";
+import { checkCount, checkName, checkNotSet, checkRange, demand } from "./input-checks.ts";
 import { acceptNodeProperties } from "./node-properties.ts";
 import { platformOf } from "./platform.ts";
 import { checkRetryStrategy, checkTimeout, normalizeRetryStrategy } from "./retry-strategy.ts";
@@ -21,8 +21,11 @@ export function acceptJobDefinition(input: Request): Omit<JobDefinition, "jobDef
   checkTimeout(input.timeout);
   checkRange("schedulingPriority", input.schedulingPriority, 0, 9999);
   const { platformCapabilities = [], propagateTags } = input;
-  refuseUnsupported(platformCapabilities.includes("MANAGED_INSTANCES"), "ECS Managed Instances");
   checkCount("platformCapabilities", platformCapabilities, 1);
+  demand(
+    platformOf(input) !== "MANAGED_INSTANCES" || input.ecsProperties,
+    "A job on ECS Managed Instances needs ecsProperties, and cannot be multinode.",
+  );
 
   const onEks = [input, ...(input.nodeProperties?.nodeRangeProperties ?? [])].some((part) => part.eksProperties);
   if (onEks) checkNotSet({ propagateTags, FARGATE: platformOf(input) === "FARGATE" }, "EKS");

@@ -1,55 +1,55 @@
 import { type Batch, batchErrors, type Scope } from "@slipway/aws-protocol";
 import {
-  type ComputeEnvironment,
   computeEnvironments,
-  findComputeEnvironment,
+  findJobQueue,
   findSchedulingPolicy,
   type JobQueue,
   resourceArn,
+  type SchedulingPolicy,
 } from "@slipway/batch-state";
-import type { Transaction } from "@slipway/store";
-import {
-  allDistinct,
-  checkAtLeast,
-  checkCount,
-  checkName,
-  checkRange,
-  demand,
-  isSet,
-  refuseUnsupported,
-} from "./input-checks.ts";
-import { isFargateEnvironment } from "./platform.ts";
+import type { Reader, Transaction } from "@slipway/store";
+import { checkAtLeast, checkName, checkNotSet, checkRange, demand, isSet } from "./input-checks.ts";
 import { beingModified, doesNotExist } from "./preconditions.ts";
+import { attachComputeEnvironments, attachServiceEnvironments, queueTypeFor } from "./queue-environments.ts";
 import { checkTags } from "./tags.ts";
 
 type QueueSettings = Omit<Batch.UpdateJobQueueRequest, "jobQueue">;
 
-const MOST_ENVIRONMENTS = 3;
+export const isServiceQueue = ({ jobQueueType }: Pick<JobQueue, "jobQueueType">) =>
+  jobQueueType === "SAGEMAKER_TRAINING";
+
+export async function requireJobQueue(reader: Reader, scope: Scope, reference: string): Promise<JobQueue> {
+  const queue = await findJobQueue(reader, scope, reference);
+  if (!queue) throw batchErrors.client(`JobQueue ${reference} not found.`);
+  return queue;
+}
 
 export async function newJobQueue(
   tx: Transaction,
   scope: Scope,
   input: Batch.CreateJobQueueRequest,
 ): Promise<JobQueue> {
+  const { computeEnvironmentOrder = [], serviceEnvironmentOrder = [], schedulingPolicyArn } = input;
+  const jobQueueType = input.jobQueueType ?? (isSet(serviceEnvironmentOrder) ? "SAGEMAKER_TRAINING" : undefined);
+  const isService = isServiceQueue({ jobQueueType });
   checkName("Job queue name", input.jobQueueName);
   checkTags(input.tags);
-  checkSettings(input);
-  refuseUnsupported(input.jobQueueType === "SAGEMAKER_TRAINING", "service environments");
+  checkSettings(input, isService);
+  const environments = isService
+    ? { serviceEnvironmentOrder: await attachServiceEnvironments(tx, scope, serviceEnvironmentOrder) }
+    : { computeEnvironmentOrder: await attachComputeEnvironments(tx, scope, computeEnvironmentOrder, jobQueueType) };
+  const policy = schedulingPolicyArn ? await requirePolicy(tx, scope, schedulingPolicyArn) : undefined;
+  demand(isService || !policy?.quotaSharePolicy, "A quotaSharePolicy needs a job queue of type SAGEMAKER_TRAINING.");
   return {
+    computeEnvironmentOrder: [],
     ...input,
+    ...environments,
+    jobQueueType,
     jobQueueArn: resourceArn("job-queue", scope, input.jobQueueName),
     state: input.state ?? "ENABLED",
     status: "VALID",
     statusReason: "JobQueue Healthy",
-    computeEnvironmentOrder: await attachEnvironments(
-      tx,
-      scope,
-      input.computeEnvironmentOrder ?? [],
-      input.jobQueueType,
-    ),
-    schedulingPolicyArn: input.schedulingPolicyArn
-      ? await attachPolicy(tx, scope, input.schedulingPolicyArn)
-      : undefined,
+    schedulingPolicyArn: policy?.arn,
     jobStateTimeLimitActions: input.jobStateTimeLimitActions ?? [],
     tags: input.tags ?? {},
   };
@@ -62,79 +62,52 @@ export async function updatedJobQueue(
   settings: QueueSettings,
 ): Promise<JobQueue> {
   if (current.status !== "VALID") throw beingModified("job queue", current.jobQueueArn);
-  checkSettings(settings);
-  const { computeEnvironmentOrder = [], schedulingPolicyArn, ...replaced } = settings;
+  checkSettings(settings, isServiceQueue(current));
+  const { computeEnvironmentOrder = [], serviceEnvironmentOrder = [], schedulingPolicyArn, ...replaced } = settings;
   const updated = { ...current, ...replaced };
   if (computeEnvironmentOrder.length > 0) {
     // Jobs were accepted for what the queue could run then, so its type cannot change under them.
     const attached = current.computeEnvironmentOrder.map(({ computeEnvironment }) => computeEnvironment);
     const [type] = (await tx.getMany(computeEnvironments, attached)).map(queueTypeFor);
-    updated.computeEnvironmentOrder = await attachEnvironments(tx, scope, computeEnvironmentOrder, type);
+    updated.computeEnvironmentOrder = await attachComputeEnvironments(tx, scope, computeEnvironmentOrder, type);
   }
-  if (schedulingPolicyArn !== undefined) {
-    demand(
-      Boolean(schedulingPolicyArn) === Boolean(current.schedulingPolicyArn),
-      "A job queue's scheduling policy can be replaced, but not added or removed.",
-    );
-    if (schedulingPolicyArn) updated.schedulingPolicyArn = await attachPolicy(tx, scope, schedulingPolicyArn);
-  }
+  if (serviceEnvironmentOrder.length > 0)
+    updated.serviceEnvironmentOrder = await attachServiceEnvironments(tx, scope, serviceEnvironmentOrder);
+  if (schedulingPolicyArn !== undefined)
+    updated.schedulingPolicyArn = await replacePolicy(tx, scope, current.schedulingPolicyArn, schedulingPolicyArn);
   return updated;
 }
 
-function checkSettings({ priority, serviceEnvironmentOrder, jobStateTimeLimitActions = [] }: QueueSettings): void {
-  refuseUnsupported(isSet(serviceEnvironmentOrder), "service environments");
+function checkSettings(settings: QueueSettings, isService: boolean): void {
+  const { priority, computeEnvironmentOrder, serviceEnvironmentOrder, jobStateTimeLimitActions = [] } = settings;
+  if (isService) checkNotSet({ computeEnvironmentOrder }, "a job queue of service environments");
+  else checkNotSet({ serviceEnvironmentOrder }, "a job queue of compute environments");
   checkAtLeast("priority", priority, 0);
+  const allowed = isService ? "TERMINATE" : "CANCEL";
   for (const { action, maxTimeSeconds } of jobStateTimeLimitActions) {
-    demand(action === "CANCEL", "The action of a job state time limit must be CANCEL.");
+    demand(action === allowed, `The action of a job state time limit must be ${allowed}.`);
     checkRange("maxTimeSeconds", maxTimeSeconds, 600, 86_400);
   }
 }
 
-function queueTypeFor(environment: ComputeEnvironment): Batch.JobQueueType {
-  return isFargateEnvironment(environment) ? "ECS_FARGATE" : environment.containerOrchestrationType;
-}
-
-/** Reading each environment in the transaction is what keeps a concurrent delete from passing unseen. */
-async function attachEnvironments(
+async function replacePolicy(
   tx: Transaction,
   scope: Scope,
-  entries: Batch.ComputeEnvironmentOrder[],
-  queueType: Batch.JobQueueType | undefined,
-): Promise<Batch.ComputeEnvironmentOrder[]> {
-  demand(entries.length > 0, "computeEnvironmentOrder must name at least one compute environment.");
-  checkCount("computeEnvironmentOrder", entries, MOST_ENVIRONMENTS);
-  if (!allDistinct(entries.map(({ order }) => order)))
-    throw batchErrors.client("Duplicate ComputeEnvironment order values.");
-
-  const attached: Batch.ComputeEnvironmentOrder[] = [];
-  const types = new Set<Batch.JobQueueType>();
-  for (const { order, computeEnvironment } of entries) {
-    const environment = await findComputeEnvironment(tx, scope, computeEnvironment);
-    if (environment?.status !== "VALID") {
-      throw batchErrors.client("Compute Environments must be created and valid before attaching them to a job queue");
-    }
-    attached.push({ order, computeEnvironment: environment.computeEnvironmentArn });
-    types.add(queueTypeFor(environment));
-  }
-
-  if (types.size > 1) {
-    throw batchErrors.client(
-      `${types.has("EKS") ? "EKS and ECS" : "Fargate and EC2"} compute environments can not be mixed.`,
-    );
-  }
+  currentArn: string | undefined,
+  reference: string,
+): Promise<string | undefined> {
+  if (!currentArn && !reference) return undefined;
+  demand(currentArn && reference, "A job queue's scheduling policy can be replaced, but not added or removed.");
+  const [before, after] = [await requirePolicy(tx, scope, currentArn), await requirePolicy(tx, scope, reference)];
   demand(
-    !queueType || types.has(queueType),
-    `A job queue of type ${queueType} takes only compute environments of that type.`,
+    !before.quotaSharePolicy === !after.quotaSharePolicy,
+    "A job queue cannot change between a fair share and a quota share policy.",
   );
-  demand(
-    allDistinct(attached.map(({ computeEnvironment }) => computeEnvironment)),
-    "computeEnvironmentOrder can name each compute environment only once.",
-  );
-  return attached;
+  return after.arn;
 }
 
-async function attachPolicy(tx: Transaction, scope: Scope, reference: string): Promise<string> {
+async function requirePolicy(tx: Transaction, scope: Scope, reference: string): Promise<SchedulingPolicy> {
   const policy = await findSchedulingPolicy(tx, scope, reference);
   if (!policy) throw doesNotExist("scheduling-policy", scope, reference);
-  return policy.arn;
+  return policy;
 }

@@ -1,15 +1,20 @@
 import type { Batch } from "@slipway/aws-protocol";
 
-export type Platform = "EC2" | "FARGATE";
+export type Platform = Batch.PlatformCapability;
+
+type Environment = Pick<Batch.ComputeEnvironmentDetail, "computeResources">;
 
 export function platformOf({ platformCapabilities }: Pick<Batch.JobDefinition, "platformCapabilities">): Platform {
-  return platformCapabilities?.includes("FARGATE") ? "FARGATE" : "EC2";
+  return platformCapabilities?.[0] ?? "EC2";
 }
 
 export function isFargateType(type: Batch.CRType | undefined): boolean {
   return type === "FARGATE" || type === "FARGATE_SPOT";
 }
 
-export function isFargateEnvironment(environment: Pick<Batch.ComputeEnvironmentDetail, "computeResources">): boolean {
-  return isFargateType(environment.computeResources?.type);
+export function platformOfEnvironment({ computeResources }: Environment): Platform {
+  if (computeResources?.type === "ECS_MANAGED_INSTANCES") return "MANAGED_INSTANCES";
+  return isFargateType(computeResources?.type) ? "FARGATE" : "EC2";
 }
+
+export const isFargateEnvironment = (environment: Environment) => platformOfEnvironment(environment) === "FARGATE";

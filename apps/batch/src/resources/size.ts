@@ -56,7 +56,7 @@ export function checkSize(containers: Sized[], platform: Platform): void {
 function checkAmounts({ vcpus, memory, resourceRequirements = [] }: Sized, platform: Platform): void {
   for (const [name, value] of Object.entries({ vcpus, memory })) {
     if (!value) continue;
-    demand(platform === "EC2", `${name} is not applicable for Fargate. Use resource requirements instead.`);
+    demand(platform !== "FARGATE", `${name} is not applicable for Fargate. Use resource requirements instead.`);
     demand(value > 0, `${name} cannot be negative.`);
   }
   demand(

@@ -5,8 +5,10 @@ import {
   jobDefinitions,
   jobQueues,
   jobSpecs,
+  quotaShares,
   rootIdOf,
   schedulingPolicies,
+  serviceEnvironments,
 } from "@slipway/batch-state";
 import type { Collection, Transaction } from "@slipway/store";
 import { findJob } from "../jobs/find-job.ts";
@@ -22,7 +24,9 @@ type OpenTaggable = (tx: Transaction, scope: Scope, arn: string) => Promise<Tagg
 
 const TAGGABLE_KINDS: Record<string, OpenTaggable> = {
   "compute-environment/": storedByArn(computeEnvironments),
-  "job-queue/": storedByArn(jobQueues),
+  "service-environment/": storedByArn(serviceEnvironments),
+  "job-queue/": (tx, scope, arn) =>
+    (arn.includes("/quota-share/") ? storedByArn(quotaShares) : storedByArn(jobQueues))(tx, scope, arn),
   "job-definition/": storedByArn(jobDefinitions),
   "scheduling-policy/": storedByArn(schedulingPolicies),
   "consumable-resource/": storedByArn(consumableResources),

@@ -37,7 +37,8 @@ export function place(
     taskArn: nextTaskArnOf(job, environment.ecsClusterArn),
     leaseExpiresAtMs: nowMs + LAUNCH_LEASE_MS,
   };
-  return { ...job, status: "STARTING", statusReason: undefined, runnableSinceMs: undefined, placement };
+  const times = { runnableSinceMs: undefined, scheduledAtMs: Math.max(nowMs, latestTimeOf(job)) };
+  return { ...job, ...times, status: "STARTING", statusReason: undefined, placement };
 }
 
 export function renewLaunchLease(job: Job, nowMs: number): Job {

@@ -51,7 +51,7 @@ export const jobSchema = z.object({
   /** The restart marker's generation when the job was accepted. */
   generation: z.number(),
   demand: z.object({
-    platform: z.enum(["EC2", "FARGATE"]),
+    platform: batchService.shape("PlatformCapability"),
     milliVcpus: z.number(),
     memoryMiB: z.number(),
     gpus: z.number(),
@@ -64,6 +64,8 @@ export const jobSchema = z.object({
   statusReason: z.string().optional(),
   createdAtMs: z.number(),
   runnableSinceMs: z.number().optional(),
+  /** When the current or last attempt was placed. */
+  scheduledAtMs: z.number().optional(),
   stoppedAtMs: z.number().optional(),
   /** When the end was recorded, on the store's clock. Retention counts from here. */
   settledAtMs: z.number().optional(),

@@ -28,7 +28,8 @@ export function finish(
 }
 
 export function makeRunnable(job: Job, nowMs: number): Job {
-  return { ...job, status: "RUNNABLE", statusReason: undefined, runnableSinceMs: nowMs, placement: undefined };
+  const times = { runnableSinceMs: nowMs, scheduledAtMs: undefined };
+  return { ...job, ...times, status: "RUNNABLE", statusReason: undefined, placement: undefined };
 }
 
 /** Takes a job out of SUBMITTED. One with nothing to wait for is never seen PENDING. */

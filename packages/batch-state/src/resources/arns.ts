@@ -1,7 +1,12 @@
 import { formatArn, nameFromReference, type Scope } from "@slipway/aws-protocol";
 
 export type ResourceKind =
-  "compute-environment" | "job-queue" | "job-definition" | "scheduling-policy" | "consumable-resource";
+  | "compute-environment"
+  | "job-queue"
+  | "job-definition"
+  | "scheduling-policy"
+  | "consumable-resource"
+  | "service-environment";
 
 export function resourceArn(kind: ResourceKind, scope: Scope, name: string): string {
   return formatArn("batch", scope, `${kind}/${name}`);

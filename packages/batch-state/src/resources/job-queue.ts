@@ -12,16 +12,17 @@ export type JobQueue = Having<Batch.JobQueueDetail, (typeof ALWAYS)[number]>;
 /** By name. */
 export const jobQueuesIndex = (scope: Scope) => `job-queues:${scopeKey(scope)}`;
 
-/** The queues that refer to a compute environment or a scheduling policy. */
+/** The queues that refer to an environment or a scheduling policy. */
 export const jobQueuesUsingIndex = (arn: string) => `job-queues-using:${arn}`;
 
 export const jobQueues = defineCollection<JobQueue>({
   name: "job-queue",
   schema: recordSchema("JobQueueDetail", ALWAYS),
   idOf: (queue) => queue.jobQueueArn,
-  indexes: ({ jobQueueArn, computeEnvironmentOrder, schedulingPolicyArn }) => [
+  indexes: ({ jobQueueArn, computeEnvironmentOrder, serviceEnvironmentOrder = [], schedulingPolicyArn }) => [
     { index: jobQueuesIndex(scopeOfArn(jobQueueArn)) },
     ...computeEnvironmentOrder.map(({ computeEnvironment }) => ({ index: jobQueuesUsingIndex(computeEnvironment) })),
+    ...serviceEnvironmentOrder.map(({ serviceEnvironment }) => ({ index: jobQueuesUsingIndex(serviceEnvironment) })),
     ...(schedulingPolicyArn ? [{ index: jobQueuesUsingIndex(schedulingPolicyArn) }] : []),
   ],
   wakes: ({ jobQueueArn, status }) => [

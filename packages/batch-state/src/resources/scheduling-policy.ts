@@ -3,7 +3,7 @@ import { defineCollection } from "@slipway/store";
 import { finderOf, wakeScheduler } from "./named-kind.ts";
 import { type Having, recordSchema } from "./record-schema.ts";
 
-const ALWAYS = ["fairsharePolicy", "tags"] as const;
+const ALWAYS = ["tags"] as const;
 
 export type SchedulingPolicy = Having<Batch.SchedulingPolicyDetail, (typeof ALWAYS)[number]>;
 

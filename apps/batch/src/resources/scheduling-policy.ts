@@ -1,18 +1,29 @@
 import type { Batch } from "@slipway/aws-protocol";
-import { checkCount, checkRange, demand, refuseUnsupported } from "./input-checks.ts";
+import { checkCount, checkRange, demand } from "./input-checks.ts";
 
 /** Wider than the "alphanumeric" of the API reference, so as not to refuse what AWS might take. */
 const SHARE_PATTERN = /^([\w-]{1,255}\*?|\*)$/;
 const MOST_SHARES = 500;
 
-export const BARE_FAIRSHARE_POLICY = { shareDecaySeconds: 0, computeReservation: 0, shareDistribution: [] };
+const BARE_FAIRSHARE_POLICY = { shareDecaySeconds: 0, computeReservation: 0, shareDistribution: [] };
 
-export function checkPolicy({
-  fairsharePolicy = {},
-  quotaSharePolicy,
-}: Omit<Batch.UpdateSchedulingPolicyRequest, "arn">): void {
+type Rules = Omit<Batch.UpdateSchedulingPolicyRequest, "arn">;
+
+/** Checks a request's rules, and lays them over a policy's `current` ones. A policy with none is for fair shares. */
+export function acceptRules({ fairsharePolicy, quotaSharePolicy }: Rules, current: Rules = {}): Rules {
+  demand(!(fairsharePolicy && quotaSharePolicy), "Only one of fairsharePolicy and quotaSharePolicy can be set.");
+  demand(
+    !(current.fairsharePolicy && quotaSharePolicy) && !(current.quotaSharePolicy && fairsharePolicy),
+    "A scheduling policy cannot change between fairsharePolicy and quotaSharePolicy.",
+  );
+  if (quotaSharePolicy || current.quotaSharePolicy)
+    return { quotaSharePolicy: quotaSharePolicy ?? current.quotaSharePolicy };
+  checkFairshare(fairsharePolicy);
+  return { fairsharePolicy: { ...BARE_FAIRSHARE_POLICY, ...current.fairsharePolicy, ...fairsharePolicy } };
+}
+
+function checkFairshare(fairsharePolicy: Batch.FairsharePolicy = {}): void {
   const { shareDecaySeconds, computeReservation, shareDistribution = [] } = fairsharePolicy;
-  refuseUnsupported(quotaSharePolicy !== undefined, "quota shares");
   checkRange("shareDecaySeconds", shareDecaySeconds, 0, 604_800);
   checkRange("computeReservation", computeReservation, 0, 99);
   checkCount("shareDistribution", shareDistribution, MOST_SHARES);
