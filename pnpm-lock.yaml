@@ -283,6 +283,15 @@ importers:
       '@slipway/store':
         specifier: workspace:*
         version: link:../packages/store
+      '@types/dockerode':
+        specifier: 4.0.2
+        version: 4.0.2
+      bullmq:
+        specifier: 6.9.0
+        version: 6.9.0(ioredis@6.2.0)
+      dockerode:
+        specifier: 5.0.1
+        version: 5.0.1
       ioredis:
         specifier: 'catalog:'
         version: 6.2.0
@@ -292,6 +301,9 @@ importers:
       testcontainers:
         specifier: 11.14.0
         version: 11.14.0(bare-buffer@3.7.4)
+      undici:
+        specifier: 7.30.5
+        version: 7.30.5
 
   packages/aws-protocol:
     dependencies:

@@ -3,32 +3,35 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { IMAGE, JobClient } from "../demo/job-client.ts";
 import { ExplainedError, interrupted } from "../demo/program.ts";
-import { type Measurement, type Row, sample } from "./measurement.ts";
+import { runBare } from "./bare-engine.ts";
+import { compared, type Measurement, NO_ENGINE, sample } from "./measurement.ts";
 
 /** Slipway removes a container after its job has ended, and that must not slow the next sample. */
 const SETTLE_MS = 200;
-const COMPARISON = "Job against docker run";
 
 const docker = (...args: string[]) => promisify(execFile)("docker", args, { signal: interrupted });
 
-/** Jobs and `docker run` take turns, so that a change in the machine's load meets both alike. */
+/** A job and its baselines take turns, so that a change in the machine's load meets all alike. */
 export const jobTurnaround: Measurement = async ({ slipway, rounds }) => {
   const client = await JobClient.create(slipway.url);
-  const notRun = slipway.runtime.name === "docker" ? await whyDockerCannotRun() : "no Docker engine answers";
-  const pairs = await sample(rounds, async () => ({
+  const notRun = slipway.runtime.name === "docker" ? await whyDockerCannotRun() : NO_ENGINE;
+  const turns = await sample(rounds, async () => ({
     ...(await timeJob(client)),
-    dockerMs: notRun ? Number.NaN : await timeDockerRun(),
+    commandMs: notRun ? Number.NaN : await timeDockerRun(),
+    apiMs: notRun ? Number.NaN : await sleep(SETTLE_MS).then(runBare),
   }));
 
-  const rows: Row[] = [
-    { name: "SubmitJob's answer", unit: "ms", samples: pairs.map(({ answerMs }) => answerMs), target: 20 },
-    { name: `SubmitJob to SUCCEEDED (${slipway.runtime.name})`, unit: "ms", samples: pairs.map(({ jobMs }) => jobMs) },
-  ];
-  if (notRun) return [...rows, { name: COMPARISON, notRun }];
+  const name = `SubmitJob to SUCCEEDED (${slipway.runtime.name})`;
+  const against = (key: "commandMs" | "apiMs", baseline: string, target: number) => {
+    const pairs = turns.map((turn) => ({ ours: turn.jobMs, baseline: turn[key] }));
+    return compared(pairs, { name, baseline, unit: "ms", target }).slice(1);
+  };
   return [
-    ...rows,
-    { name: `docker run --rm ${IMAGE} true`, unit: "ms", samples: pairs.map(({ dockerMs }) => dockerMs) },
-    { name: COMPARISON, unit: "times", samples: pairs.map(({ jobMs, dockerMs }) => jobMs / dockerMs), target: 1.5 },
+    { name: "SubmitJob's answer", unit: "ms", samples: turns.map(({ answerMs }) => answerMs), target: 20 },
+    { name, unit: "ms", samples: turns.map(({ jobMs }) => jobMs) },
+    ...(notRun
+      ? [{ name: "  against docker run", notRun }]
+      : [...against("commandMs", "docker run --rm", 1), ...against("apiMs", "the engine's API", 1.15)]),
   ];
 };
 

@@ -25,9 +25,10 @@ export function renderTable(rows: Row[]): string {
 
 function cellsOf(row: Row): string[] {
   if ("notRun" in row) return [row.name, `did not run: ${row.notRun}`];
-  const { name, unit, samples, target } = row;
+  const { name, unit, samples, target, atLeast } = row;
   const shown = (fraction: number) => Number(quantile(samples, fraction).toPrecision(3));
-  const verdict =
-    target === undefined ? "" : `${target} ${unit}: ${quantile(samples, 0.5) <= target ? "met" : "MISSED"}`;
+  const median = quantile(samples, 0.5);
+  const isMet = target !== undefined && (atLeast ? median >= target : median <= target);
+  const verdict = target === undefined ? "" : `at ${atLeast ? "least" : "most"} ${target}: ${isMet ? "met" : "MISSED"}`;
   return [name, `${shown(0.5)} ${unit}`, `${shown(0.1)} to ${shown(0.9)}`, String(samples.length), verdict];
 }

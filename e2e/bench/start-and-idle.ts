@@ -1,36 +1,51 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { redisPidOf } from "@slipway/managed-redis/testing";
 import { interrupted } from "../demo/program.ts";
-import { startSlipway } from "../demo/temporary-slipway.ts";
-import { type Measurement, sample } from "./measurement.ts";
+import { startSlipway, type TemporarySlipway } from "../demo/temporary-slipway.ts";
+import { ecsCall, send } from "./http-load.ts";
+import { compared, type Measurement, type Row, sample, timed } from "./measurement.ts";
+import { NO_MOTO, startMoto } from "./moto.ts";
+import { cpuTimeMs, residentMb } from "./process-usage.ts";
 
-const IDLE_MS = 2_000;
 const ROUNDS_PER_START = 6;
+const IDLE_MS_PER_ROUND = 500;
+
+const startLike = ({ runtime }: TemporarySlipway) => startSlipway(runtime.name === "docker" ? "docker" : "process");
 
 /** Each sample is a new Slipway, with a new Redis and an empty folder. */
-export const startAndIdle: Measurement = async ({ slipway: { runtime }, rounds }) => {
-  const starts = await sample(Math.ceil(rounds / ROUNDS_PER_START), async () => {
-    await using slipway = await startSlipway(runtime.name === "docker" ? "docker" : "process");
-    await sleep(IDLE_MS, undefined, { signal: interrupted });
-    const redisPid = redisPidOf(slipway.dataDir);
-    return { startMs: slipway.startMs, memoryMb: redisPid && residentMb(slipway.pid) + residentMb(redisPid) };
+export const startUp: Measurement = async ({ slipway, rounds }) => {
+  const pairs = await sample(Math.ceil(rounds / ROUNDS_PER_START), async () => {
+    await using started = await startLike(slipway);
+    const ours = started.startMs + (await timed(() => send(started.url, ecsCall("ListClusters", {}))));
+    await using moto = NO_MOTO ? undefined : await startMoto();
+    return { ours, baseline: moto?.startMs ?? Number.NaN };
   });
-
-  const name = "Idle memory, with Redis (RSS)";
-  const samples = starts.flatMap(({ memoryMb }) => memoryMb ?? []);
+  const name = "Start to the first API answer";
+  const [, ...comparison] = compared(pairs, { name, baseline: "moto_server", unit: "ms", target: 1 });
   return [
-    { name: "Start to healthy", unit: "ms", samples: starts.map(({ startMs }) => startMs) },
-    samples.length > 0 ? { name, unit: "MB", samples, target: 200 } : { name, notRun: "Redis runs in a container" },
+    { name, unit: "ms", samples: pairs.map(({ ours }) => ours), target: 1_000 },
+    ...(NO_MOTO ? [{ name: "  against moto_server", notRun: NO_MOTO }] : comparison),
   ];
 };
 
-/** A small Linux system may have no `ps`. */
-function residentMb(pid: number): number {
-  const kib =
-    process.platform === "linux"
-      ? /^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]
-      : execFileSync("ps", ["-o", "rss=", "-p", String(pid)], { encoding: "utf8" });
-  return (Number(kib) * 1024) / 1e6;
-}
+export const idle: Measurement = async ({ slipway, rounds }): Promise<Row[]> => {
+  await using started = await startLike(slipway);
+  const redisPid = redisPidOf(started.dataDir);
+  if (!redisPid) return [{ name: "Idle, with Redis", notRun: "Redis runs in a container" }];
+  const ofBoth = (figure: (pid: number) => number) => figure(started.pid) + figure(redisPid);
+  const spanMs = rounds * IDLE_MS_PER_ROUND;
+  const samples = await sample(2, async () => {
+    const cpuBeforeMs = ofBoth(cpuTimeMs);
+    await sleep(spanMs, undefined, { signal: interrupted });
+    return { percent: ((ofBoth(cpuTimeMs) - cpuBeforeMs) * 100) / spanMs, memoryMb: ofBoth(residentMb) };
+  });
+  return [
+    {
+      name: "Idle memory, with Redis (RSS)",
+      unit: "MB",
+      samples: samples.map(({ memoryMb }) => memoryMb),
+      target: 120,
+    },
+    { name: "Idle CPU, with Redis", unit: "% of a core", samples: samples.map(({ percent }) => percent), target: 1 },
+  ];
+};

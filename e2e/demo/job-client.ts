@@ -1,18 +1,27 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Batch, type JobDetail } from "@aws-sdk/client-batch";
+import { Batch, type JobDetail, type SubmitJobRequest } from "@aws-sdk/client-batch";
 import { CloudWatchLogs } from "@aws-sdk/client-cloudwatch-logs";
 import { ExplainedError, interrupted } from "./program.ts";
 
 export const IMAGE = process.env.SLIPWAY_DEMO_IMAGE || "busybox";
 
-/** Of the environment, the queue and the definition. */
-const NAME = "demo";
 const POLL_MS = 5;
 /** Leaves time for a slow pull. */
 const FINISH_WITHIN_MS = 600_000;
 
+interface Following {
+  /** A status at which to stop, short of the job's end. */
+  until?: string;
+  pollMs?: number;
+  onStatus?(status: string): void;
+}
+
+let clientsMade = 0;
+
 /** Runs jobs through the official SDK, with the calls that it would make to AWS. */
 export class JobClient {
+  /** Also the name of the environment and of the definition. */
+  readonly queue = `demo-${++clientsMade}`;
   private readonly batch: Batch;
   private readonly logs: CloudWatchLogs;
 
@@ -20,17 +29,17 @@ export class JobClient {
   static async create(endpoint: string): Promise<JobClient> {
     const client = new JobClient(endpoint);
     await client.batch.createComputeEnvironment({
-      computeEnvironmentName: NAME,
+      computeEnvironmentName: client.queue,
       type: "MANAGED",
-      computeResources: { type: "EC2", maxvCpus: 4, subnets: ["subnet-1"], instanceRole: "ecsInstanceRole" },
+      computeResources: { type: "EC2", maxvCpus: 256, subnets: ["subnet-1"], instanceRole: "ecsInstanceRole" },
     });
     await client.batch.createJobQueue({
-      jobQueueName: NAME,
+      jobQueueName: client.queue,
       priority: 1,
-      computeEnvironmentOrder: [{ order: 1, computeEnvironment: NAME }],
+      computeEnvironmentOrder: [{ order: 1, computeEnvironment: client.queue }],
     });
     await client.batch.registerJobDefinition({
-      jobDefinitionName: NAME,
+      jobDefinitionName: client.queue,
       type: "container",
       containerProperties: {
         image: IMAGE,
@@ -60,15 +69,37 @@ export class JobClient {
     this.logs = new CloudWatchLogs(config);
   }
 
-  async submit(jobName: string, command: string[]): Promise<string> {
-    const request = { jobName, jobQueue: NAME, jobDefinition: NAME, containerOverrides: { command } };
-    const { jobId } = await this.batch.submitJob(request);
+  submission(jobName: string, command: string[]): SubmitJobRequest {
+    return { jobName, jobQueue: this.queue, jobDefinition: this.queue, containerOverrides: { command } };
+  }
+
+  async submit(jobName: string, command: string[], more: Partial<SubmitJobRequest> = {}): Promise<string> {
+    const { jobId } = await this.batch.submitJob({ ...this.submission(jobName, command), ...more });
     if (!jobId) throw new Error("SubmitJob gave no job id.");
     return jobId;
   }
 
+  /** Runs an array of jobs that do nothing, to its success. */
+  async runArray(size: number): Promise<void> {
+    const jobId = await this.submit("array", ["true"], { arrayProperties: { size } });
+    const { status, statusReason } = await this.follow(jobId, { pollMs: 50 });
+    if (status !== "SUCCEEDED") throw new ExplainedError(`An array of ${size} ended ${status}: ${statusReason}`);
+  }
+
+  /** Keeps jobs RUNNABLE from now on. */
+  async hold(): Promise<void> {
+    await this.batch.updateComputeEnvironment({ computeEnvironment: this.queue, state: "DISABLED" });
+  }
+
+  /** Resolves once no job is still SUBMITTED. */
+  async allAdmitted(): Promise<void> {
+    const request = { jobQueue: this.queue, jobStatus: "SUBMITTED" as const, maxResults: 1 };
+    while ((await this.batch.listJobs(request)).jobSummaryList?.length)
+      await sleep(50, undefined, { signal: interrupted });
+  }
+
   /** Gives the job once it has ended, and reports each new status that it sees on the way. */
-  async follow(jobId: string, onStatus?: (status: string) => void): Promise<JobDetail> {
+  async follow(jobId: string, { until, pollMs = POLL_MS, onStatus }: Following = {}): Promise<JobDetail> {
     const deadline = performance.now() + FINISH_WITHIN_MS;
     let seen: string | undefined;
     while (performance.now() < deadline) {
@@ -76,15 +107,16 @@ export class JobClient {
       if (!job?.status) throw new Error(`The job ${jobId} is missing.`);
       if (job.status !== seen) onStatus?.(job.status);
       seen = job.status;
-      if (job.status === "SUCCEEDED" || job.status === "FAILED") return checkPulled(job);
-      await sleep(POLL_MS, undefined, { signal: interrupted });
+      if ([until, "SUCCEEDED", "FAILED"].includes(job.status)) return checkPulled(job);
+      await sleep(pollMs, undefined, { signal: interrupted });
     }
     throw new ExplainedError(`The job ${jobId} is still ${seen} after ${FINISH_WITHIN_MS / 60_000} minutes.`);
   }
 
+  /** The last page of them. */
   async logLines({ container }: JobDetail): Promise<string[]> {
     if (!container?.logStreamName) return [];
-    const request = { logGroupName: "/aws/batch/job", logStreamName: container.logStreamName, startFromHead: true };
+    const request = { logGroupName: "/aws/batch/job", logStreamName: container.logStreamName };
     const { events = [] } = await this.logs.getLogEvents(request);
     return events.map(({ message = "" }) => message);
   }

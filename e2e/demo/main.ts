@@ -19,7 +19,7 @@ await runProgram(async () => {
     const submittedAt = performance.now();
     const elapsed = () => `${((performance.now() - submittedAt) / 1000).toFixed(2)} s`;
     const jobId = await client.submit(name, ["sh", "-c", script]);
-    const job = await client.follow(jobId, (seen) => console.log(`  ${elapsed().padEnd(10)} ${seen}`));
+    const job = await client.follow(jobId, { onStatus: (seen) => console.log(`  ${elapsed().padEnd(10)} ${seen}`) });
     const lines = await client.logLines(job);
     for (const line of lines) console.log(`  log        ${line}`);
     console.log(`  exit code  ${job.container?.exitCode ?? "none"}`);

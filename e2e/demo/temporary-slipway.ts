@@ -11,7 +11,7 @@ import { ExplainedError, interrupted } from "./program.ts";
 
 const COMMAND = fileURLToPath(new URL("../../apps/cli/bin/slipway.js", import.meta.url));
 /** Callers describe the runtime in their own words, from health. */
-const ABOUT_THE_RUNTIME = /^Runtime: |Jobs and tasks wait/;
+const ABOUT_THE_RUNTIME = /^Runtime: |Jobs and tasks wait|adopted-task/;
 
 export interface TemporarySlipway {
   url: string;
@@ -20,6 +20,8 @@ export interface TemporarySlipway {
   runtime: RuntimeHealth;
   /** From the spawn to the first 200 from health. */
   startMs: number;
+  /** Ends it with a signal and starts it again on the same folder. Gives the new `startMs`. */
+  restart(signal: NodeJS.Signals): Promise<number>;
   /** Stops it, and deletes its folder. */
   [Symbol.asyncDispose](): Promise<void>;
 }
@@ -37,14 +39,35 @@ export async function startOnBestRuntime(): Promise<TemporarySlipway> {
   return startSlipway("process");
 }
 
-/** The built command, on a free port and a new folder. */
-export async function startSlipway(runtime: Settings["runtime"]): Promise<TemporarySlipway> {
-  interrupted.throwIfAborted();
+/** The built command unless another is given, on a free port and a new folder. */
+export async function startSlipway(
+  runtime: Settings["runtime"],
+  command = [COMMAND, "start"],
+): Promise<TemporarySlipway> {
   const dataDir = mkdtempSync(join(tmpdir(), "slipway-"));
+  const removeFolder = () => rmSync(dataDir, { recursive: true, force: true, maxRetries: 5 });
+  const args = [...command, "--port", "0", "--data-dir", dataDir, "--runtime", runtime];
+  const first = await launch(args).catch((error) => {
+    removeFolder();
+    throw error;
+  });
+  const slipway = {
+    ...first,
+    dataDir,
+    async restart(signal: NodeJS.Signals) {
+      await slipway.end(signal);
+      return Object.assign(slipway, await launch(args)).startMs;
+    },
+    [Symbol.asyncDispose]: (): Promise<void> => slipway.end("SIGTERM").finally(removeFolder),
+  };
+  return slipway;
+}
+
+async function launch(args: string[]) {
+  interrupted.throwIfAborted();
   // The user's own settings could point it at a Redis that holds real work.
   const unset = Object.keys(SETTINGS).map((name) => [variableOf(name), undefined]);
   const env = { ...process.env, ...Object.fromEntries(unset) };
-  const args = [COMMAND, "start", "--port", "0", "--data-dir", dataDir, "--runtime", runtime];
   const spawnedAt = performance.now();
   const child = spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "pipe"] });
   const closed = once(child, "close");
@@ -52,10 +75,10 @@ export async function startSlipway(runtime: Settings["runtime"]): Promise<Tempor
   interrupted.addEventListener("abort", terminate);
   createInterface(child.stderr).on("line", (line) => ABOUT_THE_RUNTIME.test(line) || console.error(line));
 
-  async function stop(): Promise<void> {
+  async function end(signal: NodeJS.Signals): Promise<void> {
     interrupted.removeEventListener("abort", terminate);
-    terminate();
-    await closed.finally(() => rmSync(dataDir, { recursive: true, force: true, maxRetries: 5 }));
+    child.kill(signal);
+    await closed;
   }
 
   try {
@@ -64,10 +87,9 @@ export async function startSlipway(runtime: Settings["runtime"]): Promise<Tempor
     if (!url || !child.pid) throw new ExplainedError("Slipway did not start.");
     const health = healthSchema.parse(await (await fetch(url + HEALTH_PATH)).json());
     if (health.status !== "ok" || !health.runtime) throw new ExplainedError(`Slipway is ${health.status}.`);
-    const startMs = performance.now() - spawnedAt;
-    return { url, pid: child.pid, dataDir, runtime: health.runtime, startMs, [Symbol.asyncDispose]: stop };
+    return { url, pid: child.pid, runtime: health.runtime, startMs: performance.now() - spawnedAt, end };
   } catch (error) {
-    await stop();
+    await end("SIGTERM");
     throw error;
   }
 }

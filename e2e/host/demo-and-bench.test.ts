@@ -5,9 +5,9 @@ import { launch, ROOT } from "../support/process.ts";
 import { temporaryFolder } from "../support/slipway.ts";
 
 /** Runs on the bundle as it is built. `npm run` would bring that up to date, under the other tests' feet. */
-function start(program, env = {}) {
+function start(program, env = {}, args = []) {
   const folder = temporaryFolder();
-  const command = [process.execPath, "--import", "tsx", `e2e/${program}/main.ts`];
+  const command = [process.execPath, "--import", "tsx", `e2e/${program}/main.ts`, ...args];
   const started = launch(command, { cwd: ROOT, detached: true, env: { TMPDIR: folder, ...env } });
   onTestFinished(async () => {
     await started.signal("SIGTERM");
@@ -55,13 +55,13 @@ describe("the demo", () => {
 
 describe("the benchmark", () => {
   it("measures the process driver when no engine answers, and says what it left out", async () => {
-    const bench = start("bench", { SLIPWAY_BENCH_ROUNDS: "2" });
+    const bench = start("bench", { SLIPWAY_BENCH_ROUNDS: "2" }, ["jobTurnaround", "idle"]);
     const { code, stdout, stderr } = await bench.exited;
     expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
     expect(stdout).toMatch(/^Machine: .* cores/);
     expect(stdout).toMatch(/^SubmitJob to SUCCEEDED \(process\) +[\d.]+ ms +[\d.]+ to [\d.]+ +2$/m);
-    expect(stdout).toMatch(/^Idle memory.* [\d.]+ MB .* 200 MB: /m);
-    expect(stdout).toMatch(/^Job against docker run +did not run: no Docker engine answers$/m);
+    expect(stdout).toMatch(/^Idle memory.* [\d.]+ MB .* at most 120: /m);
+    expect(stdout).toMatch(/^ +against docker run +did not run: no Docker engine answers$/m);
     expect(bench.dataFolders()).toEqual([]);
   });
 });

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { redisFolderOf } from "./folder.ts";
 import { openManagedRedis } from "./managed-redis.ts";
-import { isNativeRunning, killGroup, nativePid } from "./native-server.ts";
+import { isNativeRunning, killGroup, NativeServer, nativePid } from "./native-server.ts";
 import { waitUntil } from "./wait.ts";
 
 export interface TestRedis {
@@ -39,4 +39,9 @@ export async function startTestRedis(): Promise<TestRedis> {
 /** The process that serves the folder now. There is none if Redis runs in a container. */
 export function redisPidOf(dataDir: string): number | undefined {
   return nativePid(redisFolderOf(dataDir));
+}
+
+/** Where that process answers. */
+export function redisUrlOf(dataDir: string): string | undefined {
+  return redisPidOf(dataDir) === undefined ? undefined : new NativeServer(redisFolderOf(dataDir)).url;
 }

@@ -1,0 +1,58 @@
+import { AMZ_JSON, authorizationFor, ecsService } from "@slipway/aws-protocol";
+import { Pool } from "undici";
+import { ExplainedError, interrupted } from "../demo/program.ts";
+import { rateAtOnce } from "./measurement.ts";
+
+export const CONNECTIONS = 16;
+const SCOPE = { account: "test", region: "us-east-1" };
+
+/** A request as it goes on the wire. The SDK costs several times what Slipway does, and would be what is measured. */
+export interface RawCall {
+  path: string;
+  headers: Record<string, string>;
+  body: string;
+}
+
+const signedFor = (service: string) => ({
+  authorization: `${authorizationFor(SCOPE, service)}, SignedHeaders=host, Signature=0`,
+});
+
+export const batchCall = (operation: string, input: object): RawCall => ({
+  path: `/v1/${operation.toLowerCase()}`,
+  headers: { ...signedFor("batch"), "content-type": "application/json" },
+  body: JSON.stringify(input),
+});
+
+export const ecsCall = (operation: string, input: object): RawCall => ({
+  path: "/",
+  headers: {
+    ...signedFor("ecs"),
+    "content-type": AMZ_JSON,
+    "x-amz-target": `${ecsService.model.targetPrefix}.${operation}`,
+  },
+  body: JSON.stringify(input),
+});
+
+export async function send(url: string, { path, headers, body }: RawCall): Promise<string> {
+  const response = await fetch(url + path, { method: "POST", headers, body, signal: interrupted });
+  const text = await response.text();
+  if (!response.ok) throw new ExplainedError(`${url}${path} answered ${response.status}: ${text}`);
+  return text;
+}
+
+/** Sends a call `amount` times, and gives the answers a second. Any failure ends the benchmark. */
+export async function rateOf(url: string, call: RawCall, amount: number): Promise<number> {
+  const pool = new Pool(url, { connections: CONNECTIONS });
+  const request = { ...call, method: "POST" as const };
+  // Not `pool.request`, whose stream for each body would take a large share of two cores.
+  const sendOne = () =>
+    new Promise<void>((resolve, reject) =>
+      pool.dispatch(request, {
+        onRequestStart: () => interrupted.throwIfAborted(),
+        onResponseStart: (_, status) => status === 200 || reject(new ExplainedError(`${url} answered ${status}.`)),
+        onResponseEnd: () => resolve(),
+        onResponseError: (_, error) => reject(error),
+      }),
+    );
+  return await rateAtOnce(CONNECTIONS, amount, sendOne).finally(() => pool.destroy());
+}
