@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { createGate, createJournal, shell } from "../support/jobs.ts";
 import { useSlipway } from "../support/slipway.ts";
-import { GROUP, launchTask } from "./launch-task.ts";
+import { after, GROUP, launchTask } from "./launch-task.ts";
 
-const slipway = useSlipway(["--max-log-mib", "2"]);
+const slipway = useSlipway(["--max-log-mib", "2", "--time-scale", "50"]);
 const run = (...task) => launchTask(slipway, ...task);
 
 describe("a task", () => {
@@ -79,11 +79,10 @@ describe("a task of several containers", () => {
     const gate = createGate(slipway);
     const daemon = (name) =>
       `trap '${journal.write(`${name} stopped`).replaceAll("'", '"')}; exit 0' TERM; ${journal.write(name)}; while :; do sleep 0.05; done`;
-    const after = (containerName, condition) => ({ essential: false, dependsOn: [{ containerName, condition }] });
     const task = await run([
       { name: "main", script: gate.wait },
-      { name: "proxy", script: daemon("proxy"), ...after("database", "START") },
-      { name: "database", script: daemon("database"), ...after("migrate", "SUCCESS") },
+      { name: "proxy", script: daemon("proxy"), essential: false, ...after("database", "START") },
+      { name: "database", script: daemon("database"), essential: false, ...after("migrate", "SUCCESS") },
       { name: "migrate", script: journal.write("migrate"), essential: false },
     ]);
     await expect.poll(journal.lines).toHaveLength(3);
@@ -154,5 +153,36 @@ describe("a container's output", () => {
     }
     expect(bytes).toBeGreaterThan(1024 * 1024);
     expect(bytes).toBeLessThan(2 * 1024 * 1024);
+  });
+});
+
+describe("health checks", () => {
+  const checking = (script) => ({ command: ["CMD-SHELL", script], interval: 5, retries: 2 });
+
+  it("hold back a dependent, and decide the task's health, which does not stop it", async () => {
+    const [ready, broken] = [createGate(slipway), createGate(slipway)];
+    const task = await run([
+      { script: "exec sleep 120", ...after("database", "HEALTHY") },
+      { name: "database", script: "exec sleep 120", healthCheck: checking(`${ready.isOpen} && ! ${broken.isOpen}`) },
+      { name: "extra", script: "exec sleep 120", essential: false, healthCheck: checking("false") },
+    ]);
+    const unhealthy = { healthStatus: "UNHEALTHY" };
+    await task.reaches({ ...unhealthy, containers: [{ lastStatus: "PENDING" }, unhealthy, unhealthy] });
+    ready.open();
+    const { containers } = await task.reaches({ lastStatus: "RUNNING", healthStatus: "HEALTHY" });
+    expect(containers.map(({ healthStatus }) => healthStatus)).toEqual(["UNKNOWN", "HEALTHY", "UNHEALTHY"]);
+    broken.open();
+    await task.reaches({ ...unhealthy, desiredStatus: "RUNNING" });
+    await task.stop();
+  });
+
+  it("fail a task whose dependency ends before it is healthy", async () => {
+    const first = { name: "first", script: "true", essential: false, healthCheck: checking("false") };
+    expect(
+      await (await run([{ script: "true", ...after("first", "HEALTHY") }, first])).reaches("STOPPED"),
+    ).toMatchObject({
+      stopCode: "TaskFailedToStart",
+      stoppedReason: expect.stringContaining("first stopped before it was healthy"),
+    });
   });
 });

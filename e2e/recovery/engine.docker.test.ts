@@ -63,4 +63,15 @@ describe.skipIf(!process.env.CI && privateEngineObstacle())("when the engine is 
     expect(marks.lines().sort()).toEqual(["attempt 1", "attempt 2", "polite", "waiting"]);
     await expect.poll(() => engine.docker("ps", "--all", "--quiet")).toBe("");
   });
+
+  it("does not take an exit on the signal of its orderly shutdown for a success either", async () => {
+    const id = await queue.submit({ script: `trap 'exit 0' TERM; echo ready; ${createGate(slipway).wait}` });
+    const { container } = await jobReaches(slipway, id, "RUNNING");
+    await until(async () => expect(await outputOf(slipway, container)).toEqual(["ready"]));
+    await engine.stop("SIGTERM");
+    await engine.start();
+    const job = await endOf(slipway, id);
+    expect(job).toMatchObject({ status: "FAILED", statusReason: "Job interrupted by a Slipway restart" });
+    expect(job.container.exitCode).toBeUndefined();
+  });
 });

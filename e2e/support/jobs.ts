@@ -107,7 +107,8 @@ export async function allOutputOf({ logs }, { logStreamName }, logGroupName = "/
 /** A file that holds back a script that has `wait` in it. On Docker it needs `shareFolder`. */
 export function createGate({ folder, shared = folder }) {
   const path = join(shared, uniqueName("gate"));
-  return { wait: `until [ -e '${path}' ]; do sleep 0.05; done`, open: () => writeFileSync(path, "") };
+  const isOpen = `[ -e '${path}' ]`;
+  return { isOpen, wait: `until ${isOpen}; do sleep 0.05; done`, open: () => writeFileSync(path, "") };
 }
 
 /** A file to which scripts add lines, which shows what ran and in what order. On Docker it needs `shareFolder`. */

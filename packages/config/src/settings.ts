@@ -130,7 +130,7 @@ export const SETTINGS = {
   }),
   timeScale: setting({
     value: "FACTOR",
-    help: "divide job timeouts, queue time limits and share decay by this",
+    help: "divide job timeouts, queue time limits, share decay, and health check and restart periods by this",
     schema: number(1, 1_000_000, false).default(1),
   }),
   maxLogMib: setting({

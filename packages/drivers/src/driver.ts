@@ -22,6 +22,8 @@ export interface Driver {
    * Throws `ContainerError` if it cannot start, after which `inspect` says `failed`. Does nothing if it is gone.
    */
   start(id: string): Promise<void>;
+  /** Runs a container that has exited again, with its files and output. Throws `ContainerError` if it cannot. */
+  restart(id: string): Promise<void>;
   /** `gone` only when the runtime says that there is no such container. */
   inspect(id: string): Promise<ContainerState>;
   /** Sends the container's stop signal, or SIGKILL, without waiting. Does nothing unless it is running. */
@@ -43,11 +45,15 @@ export interface Driver {
   /** Answers false if it has gone, or has come into use, since it was listed. */
   removeUnused(resource: UnusedResource): Promise<boolean>;
   /**
-   * Resolves once subscribed, then calls `onChange` when a container may have ended. Events can be missed.
+   * Resolves once subscribed, then calls `onChange` when a container may have ended or changed its health.
+   * Events can be missed.
    * `ended` resolves when the subscription does, by the signal or because the runtime went away.
    */
-  watch(onChange: (taskId: string) => void, signal: AbortSignal): Promise<{ ended: Promise<void> }>;
+  watch(onChange: ChangeListener, signal: AbortSignal): Promise<{ ended: Promise<void> }>;
 }
+
+/** `signalledId` is a container that has been told to end, by whomever. It comes before that container's end does. */
+export type ChangeListener = (taskId: string, signalledId?: string) => void;
 
 export interface RuntimeInfo {
   /** One line for health and logs: the runtime, its version, and anything that it does not enforce. */
@@ -66,6 +72,12 @@ export interface ContainerSpec {
   workingDirectory?: string;
   user?: string;
   hostname?: string;
+  interactive?: boolean;
+  /** All its output is then on stdout. */
+  terminal?: boolean;
+  healthCheck?: HealthCheck;
+  /** Whether `restart` may be asked of it. */
+  restartable?: boolean;
   /** A hard limit, with no swap unless `swapMiB` gives some. */
   memoryMiB?: number;
   memoryReservationMiB?: number;
@@ -105,6 +117,19 @@ export interface ContainerSpec {
   /** No shared memory at all. */
   noIpc?: boolean;
 }
+
+/** The runtime runs it, whether or not Slipway is there. The first run comes one interval after the start. */
+export interface HealthCheck {
+  command: string[];
+  intervalMs: number;
+  timeoutMs: number;
+  /** How many failures in a row make the container unhealthy. */
+  retries: number;
+  /** Until it has passed once, failures within this time of the start do not count. */
+  startPeriodMs: number;
+}
+
+export type Health = "HEALTHY" | "UNHEALTHY";
 
 /** The namespaces that a task's containers share, whichever of them runs. Each of their specs says the same. */
 export interface Sandbox {
@@ -146,7 +171,7 @@ export type ContainerState =
   | { status: "created" }
   /** It could not start, and never ran. */
   | { status: "failed"; reason: string }
-  | { status: "running"; startedAtMs: number; ports: PortBinding[]; address?: string }
+  | { status: "running"; startedAtMs: number; ports: PortBinding[]; address?: string; health?: Health }
   | { status: "exited"; startedAtMs: number; finishedAtMs: number; exitCode: number; outOfMemory: boolean }
   /** It started and no longer runs, but the runtime did not see how it ended. Its output can still be read. */
   | { status: "lost"; startedAtMs: number };

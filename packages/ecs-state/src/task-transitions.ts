@@ -28,11 +28,19 @@ export function changeContainer(task: Task, name: string, change: Partial<TaskCo
   return { ...task, containers };
 }
 
-/** Derives the task's status from its containers'. It only moves forward. */
+/** The worst among the essential containers that have a health check. Nothing stands for UNKNOWN. */
+function healthOf({ containers }: Task): Task["healthStatus"] {
+  const all = containers.flatMap(({ essential, healthStatus }) => (essential && healthStatus) || []);
+  if (all.includes("UNHEALTHY")) return "UNHEALTHY";
+  return all.length > 0 && !all.includes("UNKNOWN") ? "HEALTHY" : undefined;
+}
+
+/** Derives the task's status from its containers'. All but its health only moves forward. */
 export function deriveStatus(task: Task, nowMs: number): Task {
   if (task.lastStatus === "STOPPED") return task;
   const { containers } = task;
-  let next = task;
+  const healthStatus = healthOf(task);
+  let next = healthStatus === task.healthStatus ? task : { ...task, healthStatus };
 
   const starts = containers.flatMap(({ startedAtMs }) => startedAtMs ?? []);
   if (task.startedAtMs === undefined && starts.length === containers.length) {

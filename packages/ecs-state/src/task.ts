@@ -15,6 +15,7 @@ const taskContainerSchema = z.object({
   lastStatus: z.enum(["PENDING", "RUNNING", "DRAINING", "STOPPED"]),
   /** The driver's id, committed before the container is started. */
   runtimeId: z.string().optional(),
+  imageDigest: z.string().optional(),
   /** What it mounts, with links resolved. */
   hostPaths: z.array(z.string()).optional(),
   logStream: z.object({ region: z.string(), groupName: z.string(), streamName: z.string() }).optional(),
@@ -28,6 +29,11 @@ const taskContainerSchema = z.object({
   startedAtMs: z.number().optional(),
   /** On the store's clock, for `startTimeout`. */
   runningSinceMs: z.number().optional(),
+  /** Absent if it has no health check. */
+  healthStatus: z.enum(["UNKNOWN", "HEALTHY", "UNHEALTHY"]).optional(),
+  restartCount: z.number().optional(),
+  /** Something other than Slipway has told it to end, such as an engine that shuts down. */
+  wasSignalled: z.boolean().optional(),
   /** Set once the stop signal has been sent. */
   killAtMs: z.number().optional(),
   finishedAtMs: z.number().optional(),

@@ -1,14 +1,17 @@
-import { lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
-import { ALL_GPUS, type ContainerSpec } from "@slipway/drivers";
+import { type Ecs, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
+import { ALL_GPUS, type ContainerSpec, type HealthCheck } from "@slipway/drivers";
 import { type TaskContainer, taskArnOf } from "@slipway/ecs-state";
 import { type ContainerSource, specNameOf } from "./container-source.ts";
 import { networkSpec } from "./network-spec.ts";
 import { volumeSpec } from "./volume-spec.ts";
 
+/** Each check is a process, so --time-scale must not make them a busy loop. */
+const LEAST_HEALTH_INTERVAL_MS = 100;
+
 /** An empty list stands for "the image's own", as it does on ECS. */
 const unlessEmpty = (list: string[] | undefined) => (list?.length ? list : undefined);
 
-export function containerSpec(source: ContainerSource): ContainerSpec {
+export function containerSpec(source: ContainerSource, timeScale: number): ContainerSpec {
   const { task, taskDefinition, container, definition, override } = source;
   const linux = definition.linuxParameters ?? {};
   const gpus = (override.resourceRequirements ?? definition.resourceRequirements)?.find(({ type }) => type === "GPU");
@@ -30,6 +33,10 @@ export function containerSpec(source: ContainerSource): ContainerSpec {
     workingDirectory: definition.workingDirectory,
     user: definition.user,
     hostname: definition.hostname,
+    interactive: definition.interactive,
+    terminal: definition.pseudoTerminal,
+    healthCheck: definition.healthCheck && healthCheckOf(definition.healthCheck, timeScale),
+    restartable: definition.restartPolicy?.enabled,
     memoryMiB: container.memory ?? task.memory,
     memoryReservationMiB: container.memoryReservation,
     swapMiB: linux.maxSwap,
@@ -69,6 +76,20 @@ export function containerSpec(source: ContainerSource): ContainerSpec {
     hostPid: taskDefinition.pidMode === "host",
     hostIpc: taskDefinition.ipcMode === "host",
     noIpc: taskDefinition.ipcMode === "none",
+  };
+}
+
+/** The timeout is not scaled, since the check itself runs no faster. */
+function healthCheckOf(check: Ecs.HealthCheck, timeScale: number): HealthCheck | undefined {
+  const { command, interval = 30, timeout = 5, retries = 3, startPeriod = 0 } = check;
+  const [kind, ...rest] = command;
+  if (kind === "NONE") return undefined;
+  return {
+    command: kind === "CMD-SHELL" ? ["/bin/sh", "-c", ...rest] : kind === "CMD" ? rest : command,
+    intervalMs: Math.max((interval * 1000) / timeScale, LEAST_HEALTH_INTERVAL_MS),
+    timeoutMs: timeout * 1000,
+    retries,
+    startPeriodMs: (startPeriod * 1000) / timeScale,
   };
 }
 

@@ -13,6 +13,7 @@ export interface Situation {
   generation: number;
   shuttingDown: boolean;
   nowMs: number;
+  timeScale: number;
 }
 
 export type CreatedContainer = TaskContainer & { runtimeId: string };
@@ -22,6 +23,8 @@ export type Step =
   | { kind: "start"; containers: CreatedContainer[] }
   /** Stores what the runtime says of a container. */
   | { kind: "record"; container: CreatedContainer; state: ContainerState }
+  /** `exit` is recorded if the container cannot be run again. */
+  | { kind: "restart"; container: CreatedContainer; exit: ContainerState }
   | { kind: "failToStart"; container: TaskContainer; reason: string }
   | { kind: "interrupt" }
   /** Marks as stopped the containers that never started. */
@@ -32,6 +35,9 @@ export type Step =
   | { kind: "wait"; untilMs?: number };
 
 const DEFAULT_STOP_TIMEOUT_SECONDS = 30;
+const DEFAULT_RESTART_PERIOD_SECONDS = 300;
+/** A change of health wakes the task. This is for an event that was missed. */
+const LOOK_AT_HEALTH_EVERY_MS = 15_000;
 /** The work is lost whatever the container does next, and someone is waiting for Slipway to stop or start. */
 const HURRIED_STOP_TIMEOUT_MS = 2_000;
 
@@ -40,18 +46,33 @@ export const isCreated = (container: TaskContainer): container is CreatedContain
 /** Decides a task's next step. What has happened is recorded first, so that a real result is never overruled. */
 export function nextStep(situation: Situation): Step {
   const { task, observed, generation, shuttingDown } = situation;
+  const isStale = task.generation < generation;
+  const isWanted = task.desiredStatus === "RUNNING" && !isStale && !shuttingDown;
   for (const container of task.containers.filter(isCreated)) {
     const state = observed.get(container.name);
-    const recorded = container.lastStatus === "RUNNING" ? "running" : "created";
-    if (state && state.status !== recorded) return { kind: "record", container, state };
+    if (!state || isRecorded(container, state)) continue;
+    if (isWanted && earnsRestart(situation, container, state)) return { kind: "restart", container, exit: state };
+    return { kind: "record", container, state };
   }
-  const isStale = task.generation < generation;
   if (task.desiredStatus === "STOPPED") {
     return stoppingStep(situation, isStale || shuttingDown || task.stopCode === INTERRUPTED_STOP_CODE);
   }
   const hasStarted = task.containers.some(({ lastStatus }) => lastStatus !== "PENDING");
   if (isStale || (shuttingDown && hasStarted)) return { kind: "interrupt" };
   return shuttingDown ? { kind: "wait" } : startingStep(situation);
+}
+
+function isRecorded({ lastStatus, startedAtMs, healthStatus }: TaskContainer, state: ContainerState): boolean {
+  if (lastStatus !== "RUNNING") return state.status === "created";
+  if (state.status !== "running" || state.startedAtMs !== startedAtMs) return false;
+  return healthStatus === undefined || healthStatus === (state.health ?? "UNKNOWN");
+}
+
+function earnsRestart(situation: Situation, { name }: TaskContainer, state: ContainerState): boolean {
+  const policy = definitionOf(situation, name)?.restartPolicy;
+  if (!policy?.enabled || state.status !== "exited" || policy.ignoredExitCodes?.includes(state.exitCode)) return false;
+  const seconds = policy.restartAttemptPeriod ?? DEFAULT_RESTART_PERIOD_SECONDS;
+  return state.finishedAtMs - state.startedAtMs >= (seconds * 1000) / situation.timeScale;
 }
 
 function startingStep(situation: Situation): Step {
@@ -68,7 +89,8 @@ function startingStep(situation: Situation): Step {
   if (creatable) return { kind: "create", container: creatable };
 
   const ready: CreatedContainer[] = [];
-  const deadlines: number[] = [];
+  const hasHealth = task.containers.some(({ lastStatus, healthStatus }) => lastStatus === "RUNNING" && healthStatus);
+  const deadlines = hasHealth ? [situation.nowMs + LOOK_AT_HEALTH_EVERY_MS] : [];
   for (const container of pending.filter(isCreated)) {
     const verdicts = dependenciesOf(definitionOf(situation, container.name) ?? {}).map((each) =>
       verdictOn(each, situation),
@@ -89,7 +111,11 @@ function verdictOn(
 ): { isMet?: boolean; failure?: string; untilMs?: number } {
   const target = situation.task.containers.find((container) => container.name === name);
   if (condition === "START") return { isMet: target?.lastStatus !== "PENDING" };
+  if (condition === "HEALTHY" && target?.lastStatus === "RUNNING" && target.healthStatus === "HEALTHY") {
+    return { isMet: true };
+  }
   if (target?.lastStatus === "STOPPED") {
+    if (condition === "HEALTHY") return { failure: `container ${name} stopped before it was healthy` };
     const isMet = condition === "COMPLETE" || target.exitCode === 0;
     return isMet ? { isMet } : { failure: `container ${name} did not exit with code 0` };
   }

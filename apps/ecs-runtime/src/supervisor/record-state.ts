@@ -25,23 +25,28 @@ export function abandonUnstarted(task: Task): Task {
 
 /** Takes in what the runtime says of one container. */
 export function recordState(task: Task, name: string, state: ContainerState, nowMs: number): Task {
+  const container = task.containers.find((each) => each.name === name);
   switch (state.status) {
     case "running":
       return changeContainer({ ...task, privateIpv4Address: task.privateIpv4Address ?? state.address }, name, {
         lastStatus: "RUNNING",
         startedAtMs: state.startedAtMs,
-        runningSinceMs: nowMs,
+        runningSinceMs: container?.runningSinceMs ?? nowMs,
         ports: state.ports,
+        healthStatus: container?.healthStatus && (state.health ?? "UNKNOWN"),
       });
-    case "exited":
-      return changeContainer(task, name, {
+    case "exited": {
+      // A container that exits 0 on a signal has not succeeded. AWS too gives no code when the host goes away.
+      const wasCutShort = container?.wasSignalled && state.exitCode === 0;
+      const next = wasCutShort && container.essential ? interrupt(task, nowMs) : task;
+      return changeContainer(next, name, {
         lastStatus: "STOPPED",
         startedAtMs: state.startedAtMs,
         finishedAtMs: state.finishedAtMs,
-        // A container that exits 0 on our signal has not succeeded. AWS too gives no code when the host goes away.
-        exitCode: task.stopCode === INTERRUPTED_STOP_CODE ? undefined : state.exitCode,
+        exitCode: wasCutShort || next.stopCode === INTERRUPTED_STOP_CODE ? undefined : state.exitCode,
         reason: state.outOfMemory ? OUT_OF_MEMORY : undefined,
       });
+    }
     case "failed":
       return recordRefusedStart(task, name, state.reason, nowMs);
     case "lost":

@@ -40,6 +40,7 @@ export class Supervisor {
   private readonly pulls: ImagePulls;
   private readonly pumps: OutputPumps;
   private readonly slots: ContainerSlots;
+  private readonly runner: TaskRunner;
   private readonly repair: TaskRepair;
   /** Present while the runtime's events are arriving, and every task has been looked at since they began to. */
   private subscription: AbortController | undefined;
@@ -55,7 +56,7 @@ export class Supervisor {
     this.pumps = new OutputPumps({ store, driver, maxStreamBytes: settings.maxLogMib * MIB, onError });
     this.slots = new ContainerSlots(settings.maxContainers, wake);
     const { pulls, pumps, slots } = this;
-    const runner = new TaskRunner({
+    this.runner = new TaskRunner({
       lease,
       store,
       driver,
@@ -66,7 +67,7 @@ export class Supervisor {
       wake,
       isShuttingDown: () => this.shuttingDown,
     });
-    const look = (taskId: string) => runner.look(taskId).catch((error) => this.afterFailedLook(taskId, error));
+    const look = (taskId: string) => this.runner.look(taskId).catch((error) => this.afterFailedLook(taskId, error));
     this.worker = new QueueWorker({
       store,
       transport,
@@ -135,7 +136,10 @@ export class Supervisor {
     const subscription = new AbortController();
     this.subscription = subscription;
     try {
-      const { ended } = await driver.watch(this.repair.wake, subscription.signal);
+      const { ended } = await driver.watch((taskId, signalledId) => {
+        if (signalledId) this.runner.noteSignal(taskId, signalledId);
+        this.repair.wake(taskId);
+      }, subscription.signal);
       void ended.then(() => this.subscription === subscription && this.disconnect());
       report(await adoptTasks(this.repair, (task) => this.slots.hold(task.id, task.containers.length)));
       await this.setRuntime(true, description);

@@ -1,4 +1,5 @@
 import type { Ecs } from "@slipway/aws-protocol";
+import type { Settings } from "@slipway/config";
 import { ContainerError, type ContainerState, type Driver, ImageAbsentError } from "@slipway/drivers";
 import {
   changeContainer,
@@ -30,7 +31,7 @@ export interface TaskRunnerParts {
   store: Store;
   lease: Lease;
   driver: Driver;
-  settings: HostConsent;
+  settings: HostConsent & Pick<Settings, "timeScale">;
   pulls: ImagePulls;
   pumps: OutputPumps;
   slots: ContainerSlots;
@@ -49,19 +50,28 @@ const LOOK_AFTER_KILL_MS = 500;
 export class TaskRunner {
   private readonly parts: TaskRunnerParts;
   private readonly hostPorts = new HostPorts();
+  /** By task: the containers that have been told to end, until that is stored. */
+  private readonly signalled = new Map<string, Set<string>>();
 
   constructor(parts: TaskRunnerParts) {
     this.parts = parts;
   }
 
+  noteSignal(taskId: string, runtimeId: string): void {
+    this.signalled.set(taskId, (this.signalled.get(taskId) ?? new Set()).add(runtimeId));
+  }
+
   async look(taskId: string): Promise<NextLook> {
-    const { store, isShuttingDown } = this.parts;
+    const { store, settings, isShuttingDown } = this.parts;
     let [task, generation] = await Promise.all([store.get(tasks, taskId), readGeneration(store)]);
     const taskDefinition = task && task.lastStatus !== "STOPPED" ? await this.definitionOf(task) : undefined;
     const definitions = taskDefinition?.containerDefinitions;
 
     while (task && task.lastStatus !== "STOPPED") {
+      // Stored first, since an engine that shuts down will not answer the next line.
+      task = await this.storeSignals(task);
       const observed = await this.observe(task);
+      task = await this.storeSignals(task);
       const situation = {
         task,
         definitions,
@@ -69,6 +79,7 @@ export class TaskRunner {
         generation,
         shuttingDown: isShuttingDown(),
         nowMs: store.nowMs(),
+        timeScale: settings.timeScale,
       };
       const stepped = await this.take(nextStep(situation), task, taskDefinition ?? {});
       const outcome: Outcome = "task" in stepped ? stepped : ((await this.tendOutput(task)) ?? stepped);
@@ -83,6 +94,19 @@ export class TaskRunner {
   private async definitionOf({ taskDefinitionArn }: Task): Promise<Ecs.TaskDefinition | undefined> {
     const [revision] = await this.parts.store.getMany(taskDefinitions, [taskDefinitionArn]);
     return revision?.definition;
+  }
+
+  /** Slipway signals only the containers of a task that is stopping, so any other signal is not its own. */
+  private async storeSignals(task: Task): Promise<Task> {
+    const ids = [...(this.signalled.get(task.id) ?? [])];
+    const isNew = ({ runtimeId = "", wasSignalled }: TaskContainer) => ids.includes(runtimeId) && !wasSignalled;
+    if (task.desiredStatus === "STOPPED" || !task.containers.some(isNew)) return task;
+    const outcome = await this.commit(task, (current) =>
+      current.containers
+        .filter(isNew)
+        .reduce((next, { name }) => changeContainer(next, name, { wasSignalled: true }), current),
+    );
+    return "task" in outcome ? outcome.task : task;
   }
 
   private async observe({ containers }: Task): Promise<Map<string, ContainerState>> {
@@ -103,6 +127,8 @@ export class TaskRunner {
         return this.start(task, step.containers);
       case "record":
         return this.record(task, step.container, step.state);
+      case "restart":
+        return this.restart(task, step.container, step.exit);
       case "failToStart":
         return this.fail(task, step.container, step.reason);
       case "interrupt":
@@ -129,7 +155,7 @@ export class TaskRunner {
     let made: Parameters<typeof recordCreation>[3];
     try {
       const { spec, isTentative } = this.hostPorts.assign(
-        await checkHostAccess(containerSpec(source), settings),
+        await checkHostAccess(containerSpec(source, settings.timeScale), settings),
         source,
       );
       const refusal = unsupportedFeatureReason(source) ?? driver.refusal(spec);
@@ -139,6 +165,7 @@ export class TaskRunner {
       made = {
         runtimeId: await driver.create(spec),
         hostPaths: hostPaths.length > 0 ? hostPaths : undefined,
+        healthStatus: spec.healthCheck && "UNKNOWN",
         hostPorts: isTentative ? "tentative" : container.hostPorts,
       };
     } catch (error) {
@@ -167,9 +194,7 @@ export class TaskRunner {
   private async start(task: Task, containers: CreatedContainer[]): Promise<Outcome> {
     for (const container of containers) {
       try {
-        await checkHostPathsUnmoved(container.hostPaths ?? []);
-        // If the lease has passed on, the new owner may have run this container already.
-        await this.parts.lease.confirm();
+        await this.checkMayStart(task);
         await this.parts.driver.start(container.runtimeId);
       } catch (error) {
         if (!(error instanceof ContainerError)) throw error;
@@ -177,6 +202,27 @@ export class TaskRunner {
       }
     }
     return { task };
+  }
+
+  private async restart(task: Task, container: CreatedContainer, exit: ContainerState): Promise<Outcome> {
+    const { name, runtimeId, restartCount = 0 } = container;
+    this.signalled.get(task.id)?.delete(runtimeId);
+    try {
+      await this.checkMayStart(task);
+      await this.parts.driver.restart(runtimeId);
+    } catch (error) {
+      if (!(error instanceof ContainerError)) throw error;
+      return this.record(task, container, exit);
+    }
+    const restarted = { restartCount: restartCount + 1, wasSignalled: undefined };
+    return this.commit(task, (current) => changeContainer(current, name, restarted));
+  }
+
+  private async checkMayStart({ containers }: Task): Promise<void> {
+    // Every container's, since one may mount what another does.
+    await checkHostPathsUnmoved(containers.flatMap(({ hostPaths = [] }) => hostPaths));
+    // If the lease has passed on, the new owner may have run this container already.
+    await this.parts.lease.confirm();
   }
 
   /** Whoever sees a container stopped can read its last line. If that takes long, it is DRAINING meanwhile. */
@@ -240,6 +286,7 @@ export class TaskRunner {
   ): Promise<void> {
     const { driver, pulls, pumps, slots } = this.parts;
     const created = task?.containers.filter(isCreated) ?? [];
+    this.signalled.delete(taskId);
     pulls.forget(taskId);
     slots.release(taskId);
     for (const { runtimeId } of created) pumps.forget(runtimeId);

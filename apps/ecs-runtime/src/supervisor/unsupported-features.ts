@@ -4,7 +4,6 @@ import type { ContainerSource } from "./container-source.ts";
 const UNSUPPORTED: Record<string, (source: ContainerSource) => unknown> = {
   secrets: ({ definition }) => definition.secrets?.length,
   environmentFiles: ({ definition, override }) => (override.environmentFiles ?? definition.environmentFiles)?.length,
-  "a HEALTHY dependency": ({ definition }) => definition.dependsOn?.some(({ condition }) => condition === "HEALTHY"),
 };
 
 export function unsupportedFeatureReason(source: ContainerSource): string | undefined {

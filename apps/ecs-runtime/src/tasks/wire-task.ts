@@ -63,7 +63,7 @@ function toWireTask(task: Task): Ecs.Task {
     version: task.version,
     lastStatus: task.lastStatus,
     desiredStatus: task.desiredStatus,
-    healthStatus: "UNKNOWN",
+    healthStatus: task.healthStatus ?? "UNKNOWN",
     stopCode: task.stopCode,
     stoppedReason: task.stoppedReason,
     // A task with no size of its own shows what its containers reserve.
@@ -96,10 +96,11 @@ function toWireContainer(container: TaskContainer, task: Task, attachmentId: str
     taskArn: taskArnOf(task),
     name: container.name,
     image: container.image,
+    imageDigest: container.imageDigest,
     runtimeId: container.runtimeId,
     // ecspresso takes even an empty reason for a failure.
     ...(lastStatus === "DRAINING" ? { lastStatus: "RUNNING" } : { lastStatus, exitCode, reason: reason || undefined }),
-    healthStatus: "UNKNOWN",
+    healthStatus: container.healthStatus ?? "UNKNOWN",
     cpu: String(container.cpu),
     memory: container.memory?.toString(),
     memoryReservation: container.memoryReservation?.toString(),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ContainerState, PortBinding } from "../driver.ts";
+import type { ContainerState, Health, PortBinding } from "../driver.ts";
 import { PORTS_LABEL } from "./naming.ts";
 import { portName } from "./network-request.ts";
 
@@ -10,7 +10,7 @@ export const TimeMs = z.string().transform((time) => Math.max(Date.parse(time) |
 
 export const Inspection = z.object({
   Id: z.string(),
-  Config: z.object({ Labels, StopSignal: z.string().nullish() }),
+  Config: z.object({ Labels, StopSignal: z.string().nullish(), Tty: z.boolean().nullish() }),
   State: z.object({
     Status: z.string(),
     Running: z.boolean(),
@@ -19,6 +19,7 @@ export const Inspection = z.object({
     Error: z.string().nullish(),
     StartedAt: TimeMs,
     FinishedAt: TimeMs,
+    Health: z.object({ Status: z.string() }).nullish(),
   }),
   HostConfig: z.object({ NetworkMode: z.string().nullish() }).nullish(),
   NetworkSettings: z
@@ -30,6 +31,11 @@ export const Inspection = z.object({
 });
 export type Inspection = z.infer<typeof Inspection>;
 
+const HEALTH = new Map<string | undefined, Health>([
+  ["healthy", "HEALTHY"],
+  ["unhealthy", "UNHEALTHY"],
+]);
+
 /** Podman says that a paused or stopping container is not running, though its processes live. */
 export function isLive(status: string): boolean {
   return ["running", "paused", "restarting", "stopping"].includes(status);
@@ -39,7 +45,14 @@ export function isLive(status: string): boolean {
 export function toContainerState(container: Inspection, sandbox?: Inspection): ContainerState {
   const { State } = container;
   const { Status, StartedAt: startedAtMs, FinishedAt: finishedAtMs, ExitCode: exitCode } = State;
-  if (State.Running || isLive(Status)) return { status: "running", startedAtMs, ...toNetwork(container, sandbox) };
+  if (State.Running || isLive(Status)) {
+    return {
+      status: "running",
+      startedAtMs,
+      health: HEALTH.get(State.Health?.Status),
+      ...toNetwork(container, sandbox),
+    };
+  }
   if (startedAtMs === 0) {
     if (State.Error) return { status: "failed", reason: State.Error };
     if (Status === "created") return { status: "created" };

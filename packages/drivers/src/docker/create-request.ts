@@ -47,8 +47,9 @@ export function toCreateRequest(spec: ContainerSpec, settings: CreateSettings): 
     Labels: { ...usersOwn(spec.labels), ...network.Labels, [STORE_LABEL]: storeId, [TASK_LABEL]: spec.taskId },
     WorkingDir: spec.workingDirectory,
     User: spec.user,
-    // ECS runs only the health check of a task definition.
-    Healthcheck: { Test: ["NONE"] },
+    OpenStdin: spec.interactive,
+    Tty: spec.terminal,
+    Healthcheck: toHealthcheck(spec),
     HostConfig: {
       AutoRemove: false,
       RestartPolicy: { Name: "no" },
@@ -92,6 +93,20 @@ export function toCreateRequest(spec: ContainerSpec, settings: CreateSettings): 
       PidMode: spec.hostPid ? "host" : sandbox?.pid ? inSandbox : undefined,
       IpcMode: spec.hostIpc ? "host" : spec.noIpc ? "none" : sandbox?.ipc && inSandbox,
     },
+  };
+}
+
+/** ECS runs only the health check of a task definition, never the image's. */
+function toHealthcheck({ healthCheck: check }: ContainerSpec): Docker.HealthConfig {
+  if (!check) return { Test: ["NONE"] };
+  const toNs = (ms: number) => Math.ceil(ms) * 1_000_000;
+  return {
+    Test: ["CMD", ...check.command],
+    Interval: toNs(check.intervalMs),
+    Timeout: toNs(check.timeoutMs),
+    Retries: check.retries,
+    // Zero would stand for the image's own.
+    StartPeriod: toNs(check.startPeriodMs || 1),
   };
 }
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
 import { z } from "zod";
 import {
+  type ChangeListener,
   ContainerError,
   type ContainerSpec,
   type ContainerState,
@@ -36,7 +37,12 @@ const CONTAINER_ID = /^[0-9a-f]{64}$/;
 
 const Created = z.object({ Id: z.string() });
 const Containers = z.array(z.object({ Id: z.string(), State: z.string(), Labels }));
-const ContainerEvent = z.object({ Actor: z.object({ Attributes: Labels }) });
+const ContainerEvent = z.object({
+  Action: z.string(),
+  Actor: z.object({ ID: z.string().optional(), Attributes: Labels }),
+});
+/** SIGHUP, SIGUSR1 and SIGUSR2, by which programs are told to reload or report rather than to end. */
+const HARMLESS_SIGNALS = ["1", "10", "12"];
 
 export class DockerDriver implements Driver {
   readonly name = "docker";
@@ -155,6 +161,12 @@ export class DockerDriver implements Driver {
     if (state.status === "failed") throw new ContainerError(state.reason);
   }
 
+  async restart(id: string): Promise<void> {
+    if ((await this.inspect(id)).status !== "exited") return;
+    const reply = await this.#engine.change({ method: "POST", path: `/containers/${id}/start` });
+    if (reply.status >= 400) throw refusedBy(reply);
+  }
+
   async inspect(id: string): Promise<ContainerState> {
     const container = await this.#find(id);
     if (!container) return { status: "gone" };
@@ -179,7 +191,8 @@ export class DockerDriver implements Driver {
 
   async *readOutput(id: string, options: OutputOptions): AsyncGenerator<OutputFrame[]> {
     try {
-      if (await this.#find(id)) yield* readLogs(this.#engine, id, options);
+      const container = await this.#find(id);
+      if (container) yield* readLogs(this.#engine, container, options);
     } catch (error) {
       if (!options.signal.aborted) throw error;
     }
@@ -209,8 +222,12 @@ export class DockerDriver implements Driver {
     return this.#list([]);
   }
 
-  async watch(onChange: (taskId: string) => void, signal: AbortSignal): Promise<{ ended: Promise<void> }> {
-    const filters = { type: ["container"], event: ["die", "destroy"], label: [this.#storeFilter] };
+  async watch(onChange: ChangeListener, signal: AbortSignal): Promise<{ ended: Promise<void> }> {
+    const filters = {
+      type: ["container"],
+      event: ["kill", "die", "destroy", "health_status"],
+      label: [this.#storeFilter],
+    };
     const opened = await this.#engine
       .open({ method: "GET", path: "/events", query: { filters } }, signal)
       .catch((error) => {
@@ -219,9 +236,10 @@ export class DockerDriver implements Driver {
     if (!opened) return { ended: Promise.resolve() };
     if ("status" in opened) throw unavailable(messageOf(opened));
     const relay = async () => {
-      for await (const { Actor } of readMessages(opened.stream, ContainerEvent)) {
+      for await (const { Action, Actor } of readMessages(opened.stream, ContainerEvent)) {
         const taskId = this.#taskOf(Actor.Attributes);
-        if (taskId !== undefined) onChange(taskId);
+        const isToldToEnd = Action === "kill" && !HARMLESS_SIGNALS.includes(Actor.Attributes?.signal ?? "");
+        if (taskId !== undefined) onChange(taskId, isToldToEnd ? Actor.ID : undefined);
       }
     };
     // A broken stream is just the subscription's end.

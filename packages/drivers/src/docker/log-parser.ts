@@ -1,12 +1,12 @@
 import type { OutputFrame } from "../driver.ts";
 
-const HEADER_BYTES = 8;
-const STDOUT = 1;
+export const HEADER_BYTES = 8;
+export const STDOUT = 1;
 const STDERR = 2;
 const ENGINE_ERROR = 3;
 const MALFORMED = "The log stream is malformed.";
 /** The engine cuts a longer line into pieces of this size, which share one time. Only the last has the newline. */
-const PIECE_BYTES = 16_384;
+export const PIECE_BYTES = 16_384;
 /** The engine's own limit on a message is 1 MB. */
 const MAX_FRAME_BYTES = 2 ** 21;
 const NEWLINE = Buffer.from("\n");

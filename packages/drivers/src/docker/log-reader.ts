@@ -1,8 +1,10 @@
 import { PassThrough, pipeline } from "node:stream";
 import { ContainerError, type OutputFrame, type OutputOptions } from "../driver.ts";
 import { messageOf, unavailable } from "./connection.ts";
+import type { Inspection } from "./container-state.ts";
 import type { Engine } from "./engine.ts";
 import { LogParser } from "./log-parser.ts";
+import { frameTerminalLog } from "./terminal-log.ts";
 
 /** The engine sends a line at a time. Up to this much gathers while the caller is busy, and then the engine waits. */
 const BATCH_BYTES = 262_144;
@@ -12,7 +14,11 @@ const SILENCE_TIMEOUT_MS = 120_000;
 const SINCE_MARGIN_NS = 1_000n;
 const DOCKER_23_API = 42;
 
-export async function* readLogs(engine: Engine, id: string, options: OutputOptions): AsyncGenerator<OutputFrame[]> {
+export async function* readLogs(
+  engine: Engine,
+  { Id: id, Config }: Inspection,
+  options: OutputOptions,
+): AsyncGenerator<OutputFrame[]> {
   const { sinceNs = 0n, follow, signal } = options;
   const { logDriver, apiMinor } = await engine.facts();
   const since = sinceNs > SINCE_MARGIN_NS && { since: toSeconds(sinceNs - SINCE_MARGIN_NS) };
@@ -31,7 +37,7 @@ export async function* readLogs(engine: Engine, id: string, options: OutputOptio
     follow ? undefined : setTimeout(() => gathered.destroy(new Error("its log stream stalled")), SILENCE_TIMEOUT_MS);
   let silence = awaitMore();
   try {
-    for await (const chunk of gathered) {
+    for await (const chunk of Config.Tty ? frameTerminalLog(gathered, follow) : gathered) {
       clearTimeout(silence);
       const frames = parser.push(chunk);
       if (frames.length > 0) yield frames;

@@ -5,7 +5,7 @@ import { join, posix } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { z } from "zod";
-import { type ContainerSpec, type ContainerState, RuntimeUnavailableError } from "../driver.ts";
+import { type ContainerSpec, type ContainerState, type Health, RuntimeUnavailableError } from "../driver.ts";
 import { isAlive, killByHome, killGroup, ProcessHandle, terminate } from "./host-processes.ts";
 import { hasCode, ifPresent } from "./system-errors.ts";
 
@@ -29,7 +29,10 @@ const Outcome = z.discriminatedUnion("status", [
   z.object({ status: z.literal("lost") }),
 ]);
 
-/** All that is known of one container. Each record appears whole and never changes, so no lock is needed. */
+/** `health.json`: replaced by the shim whenever the health check's verdict changes. */
+const Verdict = z.enum(["HEALTHY", "UNHEALTHY"]);
+
+/** All that is known of one container. Each record appears whole and has one writer, so no lock is needed. */
 export class ContainerFolder {
   readonly path: string;
   readonly #home: string;
@@ -49,6 +52,7 @@ export class ContainerFolder {
       environment: { PATH: process.env.PATH, HOME: this.#home, ...spec.environment },
       // The spec means a folder of the image, never the host's folder of that name.
       cwd: join(this.#home, posix.resolve("/", spec.workingDirectory ?? "/")),
+      healthCheck: spec.healthCheck,
       maxLogBytes,
     });
   }
@@ -59,6 +63,10 @@ export class ContainerFolder {
 
   async hasEnded(): Promise<boolean> {
     return (await this.#read("outcome.json", Outcome)) !== undefined;
+  }
+
+  health(): Promise<Health | undefined> {
+    return this.#read("health.json", Verdict);
   }
 
   /** Waits out the moment between a claim and the command's start, when no state would be true. */
@@ -106,7 +114,8 @@ export class ContainerFolder {
     if (outcome) return { ...outcome, startedAtMs };
     if (await isAlive(shim)) {
       const command = await this.#read("command.json", ProcessHandle);
-      return command && { status: "running", startedAtMs, ports: description.ports, address: "127.0.0.1" };
+      const { ports } = description;
+      return command && { status: "running", startedAtMs, ports, address: "127.0.0.1", health: await this.health() };
     }
     // The shim may have recorded an outcome just before it went.
     if (!(await this.hasEnded())) await this.#recordLoss();

@@ -68,6 +68,10 @@ export class ProcessDriver implements Driver {
     if (state.status === "created") throw new RuntimeUnavailableError(`${SHIM_PATH} did not start the command.`);
   }
 
+  async restart(): Promise<void> {
+    throw new ContainerError("The process runtime runs a command only once.");
+  }
+
   async inspect(id: string): Promise<ContainerState> {
     return (await this.#folder(id)?.state().catch(rethrowAsUnavailable)) ?? { status: "gone" };
   }
@@ -114,13 +118,13 @@ export class ProcessDriver implements Driver {
     return summaries;
   }
 
-  /** Whoever records an outcome touches the container's folder, so one watch on the parent serves for all. */
+  /** Whoever records an outcome or a change of health touches the container's folder, so one watch on the parent serves for all. */
   async watch(onChange: (taskId: string) => void, signal: AbortSignal): Promise<{ ended: Promise<void> }> {
     await this.#makeRoot();
     if (signal.aborted) return { ended: Promise.resolve() };
     const report = async (id: string | null) => {
       const folder = this.#folder(id ?? "");
-      const description = (await folder?.hasEnded()) && (await folder?.describe());
+      const description = ((await folder?.hasEnded()) || (await folder?.health())) && (await folder?.describe());
       if (description && !signal.aborted) onChange(description.taskId);
     };
     try {

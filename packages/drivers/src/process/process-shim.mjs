@@ -47,9 +47,56 @@ function claim() {
 
 function finish(outcome) {
   publish("outcome.json", outcome, { flush: true });
-  // Wakes whoever watches the parent folder.
-  fs.utimesSync(folder, new Date(), new Date());
+  announce();
   process.exit(0);
+}
+
+/** Wakes whoever watches the parent folder. */
+function announce() {
+  fs.utimesSync(folder, new Date(), new Date());
+}
+
+function killGroupOf(child) {
+  try {
+    process.kill(-child.pid, "SIGKILL");
+  } catch {
+    // Nothing is left of it.
+  }
+}
+
+function passes({ command: [file, ...args], timeoutMs }, surroundings) {
+  return new Promise((resolve) => {
+    const check = spawn(file, args, { ...surroundings, stdio: "ignore" });
+    const kill = () => killGroupOf(check);
+    const timer = setTimeout(kill, timeoutMs);
+    const end = (code) => {
+      clearTimeout(timer);
+      process.off("exit", kill);
+      kill();
+      resolve(code === 0);
+    };
+    process.on("exit", kill);
+    check.on("exit", end).on("error", end);
+  }).catch(() => false);
+}
+
+/** By Docker's rules. */
+async function watchHealth(check, surroundings) {
+  const startedAtMs = performance.now();
+  let health;
+  let failures = 0;
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, check.intervalMs));
+    const counts = health !== undefined || performance.now() - startedAtMs >= check.startPeriodMs;
+    const passed = await passes(check, surroundings);
+    failures = passed ? 0 : failures + Number(counts);
+    const verdict = passed ? "HEALTHY" : failures >= check.retries ? "UNHEALTHY" : health;
+    if (verdict === health) continue;
+    health = verdict;
+    fs.writeFileSync(`${folder}/health.draft`, JSON.stringify(health));
+    fs.renameSync(`${folder}/health.draft`, `${folder}/health.json`);
+    announce();
+  }
 }
 
 function openOutput(maxLogBytes) {
@@ -139,11 +186,7 @@ function supervise(command, pipes, output) {
   function killGroup() {
     if (groupKilled) return;
     groupKilled = true;
-    try {
-      process.kill(-command.pid, "SIGKILL");
-    } catch {
-      // Nothing is left of it.
-    }
+    killGroupOf(command);
   }
   // A shim that cannot go on, say on a full disk, takes the command with it and records no outcome.
   process.on("exit", killGroup);
@@ -167,10 +210,13 @@ function supervise(command, pipes, output) {
 
 function run() {
   // Read after the claim: a removal deletes this file before it deletes its own claim.
-  const { argv, environment, cwd, maxLogBytes } = JSON.parse(fs.readFileSync(`${folder}/container.json`, "utf8"));
+  const { argv, environment, cwd, healthCheck, maxLogBytes } = JSON.parse(
+    fs.readFileSync(`${folder}/container.json`, "utf8"),
+  );
   const [file, ...args] = argv;
   if (file === undefined) return finish({ status: "failed", reason: "no command specified" });
 
+  const surroundings = { cwd, env: environment, detached: true };
   let pipes;
   let command;
   try {
@@ -181,12 +227,13 @@ function run() {
   }
   try {
     const stdio = ["ignore", ...pipes.map((pipe) => pipe.writeFd)];
-    command = spawn(file, args, { cwd, env: environment, detached: true, stdio });
+    command = spawn(file, args, { ...surroundings, stdio });
   } catch (error) {
     return failToStart(file, error);
   }
-  if (command.pid === undefined) command.on("error", (error) => failToStart(file, error));
-  else supervise(command, pipes, openOutput(maxLogBytes));
+  if (command.pid === undefined) return command.on("error", (error) => failToStart(file, error));
+  supervise(command, pipes, openOutput(maxLogBytes));
+  if (healthCheck) void watchHealth(healthCheck, surroundings);
 }
 
 claim();

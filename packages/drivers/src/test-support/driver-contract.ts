@@ -133,6 +133,21 @@ export function describeDriverContract(makeDriver: DriverFactory, image = "busyb
       await ended;
     });
 
+    it("runs a health check in the container's environment, and reports each change", async () => {
+      const changed: string[] = [];
+      const subscription = new AbortController();
+      onTestFinished(() => subscription.abort());
+      await driver.watch((taskId) => changed.push(taskId), subscription.signal);
+      // Once the file has gone, the check hangs.
+      const command = ["sh", "-c", '[ -e "$MARK" ] || sleep 60'];
+      const healthCheck = { command, intervalMs: 100, timeoutMs: 500, retries: 1, startPeriodMs: 300_000 };
+      const id = await run(`trap 'rm mark' TERM; touch mark; ${IDLE}`, { healthCheck, environment: { MARK: "mark" } });
+      await expect.poll(() => driver.inspect(id)).toMatchObject({ health: "HEALTHY" });
+      await expect.poll(() => changed.length).toBeGreaterThan(0);
+      await driver.signal(id, "stop");
+      await expect.poll(() => driver.inspect(id)).toMatchObject({ status: "running", health: "UNHEALTHY" });
+    });
+
     it("keeps the channels apart, also when they are opened by name", async () => {
       const id = await run("echo a; echo b >&2; echo c > /dev/stdout; echo d > /dev/stderr");
       expect(await finalOutput(driver, id)).toBe("a\nc\n");
