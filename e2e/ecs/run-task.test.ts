@@ -153,7 +153,7 @@ describe("RunTask", () => {
     ],
     [INVALID, "platform version must be null", { platformVersion: "LATEST" }],
     [INVALID, "both a launch type and capacity provider strategy", { ...ON_FARGATE, ...strategy("FARGATE") }],
-    [INVALID, "'mine' was not found", strategy("mine")],
+    [INVALID, "not associated with the cluster: 'mine'", strategy("mine")],
     [INVALID, "weight value greater than zero", strategy("FARGATE", "FARGATE_SPOT")],
     ["PlatformUnknownException", "does not exist", { ...ON_FARGATE, platformVersion: "9.9.9" }],
     ["UnsupportedFeatureException", "enableExecuteCommand", { enableExecuteCommand: true }],

@@ -82,7 +82,7 @@ describe("tagging", () => {
 
   it.each([
     ["InvalidParameterException", "default"],
-    ["InvalidParameterException", "arn:aws:ecs:us-east-1:000000000000:service/default/web"],
+    ["ResourceNotFoundException", "arn:aws:ecs:us-east-1:000000000000:service/default/web"],
     ["ClusterNotFoundException", "arn:aws:ecs:us-east-1:000000000000:cluster/unknown"],
     ["ResourceNotFoundException", "arn:aws:ecs:us-east-1:000000000000:task-definition/tagged"],
     ["ResourceNotFoundException", "arn:aws:ecs:us-east-1:000000000000:task/default/unknown"],

@@ -5,6 +5,7 @@ import { type Finding, FindingCounts, Pruner } from "@slipway/reconciler";
 import { type App, type AppContext, createRoutes, type Program, queueSamples, StartupError } from "@slipway/service";
 import * as operations from "./operations/index.ts";
 import { holdupRoutes } from "./routes/holdup.ts";
+import { createServiceWorker } from "./services/controller.ts";
 import { EngineOwner } from "./supervisor/engine-owner.ts";
 
 const PRUNE_EVERY_MS = 10_000;
@@ -34,6 +35,7 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
     log,
   );
   const owner = new EngineOwner({ ...context, driver, report: (findings) => counts.record(findings) }, context.seat);
+  const serviceWorker = createServiceWorker(context);
   const pruner = new Pruner(store);
   const counted = (findings: Finding[], dryRun: boolean) => {
     if (!dryRun) counts.record(findings);
@@ -49,14 +51,17 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
     prepare: () => owner.prepare(),
     async start() {
       await owner.start();
+      serviceWorker.start();
       pruning.runWithin(PRUNE_EVERY_MS);
     },
     async stop() {
+      // First, or it would replace the tasks that the shutdown interrupts.
+      await serviceWorker.stop();
       await Promise.all([owner.stop(), pruning.stop()]);
     },
     runtimeHealth: async () => owner.health(),
     reconcile: async (dryRun) => [...counted(await owner.reconcile(dryRun), dryRun), ...(await prune(dryRun))],
-    samples: async () => [counts.sample(), ...(await queueSamples(owner.workers))],
+    samples: async () => [counts.sample(), ...(await queueSamples([...owner.workers, serviceWorker]))],
   };
 }
 

@@ -4,6 +4,9 @@ import { rangeFaults, refuseFirst } from "./faults.ts";
 
 const MOST_RESULTS = 100;
 
+/** The default size of a page of services, and of a few other listings. */
+export const SHORT_PAGE = 10;
+
 interface PageRequest {
   maxResults?: number;
   nextToken?: string;

@@ -13,21 +13,29 @@ import { countFaults, refuseFirst } from "./faults.ts";
 const MOST_DESCRIBED = 100;
 
 /** The ARN that a name or ARN stands for. Another account's, region's or kind's stands for nothing. */
-export function arnFromReference(scope: Scope, kind: "cluster" | "task-definition", reference: string) {
+export function arnFromReference(
+  scope: Scope,
+  kind: "cluster" | "task-definition" | "capacity-provider",
+  reference: string,
+) {
   const name = nameFromReference(reference, "ecs", scope, `${kind}/`);
   return name === undefined ? undefined : formatArn("ecs", scope, `${kind}/${name}`);
 }
 
 /** The long ARN of something in a cluster, from its id, its long ARN or the older ARN that names no cluster. */
-export function arnInCluster(clusterArn: string, kind: "task" | "container-instance", reference: string): string {
+export function arnInCluster(
+  clusterArn: string,
+  kind: "task" | "container-instance" | "service",
+  reference: string,
+): string {
   const id = nameFromReference(reference, "ecs", scopeOfArn(clusterArn), `${kind}/`);
   if (id === undefined || (parseArn(reference) && id.includes("/"))) return reference;
   return arnUnderCluster(clusterArn, kind, id);
 }
 
-export function checkDescribeCount(subject: string, references: string[]): void {
+export function checkDescribeCount(subject: string, references: string[], most = MOST_DESCRIBED): void {
   if (references.length === 0) throw ecsErrors.invalidParameter(`${subject} cannot be empty.`);
-  refuseFirst(countFaults(subject, references, MOST_DESCRIBED), ecsErrors.invalidParameter);
+  refuseFirst(countFaults(subject, references, most), ecsErrors.invalidParameter);
 }
 
 /** Describe calls report what they did not find beside what they did, not as an error. */

@@ -1,6 +1,7 @@
 import { ecsService, formatArn, type Scope, scopeKey, scopeOfArn } from "@slipway/aws-protocol";
-import { defineCollection } from "@slipway/store";
+import { defineCollection, joinKey } from "@slipway/store";
 import { z } from "zod";
+import { isFargateProvider } from "./capacity-provider.ts";
 
 const clusterSchema = z.object({
   arn: z.string(),
@@ -22,13 +23,21 @@ export const clusterArnOf = (scope: Scope, name: string) => formatArn("ecs", sco
 export const clusterIndexes = {
   /** Ordered by name. */
   active: (scope: Scope) => `clusters:${scopeKey(scope)}`,
+  withProvider: (scope: Scope, provider: string) => `clusters:provider:${joinKey(scopeKey(scope), provider)}`,
 };
 
 export const clusters = defineCollection<Cluster>({
   name: "cluster",
   schema: clusterSchema,
   idOf: ({ arn }) => arn,
-  indexes: ({ arn, status }) => (status === "ACTIVE" ? [{ index: clusterIndexes.active(scopeOfArn(arn)) }] : []),
+  indexes({ arn, status, capacityProviders }) {
+    if (status !== "ACTIVE") return [];
+    const scope = scopeOfArn(arn);
+    const own = capacityProviders.filter((name) => !isFargateProvider(name));
+    return [clusterIndexes.active(scope), ...own.map((name) => clusterIndexes.withProvider(scope, name))].map(
+      (index) => ({ index }),
+    );
+  },
 });
 
 export function newCluster(arn: string, nowMs: number): Cluster {

@@ -4,7 +4,7 @@ import type { Task } from "./task.ts";
 /** The long ARN of something that belongs to a cluster. */
 export function arnUnderCluster(
   clusterArn: string,
-  kind: "task" | "container" | "container-instance",
+  kind: "task" | "container" | "container-instance" | "service",
   id: string,
 ): string {
   return `${clusterArn.replace(":cluster/", `:${kind}/`)}/${id}`;

@@ -1,10 +1,11 @@
 import { defineCollection, type IndexEntry, type Reader, sortableNumber, type Wake } from "@slipway/store";
-import { STARTED_BY_BATCH, STATUS_SYNC_QUEUE, TASK_QUEUE } from "./queues.ts";
+import { SERVICE_QUEUE, STARTED_BY_BATCH, STATUS_SYNC_QUEUE, TASK_QUEUE } from "./queues.ts";
 import { type Task, taskSchema } from "./task.ts";
 import { taskArnOf } from "./task-arn.ts";
 
 export const taskIndexes = {
   byDesiredStatus: (clusterArn: string, desiredStatus: Task["desiredStatus"]) => `tasks:${desiredStatus}:${clusterArn}`,
+  ofService: (serviceArn: string, desiredStatus: Task["desiredStatus"]) => `tasks:${desiredStatus}:${serviceArn}`,
   /** Not yet stopped. */
   live: "tasks:live",
   liveIn: (clusterArn: string) => `tasks:live:${clusterArn}`,
@@ -29,13 +30,14 @@ export async function countLiveTasks(reader: Reader, clusterArn: string) {
 
 function indexes(task: Task): IndexEntry[] {
   const { clusterArn, order } = task;
-  const listed = { index: taskIndexes.byDesiredStatus(clusterArn, task.desiredStatus), order };
+  const listed = [{ index: taskIndexes.byDesiredStatus(clusterArn, task.desiredStatus), order }];
+  if (task.serviceArn) listed.push({ index: taskIndexes.ofService(task.serviceArn, task.desiredStatus), order });
   if (task.lastStatus === "STOPPED") {
-    return [listed, { index: taskIndexes.stopped, order: sortableNumber(task.settledAtMs ?? task.createdAtMs) }];
+    return [...listed, { index: taskIndexes.stopped, order: sortableNumber(task.settledAtMs ?? task.createdAtMs) }];
   }
   const running = task.containers.filter(({ lastStatus }) => lastStatus === "RUNNING");
   return [
-    listed,
+    ...listed,
     { index: taskIndexes.live, order },
     { index: taskIndexes.liveIn(clusterArn) },
     ...running.map(({ runtimeId }) => ({ index: taskIndexes.runningContainers, order: runtimeId })),
@@ -45,7 +47,11 @@ function indexes(task: Task): IndexEntry[] {
 function wakes(task: Task, before: Task | undefined): Wake[] {
   const hasNewOrders = task.desiredStatus !== before?.desiredStatus && task.lastStatus !== "STOPPED";
   const batchMustHear = task.lastStatus !== before?.lastStatus && task.startedBy?.startsWith(STARTED_BY_BATCH);
+  const serviceMustHear = (["lastStatus", "desiredStatus", "healthStatus"] as const).some(
+    (field) => before && task[field] !== before[field],
+  );
   return [
+    ...(serviceMustHear && task.serviceArn ? [{ queue: SERVICE_QUEUE, id: task.serviceArn }] : []),
     ...(hasNewOrders ? [{ queue: TASK_QUEUE, id: task.id }] : []),
     ...(batchMustHear ? [{ queue: STATUS_SYNC_QUEUE, id: taskArnOf(task) }] : []),
   ];

@@ -1,23 +1,34 @@
 import type { Ecs } from "@slipway/aws-protocol";
+import { isFargateProvider } from "@slipway/ecs-state";
 import { type Faults, firstRepeat } from "../faults.ts";
 
 type Strategy = Ecs.CapacityProviderStrategyItem[];
 
-const PROVIDERS = ["FARGATE", "FARGATE_SPOT"];
+export const providersOf = (strategy: Strategy) => strategy.map(({ capacityProvider }) => capacityProvider);
 
-export function* providerFaults(names: string[]): Faults {
-  const unknown = names.find((name) => !PROVIDERS.includes(name));
-  if (unknown !== undefined) {
-    yield `The specified capacity provider '${unknown}' was not found. Slipway has ${PROVIDERS.join(" and ")}.`;
-  }
+/** As AWS gives a strategy back. */
+export const withStrategyDefaults = (strategy: Strategy) => strategy.map((item) => ({ weight: 0, base: 0, ...item }));
+
+export function* repeatedProviderFaults(names: string[]): Faults {
   const repeated = firstRepeat(names);
   if (repeated) yield `The capacity provider '${repeated}' is specified more than once.`;
 }
 
 export function* strategyFaults(strategy: Strategy): Faults {
-  yield* providerFaults(strategy.map(({ capacityProvider }) => capacityProvider));
+  const names = providersOf(strategy);
+  yield* repeatedProviderFaults(names);
+  if (names.some(isFargateProvider) && !names.every(isFargateProvider)) {
+    yield "A capacity provider strategy cannot contain a mix of capacity providers using Auto Scaling groups and Fargate providers.";
+  }
   if (strategy.filter(({ base }) => base).length > 1) {
     yield "Only one capacity provider in a capacity provider strategy can have a base defined.";
+  }
+}
+
+export function* associationFaults(strategy: Strategy, associated: readonly string[]): Faults {
+  const stranger = providersOf(strategy).find((name) => !associated.includes(name));
+  if (stranger !== undefined) {
+    yield `The specified capacity provider strategy cannot contain a capacity provider that is not associated with the cluster: '${stranger}'.`;
   }
 }
 

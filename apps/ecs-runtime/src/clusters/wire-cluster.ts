@@ -1,5 +1,5 @@
 import { type Ecs, lastArnSegment } from "@slipway/aws-protocol";
-import { type Cluster, countLiveTasks } from "@slipway/ecs-state";
+import { type Cluster, countLiveTasks, countServices } from "@slipway/ecs-state";
 import type { Reader } from "@slipway/store";
 
 /** What the calls that change a cluster answer with. */
@@ -11,7 +11,7 @@ export async function toWireCluster(
   include: Ecs.ClusterField[],
 ): Promise<Ecs.Cluster> {
   const { arn, status, serviceConnectNamespace: namespace } = cluster;
-  const counts = await countLiveTasks(reader, arn);
+  const [counts, services] = await Promise.all([countLiveTasks(reader, arn), countServices(reader, arn)]);
   return {
     clusterArn: arn,
     clusterName: lastArnSegment(arn),
@@ -19,27 +19,30 @@ export async function toWireCluster(
     registeredContainerInstancesCount: status === "ACTIVE" ? 1 : 0,
     runningTasksCount: counts.ec2.running + counts.fargate.running,
     pendingTasksCount: counts.ec2.pending + counts.fargate.pending,
-    activeServicesCount: 0,
+    activeServicesCount: services.ec2.active + services.fargate.active,
     capacityProviders: cluster.capacityProviders,
     defaultCapacityProviderStrategy: cluster.defaultCapacityProviderStrategy,
     serviceConnectDefaults: namespace ? { namespace } : undefined,
     attachments: include.includes("ATTACHMENTS") ? [] : undefined,
     configuration: include.includes("CONFIGURATIONS") ? cluster.configuration : undefined,
     settings: include.includes("SETTINGS") ? cluster.settings : [],
-    statistics: include.includes("STATISTICS") ? statisticsOf(counts) : [],
+    statistics: include.includes("STATISTICS") ? statisticsOf(counts, services) : [],
     tags: include.includes("TAGS") ? cluster.tags : [],
   };
 }
 
-function statisticsOf({ ec2, fargate }: Awaited<ReturnType<typeof countLiveTasks>>): Ecs.KeyValuePair[] {
+function statisticsOf(
+  { ec2, fargate }: Awaited<ReturnType<typeof countLiveTasks>>,
+  services: Awaited<ReturnType<typeof countServices>>,
+): Ecs.KeyValuePair[] {
   return Object.entries({
     runningEC2TasksCount: ec2.running,
     runningFargateTasksCount: fargate.running,
     pendingEC2TasksCount: ec2.pending,
     pendingFargateTasksCount: fargate.pending,
-    activeEC2ServiceCount: 0,
-    activeFargateServiceCount: 0,
-    drainingEC2ServiceCount: 0,
-    drainingFargateServiceCount: 0,
+    activeEC2ServiceCount: services.ec2.active,
+    activeFargateServiceCount: services.fargate.active,
+    drainingEC2ServiceCount: services.ec2.draining,
+    drainingFargateServiceCount: services.fargate.draining,
   }).map(([name, count]) => ({ name, value: String(count) }));
 }

@@ -1,7 +1,7 @@
-import { type Ecs, ecsErrors } from "@slipway/aws-protocol";
-import { clusterArnOf, clusterIndexes, clusters, newCluster, taskIndexes } from "@slipway/ecs-state";
+import { ecsErrors } from "@slipway/aws-protocol";
+import { clusterArnOf, clusterIndexes, clusters, newCluster, serviceIndexes, taskIndexes } from "@slipway/ecs-state";
 import { idsOf } from "@slipway/store";
-import { providerFaults, strategyFaults } from "../clusters/capacity-providers.ts";
+import { associateProviders } from "../clusters/associate-providers.ts";
 import { configureCluster } from "../clusters/configure-cluster.ts";
 import {
   clusterArnFrom,
@@ -11,39 +11,38 @@ import {
   requireCluster,
 } from "../clusters/find-cluster.ts";
 import { STORED_FIELDS, toWireCluster } from "../clusters/wire-cluster.ts";
-import { type Faults, nameFaults, refuseFirst } from "../faults.ts";
+import { nameFaults, refuseFirst } from "../faults.ts";
 import type { Operation } from "../operation.ts";
 import { listIndex } from "../paging.ts";
 import { arnFromReference, checkDescribeCount, missingFailures } from "../references.ts";
 import { addTags } from "../tags.ts";
 
-function* creationFaults(name: string, providers: string[], strategy: Ecs.CapacityProviderStrategyItem[]): Faults {
-  yield* nameFaults("Cluster name", name);
-  yield* providerFaults(providers);
-  yield* strategyFaults(strategy);
-  if (strategy.some(({ capacityProvider }) => !providers.includes(capacityProvider))) {
-    yield "The specified capacity provider strategy cannot contain a capacity provider that is not associated with the cluster.";
-  }
-}
-
 /** A name that is in use gives that cluster, unchanged. */
 export const createCluster: Operation<"CreateCluster"> = async (input, { store, scope }) => {
-  const {
-    clusterName = DEFAULT_CLUSTER,
-    capacityProviders = [],
-    defaultCapacityProviderStrategy: strategy = [],
-  } = input;
-  refuseFirst(creationFaults(clusterName, capacityProviders, strategy), ecsErrors.invalidParameter);
-  const wanted = {
+  const { clusterName = DEFAULT_CLUSTER } = input;
+  refuseFirst(nameFaults("Cluster name", clusterName), ecsErrors.invalidParameter);
+  const configured = {
     ...configureCluster(newCluster(clusterArnOf(scope, clusterName), store.nowMs()), input),
-    capacityProviders,
-    defaultCapacityProviderStrategy: strategy.map((item) => ({ weight: 0, base: 0, ...item })),
     tags: addTags([], input.tags),
   };
   const cluster = await store.transact(async (tx) => {
-    const existing = await tx.get(clusters, wanted.arn);
+    const [existing, wanted] = await Promise.all([
+      tx.get(clusters, configured.arn),
+      associateProviders(tx, configured, input),
+    ]);
     return existing?.status === "ACTIVE" ? existing : tx.put(clusters, wanted);
   });
+  return { cluster: await toWireCluster(store, cluster, STORED_FIELDS) };
+};
+
+export const putClusterCapacityProviders: Operation<"PutClusterCapacityProviders"> = async (
+  input,
+  { store, scope },
+) => {
+  const arn = clusterArnFrom(scope, input.cluster);
+  const cluster = await store.transact(async (tx) =>
+    tx.put(clusters, await associateProviders(tx, await requireActiveCluster(tx, arn), input)),
+  );
   return { cluster: await toWireCluster(store, cluster, STORED_FIELDS) };
 };
 
@@ -84,8 +83,13 @@ export const deleteCluster: Operation<"DeleteCluster"> = async (input, { store, 
   if (!input.cluster) throw ecsErrors.invalidParameter("Cluster can not be blank.");
   const arn = clusterArnFrom(scope, input.cluster);
   const cluster = await store.transact(async (tx) => {
-    // RunTask guards the cluster's record and this guards its tasks, so whichever commits second sees the other.
-    const [current, liveTasks] = await Promise.all([requireCluster(tx, arn), tx.guardedSize(taskIndexes.liveIn(arn))]);
+    // What adds to a cluster guards its record, and this guards its contents, so the second to commit sees the first.
+    const [current, activeServices, liveTasks] = await Promise.all([
+      requireCluster(tx, arn),
+      tx.guardedSize(serviceIndexes.activeIn(arn)),
+      tx.guardedSize(taskIndexes.liveIn(arn)),
+    ]);
+    if (activeServices > 0) throw ecsErrors.clusterContainsServices();
     if (liveTasks > 0) throw ecsErrors.clusterContainsTasks();
     return current.status === "INACTIVE" ? current : tx.put(clusters, { ...current, status: "INACTIVE", tags: [] });
   });

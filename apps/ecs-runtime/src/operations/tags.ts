@@ -1,8 +1,9 @@
 import { type Ecs, ecsErrors, lastArnSegment, parseArn, type Scope, sameScope } from "@slipway/aws-protocol";
-import { clusters, taskArnOf, taskDefinitions, tasks } from "@slipway/ecs-state";
+import { clusters, services, taskArnOf, taskDefinitions, tasks } from "@slipway/ecs-state";
 import type { Collection, Transaction } from "@slipway/store";
 import { clusterArnFrom, requireCluster } from "../clusters/find-cluster.ts";
 import type { Operation } from "../operation.ts";
+import { findServiceByArn } from "../services/find-service.ts";
 import { addTags, removeTags } from "../tags.ts";
 import { findRevision, parseDefinitionReference } from "../task-definitions/find-revision.ts";
 
@@ -41,7 +42,15 @@ async function findTagged(tx: Transaction, scope: Scope, arn: string): Promise<T
     }
     return tagged(tx, tasks, task);
   }
-  throw ecsErrors.invalidParameter("Slipway keeps tags only on clusters, task definitions and tasks.");
+  if (kind === "service") {
+    const service = await findServiceByArn(tx, scope, arn);
+    if (!service) throw notFound();
+    if (service.status === "INACTIVE") {
+      throw ecsErrors.invalidParameter("The specified service is inactive. Specify an active service and try again.");
+    }
+    return tagged(tx, services, service);
+  }
+  throw ecsErrors.invalidParameter("This kind of resource has no tags.");
 }
 
 export const tagResource: Operation<"TagResource"> = (input, { store, scope }) =>

@@ -12,6 +12,7 @@ import { clusterArnFrom, requireCluster } from "../clusters/find-cluster.ts";
 import type { Operation } from "../operation.ts";
 import { readPageRequest } from "../paging.ts";
 import { arnInCluster, checkDescribeCount, missingFailures } from "../references.ts";
+import { requireService } from "../services/find-service.ts";
 import { findTasks } from "../tasks/find-tasks.ts";
 import { toWireTasks } from "../tasks/wire-task.ts";
 
@@ -46,11 +47,17 @@ export const listTasks: Operation<"ListTasks"> = async (input, { store, scope })
   }
   const clusterArn = clusterArnFrom(scope, input.cluster);
   const filters = [family, startedBy, launchType, containerInstance];
-  const { limit, after, tokenFor } = readPageRequest(input, ["tasks", clusterArn, desiredStatus, ...filters]);
+  const serviceArn = serviceName && arnInCluster(clusterArn, "service", serviceName);
+  const { limit, after, tokenFor } = readPageRequest(input, [
+    "tasks",
+    serviceArn || clusterArn,
+    desiredStatus,
+    ...filters,
+  ]);
   const instanceArn = containerInstance && arnInCluster(clusterArn, "container-instance", containerInstance);
   await store.transact(async (tx) => {
     await requireCluster(tx, clusterArn);
-    if (serviceName) throw ecsErrors.serviceNotFound();
+    if (serviceArn) await requireService(tx, clusterArn, serviceArn);
     if (instanceArn && instanceArn !== containerInstanceArnOf(clusterArn)) {
       throw ecsErrors.invalidParameter("The referenced container instance was not found.");
     }
@@ -63,6 +70,9 @@ export const listTasks: Operation<"ListTasks"> = async (input, { store, scope })
     (!launchType || task.launchType === launchType) &&
     (!containerInstance || task.launchType === "EC2");
   const where = filters.some(Boolean) ? matches : undefined;
-  const page = await store.page(tasks, taskIndexes.byDesiredStatus(clusterArn, desiredStatus), { limit, after, where });
+  const index = serviceArn
+    ? taskIndexes.ofService(serviceArn, desiredStatus)
+    : taskIndexes.byDesiredStatus(clusterArn, desiredStatus);
+  const page = await store.page(tasks, index, { limit, after, where });
   return { taskArns: page.items.map(taskArnOf), nextToken: tokenFor(page.next) };
 };

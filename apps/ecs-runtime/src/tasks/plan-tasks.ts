@@ -1,6 +1,13 @@
 import { type Ecs, ecsErrors, ecsService, lastArnSegment } from "@slipway/aws-protocol";
-import { type Cluster, splitTaskDefinitionArn, type Task, type TaskDefinitionRevision } from "@slipway/ecs-state";
-import { spreadOverProviders } from "../clusters/capacity-providers.ts";
+import {
+  type Cluster,
+  FARGATE_PROVIDERS,
+  launchTypeOfProviders,
+  splitTaskDefinitionArn,
+  type Task,
+  type TaskDefinitionRevision,
+} from "@slipway/ecs-state";
+import { associationFaults, spreadOverProviders } from "../clusters/capacity-providers.ts";
 import { type Faults, refuseFirst } from "../faults.ts";
 import { addTags } from "../tags.ts";
 import { needsGpu } from "../task-definitions/fargate-rules.ts";
@@ -23,7 +30,7 @@ export function planTasks(
   const { definition } = revision;
   const { overrides } = request;
   const capacityProviders = chooseProviders(request, cluster);
-  const launchType = request.launchType ?? (capacityProviders.length > 0 ? "FARGATE" : "EC2");
+  const launchType = request.launchType ?? launchTypeOfProviders(capacityProviders);
   const size = parseTaskSize({ cpu: overrides?.cpu ?? definition.cpu, memory: overrides?.memory ?? definition.memory });
   const containers = (definition.containerDefinitions ?? []).map((container) => planContainer(container, overrides));
 
@@ -58,6 +65,10 @@ function chooseProviders(request: Ecs.RunTaskRequest, cluster: Cluster): string[
   const { launchType, capacityProviderStrategy: sent, count = 1 } = request;
   const strategy = sent?.length ? sent : cluster.defaultCapacityProviderStrategy;
   if (launchType || strategy.length === 0) return [];
+  refuseFirst(
+    associationFaults(strategy, [...FARGATE_PROVIDERS, ...cluster.capacityProviders]),
+    ecsErrors.invalidParameter,
+  );
   const providers = spreadOverProviders(strategy, count);
   if (providers.length > 0) return providers;
   throw ecsErrors.invalidParameter(
@@ -65,7 +76,7 @@ function chooseProviders(request: Ecs.RunTaskRequest, cluster: Cluster): string[
   );
 }
 
-function choosePlatform(version: string | undefined): string {
+export function choosePlatform(version: string | undefined): string {
   if (!version || version === "LATEST") return LATEST_PLATFORM;
   if (!PLATFORMS.includes(version)) throw ecsErrors.platformUnknown();
   return version;

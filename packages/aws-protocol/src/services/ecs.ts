@@ -11,6 +11,9 @@ export const ecsErrors = {
   clusterContainsTasks: () =>
     new AwsError("ClusterContainsTasksException", "The Cluster cannot be deleted while Tasks are active."),
   serviceNotFound: () => new AwsError("ServiceNotFoundException", "Service not found."),
+  serviceNotActive: () => new AwsError("ServiceNotActiveException", "Service was not ACTIVE."),
+  clusterContainsServices: () =>
+    new AwsError("ClusterContainsServicesException", "The Cluster cannot be deleted while Services are active."),
   resourceNotFound: (message: string) => new AwsError("ResourceNotFoundException", message),
   platformUnknown: () => new AwsError("PlatformUnknownException", "The specified platform does not exist."),
   conflict: (message: string, resourceIds: string[]) =>

@@ -1,0 +1,100 @@
+import { ecsErrors } from "@slipway/aws-protocol";
+import { beginDraining, type Service, serviceIndexes, services } from "@slipway/ecs-state";
+import { idsOf } from "@slipway/store";
+import { clusterArnFrom, requireActiveCluster, requireCluster } from "../clusters/find-cluster.ts";
+import { nameFaults, refuseFirst } from "../faults.ts";
+import type { Operation } from "../operation.ts";
+import { listIndex, readPageRequest, SHORT_PAGE } from "../paging.ts";
+import { arnInCluster, checkDescribeCount, missingFailures } from "../references.ts";
+import { changeService } from "../services/change-service.ts";
+import { lookAtService } from "../services/controller.ts";
+import { findService, requireActiveService, requireService } from "../services/find-service.ts";
+import { newService } from "../services/new-service.ts";
+import { requestKeyOf } from "../services/request-key.ts";
+import { saveService } from "../services/save-service.ts";
+import { toWireService } from "../services/wire-service.ts";
+
+const MOST_DESCRIBED = 10;
+
+export const createService: Operation<"CreateService"> = async (input, { store, scope, invocationId }) => {
+  refuseFirst(nameFaults("Service name", input.serviceName), ecsErrors.invalidParameter);
+  const requestKey = requestKeyOf(input, invocationId);
+  const clusterArn = clusterArnFrom(scope, input.cluster);
+  const service = await store.transact(async (tx) => {
+    const cluster = await requireActiveCluster(tx, clusterArn);
+    const existing = await findService(tx, clusterArn, input.serviceName);
+    if (existing?.status === "DRAINING") {
+      throw ecsErrors.invalidParameter("Unable to Start a service that is still Draining.");
+    }
+    if (existing?.status === "ACTIVE") {
+      if (requestKey && existing.requestKey === requestKey) return existing;
+      throw ecsErrors.invalidParameter("Creation of service was not idempotent.");
+    }
+    const created = await newService(tx, cluster, input, { nowMs: tx.nowMs, newId: store.newId });
+    return saveService(tx, { ...created, requestKey });
+  });
+  // With nothing to run, a waiter would pass before the controller had completed the deployment.
+  if (service.desiredCount === 0) await lookAtService(store, service.arn);
+  return { service: toWireService(service, { withTags: true }) };
+};
+
+export const updateService: Operation<"UpdateService"> = async (input, { store, scope }) => {
+  const clusterArn = clusterArnFrom(scope, input.cluster);
+  const service = await store.transact(async (tx) => {
+    const current = await requireActiveService(tx, clusterArn, input.service);
+    const cluster = await requireCluster(tx, clusterArn);
+    return saveService(tx, await changeService(tx, cluster, current, input, { nowMs: tx.nowMs, newId: store.newId }));
+  });
+  return { service: toWireService(service, { withTags: false }) };
+};
+
+export const deleteService: Operation<"DeleteService"> = async (input, { store, scope }) => {
+  const clusterArn = clusterArnFrom(scope, input.cluster);
+  const service = await store.transact(async (tx) => {
+    const current = await requireService(tx, clusterArn, input.service);
+    if (current.schedulingStrategy === "REPLICA" && current.desiredCount > 0 && !input.force) {
+      throw ecsErrors.invalidParameter("The service cannot be stopped while it is scaled above 0.");
+    }
+    return saveService(tx, beginDraining(current, tx.nowMs));
+  });
+  // One with no tasks is then INACTIVE by the time of the answer, so its name can be used again at once.
+  if (service.members.length === 0) await lookAtService(store, service.arn);
+  return { service: toWireService(service, { withTags: false }) };
+};
+
+export const describeServices: Operation<"DescribeServices"> = async (input, { store, scope }) => {
+  checkDescribeCount("Services", input.services, MOST_DESCRIBED);
+  const clusterArn = clusterArnFrom(scope, input.cluster);
+  const arns = [...new Set(input.services.map((reference) => arnInCluster(clusterArn, "service", reference)))];
+  const lookedUp = await store.transact((tx) => Promise.all(arns.map((arn) => findService(tx, clusterArn, arn))));
+  const found = lookedUp.filter((service) => service !== undefined);
+  const withTags = input.include?.includes("TAGS") ?? false;
+  return {
+    services: found.map((service) => toWireService(service, { withTags })),
+    failures: missingFailures(
+      arns,
+      found.map(({ arn }) => arn),
+    ),
+  };
+};
+
+export const listServices: Operation<"ListServices"> = async (input, { store, scope }) => {
+  const { launchType, schedulingStrategy, resourceManagementType = "CUSTOMER" } = input;
+  const clusterArn = clusterArnFrom(scope, input.cluster);
+  const listing = ["services", clusterArn, launchType, schedulingStrategy];
+  const { limit, after, tokenFor } = readPageRequest({ maxResults: SHORT_PAGE, ...input }, listing);
+  await store.transact((tx) => requireCluster(tx, clusterArn));
+  if (resourceManagementType !== "CUSTOMER") return { serviceArns: [] };
+  const matches = (service: Service) =>
+    (!launchType || service.spec.launchType === launchType) &&
+    (!schedulingStrategy || service.schedulingStrategy === schedulingStrategy);
+  const where = launchType || schedulingStrategy ? matches : undefined;
+  const page = await store.page(services, serviceIndexes.activeIn(clusterArn), { limit, after, where });
+  return { serviceArns: page.items.map(({ arn }) => arn), nextToken: tokenFor(page.next) };
+};
+
+export const listServicesByNamespace: Operation<"ListServicesByNamespace"> = async (input, { store, scope }) => {
+  const index = serviceIndexes.inNamespace(scope, input.namespace);
+  const { hits, nextToken } = await listIndex(store, index, { maxResults: SHORT_PAGE, ...input });
+  return { serviceArns: idsOf(hits), nextToken };
+};

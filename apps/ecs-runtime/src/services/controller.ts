@@ -1,0 +1,47 @@
+import { beginStop, planService, SERVICE_QUEUE, services, tasks } from "@slipway/ecs-state";
+import { type NextLook, QueueWorker } from "@slipway/queues";
+import type { AppContext } from "@slipway/service";
+import type { Store } from "@slipway/store";
+import { launchTasks } from "./launch-tasks.ts";
+import { saveService } from "./save-service.ts";
+
+const CONCURRENT_LOOKS = 8;
+
+/** Every ecs-runtime process may run one: it touches no container, and each commit is guarded by the service. */
+export function createServiceWorker({ store, transport, log }: AppContext): QueueWorker {
+  return new QueueWorker({
+    store,
+    transport,
+    queue: SERVICE_QUEUE,
+    concurrency: CONCURRENT_LOOKS,
+    look: (arn) => lookAtService(store, arn),
+    onError: log.failure,
+  });
+}
+
+/** Commits a service's next step together with the tasks that it launches and stops. */
+export function lookAtService(store: Store, arn: string): Promise<NextLook> {
+  return store.transact(async (tx) => {
+    const service = await tx.get(services, arn);
+    if (!service) return undefined;
+    // Not guarded, or a service whose tasks keep changing could never commit. A change wakes it again, and only a
+    // commit of the service adds a task, so a stale read cannot lead to too many.
+    const known = await store.getMany(
+      tasks,
+      service.members.map(({ taskId }) => taskId),
+    );
+    const plan = planService(service, known, { nowMs: tx.nowMs, newId: store.newId });
+    if (plan.service === service) return plan.againAtMs;
+
+    for (const task of await tx.getMany(
+      tasks,
+      plan.stops.map(({ taskId }) => taskId),
+    )) {
+      const reason = plan.stops.find(({ taskId }) => taskId === task.id)?.reason ?? "";
+      tx.put(tasks, beginStop(task, tx.nowMs, "ServiceSchedulerInitiated", reason));
+    }
+    for (const launch of plan.launches) await launchTasks(tx, store, { service: plan.service, ...launch, known });
+    await saveService(tx, plan.service);
+    return plan.againAtMs;
+  });
+}

@@ -1,0 +1,85 @@
+import { type Ecs, lastArnSegment } from "@slipway/aws-protocol";
+import {
+  type Deployment,
+  launchTypeOfSpec,
+  readGeneration,
+  type Service,
+  type Task,
+  taskDefinitions,
+  tasks,
+} from "@slipway/ecs-state";
+import type { Store, Transaction } from "@slipway/store";
+import { spreadOverProviders } from "../clusters/capacity-providers.ts";
+import { requireCluster } from "../clusters/find-cluster.ts";
+import { planTasks } from "../tasks/plan-tasks.ts";
+import { aliasesOf } from "./service-connect.ts";
+
+interface Launch {
+  service: Service;
+  deployment: Deployment;
+  taskIds: string[];
+  /** The tasks that the service already has. */
+  known: Task[];
+}
+
+/** Records a deployment's new tasks, as RunTask would. */
+export async function launchTasks(tx: Transaction, store: Store, launch: Launch): Promise<void> {
+  const { service, deployment, taskIds } = launch;
+  const { spec } = deployment;
+  const [cluster, revision, generation] = await Promise.all([
+    requireCluster(tx, service.clusterArn),
+    tx.get(taskDefinitions, spec.taskDefinition),
+    readGeneration(tx),
+  ]);
+  if (!revision) throw new Error(`The task definition ${spec.taskDefinition} is gone.`);
+  const request: Ecs.RunTaskRequest = {
+    taskDefinition: revision.arn,
+    launchType: launchTypeOfSpec(spec),
+    platformVersion: spec.platformVersion,
+    networkConfiguration: spec.networkConfiguration,
+    group: `service:${lastArnSegment(service.arn)}`,
+    startedBy: deployment.taskSet?.externalId ?? deployment.id,
+  };
+  // A service goes on using a definition that has been deregistered.
+  const definition = { ...revision.definition, status: "ACTIVE" } as const;
+  const { template } = planTasks(request, cluster, { ...revision, definition });
+  const providers = providersFor(launch);
+  for (const [i, id] of taskIds.entries()) {
+    tx.put(tasks, {
+      ...template,
+      id,
+      order: store.nextOrder(),
+      generation,
+      capacityProviderName: providers[i],
+      createdAtMs: tx.nowMs,
+      serviceArn: service.arn,
+      serviceConnectAliases: aliasesOf(spec.serviceConnectConfiguration, definition),
+      enableExecuteCommand: service.settings.enableExecuteCommand,
+      tags: tagsFor(service, revision.tags),
+      containers: template.containers.map((container) => ({ ...container, uuid: store.newId() })),
+    });
+  }
+}
+
+/** The providers that the deployment lacks, if it is to match its strategy once these tasks run. */
+function providersFor({ service, deployment, taskIds, known }: Launch): string[] {
+  const own = new Set(
+    service.members.filter((each) => each.deploymentId === deployment.id).map(({ taskId }) => taskId),
+  );
+  const kept = known.filter(({ id, desiredStatus }) => own.has(id) && desiredStatus === "RUNNING");
+  const lacking = spreadOverProviders(deployment.spec.capacityProviderStrategy ?? [], kept.length + taskIds.length);
+  for (const { capacityProviderName = "" } of kept) {
+    const at = lacking.indexOf(capacityProviderName);
+    if (at >= 0) lacking.splice(at, 1);
+  }
+  return lacking;
+}
+
+function tagsFor({ arn, clusterArn, settings, tags }: Service, definitionTags: Ecs.Tag[]): Ecs.Tag[] {
+  const managed = [
+    { key: "aws:ecs:clusterName", value: lastArnSegment(clusterArn) },
+    { key: "aws:ecs:serviceName", value: lastArnSegment(arn) },
+  ];
+  const propagated = { SERVICE: tags, TASK_DEFINITION: definitionTags, NONE: [] }[settings.propagateTags];
+  return [...(settings.enableECSManagedTags ? managed : []), ...propagated];
+}

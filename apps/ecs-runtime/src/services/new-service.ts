@@ -1,0 +1,61 @@
+import { type Ecs, ecsErrors, formatArn, parseArn, scopeOfArn } from "@slipway/aws-protocol";
+import {
+  arnUnderCluster,
+  beginDeployment,
+  type Cluster,
+  type Moment,
+  newDeployment,
+  type Service,
+} from "@slipway/ecs-state";
+import type { Transaction } from "@slipway/store";
+import { addTags } from "../tags.ts";
+import { configureService, defaultSettings } from "./configure-service.ts";
+import { EMPTY_SPEC, mergeSpec, resolveSpec } from "./resolve-spec.ts";
+
+/** Checks a CreateService request, and gives the service to store, with its first deployment. */
+export async function newService(
+  tx: Transaction,
+  cluster: Cluster,
+  request: Ecs.CreateServiceRequest,
+  moment: Moment,
+): Promise<Service> {
+  const {
+    schedulingStrategy = "REPLICA",
+    deploymentController: { type: controller } = { type: "ECS" },
+    role,
+  } = request;
+  if (schedulingStrategy === "REPLICA" && controller !== "EXTERNAL" && request.desiredCount === undefined) {
+    throw ecsErrors.invalidParameter("desiredCount is required for a service with the REPLICA scheduling strategy.");
+  }
+  const service = configureService(
+    {
+      arn: arnUnderCluster(cluster.arn, "service", request.serviceName),
+      clusterArn: cluster.arn,
+      status: "ACTIVE",
+      createdAtMs: moment.nowMs,
+      schedulingStrategy,
+      controller,
+      desiredCount: 0,
+      spec: mergeSpec(EMPTY_SPEC, request, cluster),
+      settings: defaultSettings(schedulingStrategy, request),
+      roleArn: role && !parseArn(role) ? formatArn("iam", scopeOfArn(cluster.arn), `role/${role}`) : role || undefined,
+      tags: addTags([], request.tags),
+      deployments: [],
+      members: [],
+      isSteady: false,
+      events: [],
+    },
+    request,
+  );
+  if (controller === "EXTERNAL") {
+    if (request.taskDefinition) {
+      throw ecsErrors.invalidParameter("With the EXTERNAL deployment controller, task sets name the task definition.");
+    }
+    return { ...service, spec: { ...EMPTY_SPEC, launchType: request.launchType } };
+  }
+  const { spec, definition } = await resolveSpec(tx, cluster, service.spec, { ...service, spec: EMPTY_SPEC });
+  const deployment = newDeployment(spec, definition, moment);
+  if (controller === "ECS") return beginDeployment(service, deployment);
+  const taskSet = { status: "PRIMARY", percent: 100, isSteady: false, steadinessChangedAtMs: moment.nowMs } as const;
+  return { ...service, spec, deployments: [{ ...deployment, taskSet: { ...taskSet, tags: [] } }] };
+}

@@ -1,0 +1,57 @@
+import { type Ecs, lastArnSegment } from "@slipway/aws-protocol";
+import type { Cluster, Task } from "@slipway/ecs-state";
+import { countFaults, type Faults, firstRepeat, rangeFaults } from "../faults.ts";
+
+type Configuration = Ecs.ServiceConnectConfiguration;
+
+const DISCOVERY_NAME = /^\w[\w-]{0,63}$/;
+const DNS_NAME = /^\w[\w.-]{0,126}$/;
+
+const namedPort = ({ containerDefinitions = [] }: Ecs.TaskDefinition, portName: string) =>
+  containerDefinitions.flatMap(({ portMappings = [] }) => portMappings).find(({ name }) => name === portName);
+
+export function withDefaultNamespace(configuration: Configuration | undefined, cluster: Cluster) {
+  if (!configuration?.enabled || configuration.namespace) return configuration;
+  return { ...configuration, namespace: cluster.serviceConnectNamespace };
+}
+
+export function* serviceConnectFaults(
+  configuration: Configuration | undefined,
+  definition: Ecs.TaskDefinition,
+): Faults {
+  if (!configuration?.enabled) return;
+  const { namespace, services = [] } = configuration;
+  if (!namespace) yield "A namespace is required for Service Connect, since the cluster has no default namespace.";
+  if (definition.networkMode === "host" || definition.networkMode === "none") {
+    yield "Service Connect supports only the awsvpc and bridge network modes.";
+  }
+  for (const { portName, discoveryName = portName, clientAliases = [] } of services) {
+    if (!namedPort(definition, portName)?.containerPort) {
+      yield `portName(${portName}) does not refer to any named PortMapping in the container definitions.`;
+    }
+    if (!DISCOVERY_NAME.test(discoveryName)) yield `The discoveryName '${discoveryName}' is not valid.`;
+    yield* countFaults("clientAliases", clientAliases, 1);
+    for (const { dnsName, port } of clientAliases) {
+      if (dnsName !== undefined && !DNS_NAME.test(dnsName)) yield `The dnsName '${dnsName}' is not a valid DNS name.`;
+      yield* rangeFaults("The port of a client alias", port, 1, 65535);
+    }
+  }
+  const repeated = firstRepeat(services.map(({ portName, discoveryName = portName }) => discoveryName));
+  if (repeated) yield `The discoveryName '${repeated}' is used more than once.`;
+}
+
+/** The names that a task answers to. With no Cloud Map to ask, a namespace given as an ARN is known by its id. */
+export function aliasesOf(
+  configuration: Configuration | undefined,
+  definition: Ecs.TaskDefinition,
+): Task["serviceConnectAliases"] {
+  if (!configuration?.enabled) return undefined;
+  const { namespace = "", services = [] } = configuration;
+  return services.flatMap(({ portName, discoveryName = portName, clientAliases = [] }) =>
+    clientAliases.map(({ port, dnsName = `${discoveryName}.${lastArnSegment(namespace)}` }) => ({
+      dnsName,
+      port,
+      containerPort: namedPort(definition, portName)?.containerPort ?? port,
+    })),
+  );
+}

@@ -1,0 +1,140 @@
+import { waitUntilServicesInactive, waitUntilServicesStable } from "@aws-sdk/client-ecs";
+import { describe, expect, it } from "vitest";
+import { refusal, uniqueName } from "../support/clients.ts";
+import { arnsOf, createService, eventually, registerScript, SERVE } from "../support/services.ts";
+import { useSlipway } from "../support/slipway.ts";
+
+const slipway = useSlipway();
+const quickly = () => ({ client: slipway.ecs, minDelay: 0.05, maxDelay: 0.1, maxWaitTime: 30 });
+const breaker = (rollback) => ({ deploymentConfiguration: { deploymentCircuitBreaker: { enable: true, rollback } } });
+
+describe.concurrent("a service", () => {
+  it("has completed its deployment by the time the waiter passes", async () => {
+    const service = await createService(slipway, { desiredCount: 2 });
+    const { reason } = await waitUntilServicesStable(quickly(), { services: [service.name] });
+    const [{ id, rolloutState }] = reason.services[0].deployments;
+    expect(rolloutState).toBe("COMPLETED");
+    const task = { lastStatus: "RUNNING", group: `service:${service.name}`, startedBy: id };
+    expect(await service.tasks()).toMatchObject([task, task]);
+    expect(await service.events()).toEqual([
+      expect.stringMatching(/^\(service \S+\) has started 2 tasks: \(task \w{32}\) \(task \w{32}\)\.$/),
+      `(service ${service.name}) (deployment ${id}) deployment completed.`,
+      `(service ${service.name}) has reached a steady state.`,
+    ]);
+  });
+
+  it("replaces a stopped task and scales, also on a deregistered definition", async () => {
+    const service = await createService(slipway);
+    await service.settles();
+    await slipway.ecs.deregisterTaskDefinition({ taskDefinition: service.created.taskDefinition });
+    const [first] = arnsOf(await service.tasks());
+    await slipway.ecs.stopTask({ task: first });
+    await eventually(service.tasks, [{ lastStatus: "RUNNING" }]);
+    expect(arnsOf(await service.tasks())).not.toContain(first);
+
+    await service.update({ desiredCount: 2 });
+    await service.settles(2);
+    await service.update({ desiredCount: 0 });
+    const [{ id }] = (await service.settles(0)).deployments;
+    expect(id).toBe(service.created.deployments[0].id);
+    expect((await service.tasks("STOPPED")).at(-1)).toMatchObject({
+      stopCode: "ServiceSchedulerInitiated",
+      stoppedReason: `Scaling activity initiated by (deployment ${id})`,
+    });
+  });
+
+  it("waits longer and longer to replace a task that exits at once", async () => {
+    const service = await createService(slipway, { taskDefinition: await registerScript(slipway, "exit 1") });
+    await eventually(async () => (await service.tasks("STOPPED")).length >= 4, true);
+    const tasks = await service.tasks("STOPPED");
+    await service.delete();
+    for (const [i, leastMs] of [250, 500, 1000].entries()) {
+      expect(tasks[i + 1].createdAt - tasks[i].createdAt).toBeGreaterThanOrEqual(leastMs);
+    }
+  });
+
+  it("starts a new task before it stops the old one", async () => {
+    const service = await createService(slipway);
+    await service.settles();
+    const { deployments } = await service.update({ forceNewDeployment: true });
+    expect(deployments.map(({ status }) => status)).toEqual(["PRIMARY", "ACTIVE"]);
+    await service.settles();
+    const [[now], [old]] = [await service.tasks(), await service.tasks("STOPPED")];
+    expect([now.startedBy, old.lastStatus]).toEqual([deployments[0].id, "STOPPED"]);
+    expect(+old.stoppingAt).toBeGreaterThan(+now.startedAt);
+  });
+
+  it("as a daemon, runs one task, and stops it before the next starts", async () => {
+    const service = await createService(slipway, { schedulingStrategy: "DAEMON", desiredCount: undefined });
+    await service.settles(1);
+    await service.update({ taskDefinition: await registerScript(slipway) });
+    await service.settles(1);
+    const [[now], [old]] = [await service.tasks(), await service.tasks("STOPPED")];
+    expect(+now.startedAt).toBeGreaterThanOrEqual(+old.stoppedAt);
+    await slipway.ecs.deleteService({ service: service.name });
+    await service.reaches({ status: "INACTIVE" });
+  });
+
+  it("rolls a failing deployment back, and keeps its old tasks throughout", async () => {
+    const service = await createService(slipway, breaker(true));
+    const good = await service.settles();
+    const before = arnsOf(await service.tasks());
+    const { deployments } = await service.update({ taskDefinition: await registerScript(slipway, "exit 1") });
+    expect(await service.settles()).toMatchObject({
+      taskDefinition: good.taskDefinition,
+      deployments: [{ id: good.deployments[0].id }],
+    });
+    expect(arnsOf(await service.tasks())).toEqual(before);
+    expect(await service.events()).toEqual(
+      expect.arrayContaining([
+        `(service ${service.name}) (deployment ${deployments[0].id}) deployment failed: tasks failed to start.`,
+        `(service ${service.name}) rolling back to deployment ${good.deployments[0].id}.`,
+      ]),
+    );
+  });
+
+  it("with nothing to roll back to, stays failed until it is given a better definition", async () => {
+    const taskDefinition = await registerScript(slipway, "exit 1");
+    const service = await createService(slipway, { taskDefinition, ...breaker(true) });
+    const rolloutStateReason = "ECS deployment circuit breaker: tasks failed to start.";
+    await service.reaches({ deployments: [{ rolloutState: "FAILED", failedTasks: 3, rolloutStateReason }] });
+    await service.update({ taskDefinition: await registerScript(slipway) });
+    await service.settles();
+    expect(await service.tasks("STOPPED")).toHaveLength(3);
+  });
+
+  it.each([
+    ["SERVICE", "service"],
+    ["TASK_DEFINITION", "definition"],
+  ])("gives its tasks the tags of the %s", async (propagateTags, value) => {
+    const tags = (value) => [{ key: "from", value }];
+    const taskDefinition = await registerScript(slipway, SERVE, {}, { tags: tags("definition") });
+    const request = { taskDefinition, propagateTags, enableECSManagedTags: true, tags: tags("service") };
+    const service = await createService(slipway, request);
+    const managed = [
+      { key: "aws:ecs:clusterName", value: "default" },
+      { key: "aws:ecs:serviceName", value: service.name },
+    ];
+    await eventually(service.tasks, [{ tags: [...managed, ...tags(value)] }]);
+  });
+
+  it("holds its cluster and its name until it has drained", async () => {
+    const cluster = uniqueName("cluster");
+    await slipway.ecs.createCluster({ clusterName: cluster });
+    const taskDefinition = await registerScript(slipway, `trap '' TERM; ${SERVE}`, { stopTimeout: 3 });
+    const service = await createService(slipway, { cluster, taskDefinition });
+    const again = () => createService(slipway, { cluster, taskDefinition, serviceName: service.name, desiredCount: 0 });
+    await service.settles();
+    expect((await slipway.ecs.describeClusters({ clusters: [cluster] })).clusters[0].activeServicesCount).toBe(1);
+    expect((await refusal(slipway.ecs.deleteCluster({ cluster }))).name).toBe("ClusterContainsServicesException");
+    expect((await refusal(slipway.ecs.deleteService({ cluster, service: service.name }))).message).toMatch(/above 0/);
+
+    expect((await service.delete()).service).toMatchObject({ status: "DRAINING", desiredCount: 0 });
+    expect((await refusal(again())).message).toBe("Unable to Start a service that is still Draining.");
+    expect((await refusal(service.update({ desiredCount: 1 }))).name).toBe("ServiceNotActiveException");
+    expect((await slipway.ecs.listServices({ cluster })).serviceArns).toEqual([]);
+    await waitUntilServicesInactive(quickly(), { cluster, services: [service.name] });
+    await (await again()).delete();
+    expect((await slipway.ecs.deleteCluster({ cluster })).cluster.status).toBe("INACTIVE");
+  });
+});

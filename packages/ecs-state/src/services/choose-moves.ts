@@ -1,0 +1,111 @@
+import { goalOf, rollbackCandidate } from "./deployments.ts";
+import type { Replica } from "./observe-tasks.ts";
+import type { Deployment, Service } from "./service.ts";
+
+export interface Moves {
+  stops: Replica[];
+  launches: { deployment: Deployment; count: number }[];
+  /** The percentages allow neither a launch nor a stop, and waiting will not change that. */
+  isBlocked?: boolean;
+}
+
+/** Tasks that are kept at one count. */
+interface Pool {
+  /** Where new tasks come from. */
+  source: Deployment | undefined;
+  desired: number;
+  current: Replica[];
+  /** To be replaced by current ones. */
+  outdated: Replica[];
+}
+
+const STOP_FIRST: Replica["condition"][] = ["pending", "warming", "ready"];
+
+const inCondition = (replicas: Replica[], ...conditions: Replica["condition"][]) =>
+  replicas.filter(({ condition }) => conditions.includes(condition));
+
+/** Decides which tasks to stop and how many to launch. */
+export function chooseMoves(service: Service, replicas: Replica[], nowMs: number): Moves {
+  if (service.status !== "ACTIVE") {
+    return { stops: replicas.filter(({ condition }) => condition !== "stopping"), launches: [] };
+  }
+  const moves = poolsOf(service, replicas).map((pool) => movesFor(service, pool, nowMs));
+  return {
+    stops: moves.flatMap(({ stops }) => stops),
+    launches: moves.flatMap(({ launches }) => launches),
+    isBlocked: moves.some(({ isBlocked }) => isBlocked),
+  };
+}
+
+function poolsOf(service: Service, replicas: Replica[]): Pool[] {
+  const { desiredCount: desired, deployments, controller } = service;
+  const tasksOf = ({ id }: Deployment) => replicas.filter(({ deploymentId }) => deploymentId === id);
+  if (controller !== "ECS") {
+    return deployments.map((source) => ({
+      source,
+      desired: goalOf(service, source) ?? 0,
+      current: tasksOf(source),
+      outdated: [],
+    }));
+  }
+  const [primary, ...others] = deployments;
+  // After a failure with no rollback, what runs stays, and the last good deployment fills the gaps.
+  if (!primary || primary.rolloutState === "FAILED") {
+    return [{ source: rollbackCandidate(service), desired, current: replicas, outdated: [] }];
+  }
+  return [{ source: primary, desired, current: tasksOf(primary), outdated: others.flatMap(tasksOf) }];
+}
+
+function movesFor(service: Service, { source, desired, current, outdated }: Pool, nowMs: number): Moves {
+  const { minimumHealthyPercent = 100, maximumPercent = 200 } = service.settings.deploymentConfiguration;
+  const least = Math.ceil((desired * minimumHealthyPercent) / 100);
+  const most = Math.floor((desired * maximumPercent) / 100);
+  const all = [...current, ...outdated];
+  const stoppable = (replicas: Replica[]) =>
+    STOP_FIRST.flatMap((condition) => inCondition(replicas, condition).reverse()).filter(
+      ({ protectedUntilMs = 0 }) => protectedUntilMs <= nowMs,
+    );
+
+  const missing = desired - inCondition(current, ...STOP_FIRST).length;
+  const wanted = all.length - inCondition(all, "stopping").length;
+  const stops = new Set<Replica>();
+  const lacksRoom = () => wanted - stops.size + Math.max(0, missing) > most;
+  let ready = inCondition(all, "ready").length;
+  const stop = (replica: Replica) => {
+    stops.add(replica);
+    if (replica.condition === "ready") ready--;
+  };
+
+  for (const replica of stoppable(current).slice(0, Math.max(0, -missing))) {
+    if (replica.condition !== "ready" || ready > least) stop(replica);
+  }
+
+  // An unhealthy task that has served stays until its replacement is ready, if there is room for both.
+  let gaps = source?.traits.bindsHostPorts ? 0 : desired - ready;
+  for (const replica of inCondition(all, "unhealthy").reverse()) {
+    if (replica.wasReady && gaps > 0 && !lacksRoom()) gaps--;
+    else stop(replica);
+  }
+
+  // Outdated tasks that are only warming up may be all that the service has.
+  let warming = inCondition(outdated, "warming").length;
+  for (const replica of stoppable(outdated)) {
+    const floor = lacksRoom() || source?.traits.bindsHostPorts ? least : desired;
+    if (replica.condition === "ready" && ready <= floor) break;
+    if (replica.condition === "warming") {
+      if (ready + warming <= floor) break;
+      warming--;
+    }
+    stop(replica);
+  }
+
+  // Outside a deployment, a task that is slow to stop does not hold up its replacement unless no overlap is allowed.
+  const isStrict = source?.rolloutState === "IN_PROGRESS" && !source.taskSet;
+  const room = most - (isStrict || most <= desired ? all.length : wanted);
+  const count = source && source.launchAtMs <= nowMs ? Math.min(missing, room) : 0;
+  return {
+    stops: [...stops],
+    launches: source && count > 0 ? [{ deployment: source, count }] : [],
+    isBlocked: missing > 0 && least >= most && stops.size === 0 && room <= 0 && ready === all.length,
+  };
+}

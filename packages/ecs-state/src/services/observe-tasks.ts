@@ -1,0 +1,105 @@
+import type { Task } from "../task.ts";
+import { changeDeployment } from "./deployments.ts";
+import { addEvent } from "./events.ts";
+import type { Deployment, Member, Moment, Service } from "./service.ts";
+
+/** How long a task with no health check must run before it counts. AWS waits 40 s. */
+export const READY_AFTER_MS = 1_000;
+const FIRST_BACK_OFF_MS = 250;
+const LONGEST_BACK_OFF_MS = 30_000;
+/** After this many failed rounds the service says that it is in trouble. */
+const IMPAIRED_AT_ROUND = 4;
+
+export type ServiceTask = Pick<
+  Task,
+  "id" | "lastStatus" | "desiredStatus" | "stopCode" | "healthStatus" | "capacityProviderName"
+>;
+
+/** A task that has not stopped, as the controller judges it. `warming` runs, but does not count yet. */
+export interface Replica extends Member {
+  condition: "pending" | "warming" | "ready" | "unhealthy" | "stopping";
+  task: ServiceTask;
+  /** When time alone changes what may be done with it. */
+  changesAtMs: number[];
+}
+
+/** Takes in what has become of a service's tasks. Each success and each failure is counted once. */
+export function observeTasks(before: Service, tasks: ServiceTask[], moment: Moment) {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  const members: Member[] = [];
+  const replicas: Replica[] = [];
+  const failures: Replica[] = [];
+  let service = before;
+
+  for (const known of before.members) {
+    const task = byId.get(known.taskId);
+    const deployment = before.deployments.find(({ id }) => id === known.deploymentId);
+    if (!task || !deployment) continue;
+    const member = { ...known };
+    if (task.lastStatus === "RUNNING") member.runningSinceMs ??= moment.nowMs;
+    const verdict = judge(before, deployment, member, task, moment.nowMs);
+    if (verdict.condition === "ready" && !member.wasReady) {
+      member.wasReady = true;
+      service = countSuccess(service, deployment.id);
+    }
+    const hasDied = task.stopCode === "EssentialContainerExited" || task.stopCode === "TaskFailedToStart";
+    const replica = { ...member, ...verdict, task };
+    if ((hasDied || verdict.condition === "unhealthy") && !member.hasFailed) {
+      member.hasFailed = true;
+      failures.push(replica);
+    }
+    if (task.lastStatus === "STOPPED") continue;
+    members.push(member);
+    replicas.push(replica);
+  }
+  for (const failure of failures) service = countFailure(service, failure, moment);
+  return { service: { ...service, members }, replicas };
+}
+
+function judge(
+  { settings }: Service,
+  { traits }: Deployment,
+  { runningSinceMs, wasReady, protectedUntilMs = 0 }: Member,
+  task: ServiceTask,
+  nowMs: number,
+): Pick<Replica, "condition" | "changesAtMs"> {
+  const is = (condition: Replica["condition"], untilMs = 0) => ({
+    condition,
+    changesAtMs: [untilMs, protectedUntilMs],
+  });
+  if (task.desiredStatus === "STOPPED" || task.lastStatus === "STOPPED") return is("stopping");
+  if (runningSinceMs === undefined) return is("pending");
+  if (task.healthStatus === "UNHEALTHY") {
+    const graceEndsAtMs = runningSinceMs + settings.healthCheckGracePeriodSeconds * 1000;
+    return nowMs < graceEndsAtMs ? is("warming", graceEndsAtMs) : is("unhealthy");
+  }
+  if (wasReady) return is("ready");
+  if (traits.hasHealthCheck) return is(task.healthStatus === "HEALTHY" ? "ready" : "warming");
+  const readyAtMs = runningSinceMs + READY_AFTER_MS;
+  return nowMs < readyAtMs ? is("warming", readyAtMs) : is("ready");
+}
+
+function countSuccess(service: Service, deploymentId: string): Service {
+  const { resetOnHealthyTask = true } = service.settings.deploymentConfiguration.deploymentCircuitBreaker ?? {};
+  const reset = resetOnHealthyTask ? { failedTasks: 0 } : {};
+  return changeDeployment(service, deploymentId, { ...reset, failedRounds: 0, launchAtMs: 0 });
+}
+
+function countFailure(before: Service, replica: Replica, moment: Moment): Service {
+  const { nowMs } = moment;
+  const { taskId, deploymentId, condition, round, wasReady, runningSinceMs = nowMs } = replica;
+  const deployment = before.deployments.find(({ id }) => id === deploymentId);
+  if (!deployment) return before;
+  let service = changeDeployment(before, deploymentId, { failedTasks: deployment.failedTasks + 1 });
+  if (condition === "unhealthy")
+    service = addEvent(service, `(task ${taskId}) failed container health checks.`, moment);
+  // One that has served cannot fail faster than once a second, so its replacement need not wait.
+  if (wasReady && nowMs - runningSinceMs >= READY_AFTER_MS) return service;
+
+  // Tasks that were launched together lengthen the wait once, not once each.
+  const failedRounds = Math.max(deployment.failedRounds, round + 1);
+  const launchAtMs = nowMs + Math.min(FIRST_BACK_OFF_MS * 2 ** (failedRounds - 1), LONGEST_BACK_OFF_MS);
+  service = changeDeployment(service, deploymentId, { failedRounds, launchAtMs });
+  const isNewlyImpaired = failedRounds === IMPAIRED_AT_ROUND && deployment.failedRounds < failedRounds;
+  return isNewlyImpaired ? addEvent(service, "is unable to consistently start tasks successfully.", moment) : service;
+}
