@@ -1,8 +1,7 @@
 import { expect, it } from "vitest";
 import { refusal } from "../support/clients.ts";
 import { createGate, createQueue, describeJob, endOf, jobReaches, outputOf } from "../support/jobs.ts";
-import { launch, SLIPWAY } from "../support/process.ts";
-import { OpenSlipway } from "./support.ts";
+import { OpenSlipway, serve } from "./support.ts";
 
 it("answers 503 while Redis is away, and loses nothing that a container did meanwhile", async () => {
   await using slipway = await new OpenSlipway().start();
@@ -26,23 +25,6 @@ it("answers 503 while Redis is away, and loses nothing that a container did mean
   expect(job.container.exitCode).toBe(3);
   expect(await outputOf(slipway, job.container)).toEqual(["a", "b"]);
 });
-
-async function serve(slipway, service, ...flags) {
-  const shared = [
-    "--port",
-    "0",
-    "--redis-url",
-    slipway.server.url,
-    "--data-dir",
-    slipway.dataDir,
-    "--runtime",
-    "process",
-  ];
-  const child = launch([...SLIPWAY, "serve", service, ...shared, ...flags]);
-  const [, url] = await child.prints(/ready at (\S+)\n/);
-  const runtime = async () => (await (await fetch(`${url}/_slipway/health`)).json()).runtime;
-  return { ...child, url, runtime, [Symbol.asyncDispose]: () => child.signal("SIGTERM") };
-}
 
 it("disturbs no container when batch alone starts and stops, whatever its flags", async () => {
   await using slipway = await new OpenSlipway().start();

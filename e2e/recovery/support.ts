@@ -42,6 +42,24 @@ export class OpenSlipway extends TestSlipway {
 /** A Slipway on the engine, whose jobs can use gates and journals. */
 export const openOnDocker = (env = {}) => new OpenSlipway({ ...ON_DOCKER, ...env }).shareFolder();
 
+/** One more process, on the Redis and the folder of an OpenSlipway. */
+export async function serve(slipway, service, ...flags) {
+  const shared = [
+    "--port",
+    "0",
+    "--redis-url",
+    slipway.server.url,
+    "--data-dir",
+    slipway.dataDir,
+    "--runtime",
+    "process",
+  ];
+  const child = launch([...SLIPWAY, "serve", service, ...shared, ...flags]);
+  const [, url] = await child.prints(/ready at (\S+)\n/);
+  const runtime = async () => (await (await fetch(`${url}/_slipway/health`)).json()).runtime;
+  return { ...child, url, runtime, [Symbol.asyncDispose]: () => child.signal("SIGTERM") };
+}
+
 /** Starts a container that belongs to no task. */
 export async function startStray(driver) {
   const lists = ["ports", "mounts", "tmpfs", "ulimits", "extraHosts", "dnsServers", "dnsSearchDomains"];

@@ -28,6 +28,7 @@ export const clusterIndexes = {
 
 export const clusters = defineCollection<Cluster>({
   name: "cluster",
+  isReadOften: true,
   schema: clusterSchema,
   idOf: ({ arn }) => arn,
   indexes({ arn, status, capacityProviders }) {

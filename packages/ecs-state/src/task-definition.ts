@@ -46,6 +46,7 @@ export const revisionOrderPrefix = (family: string) => `${family} `;
 
 export const taskDefinitions = defineCollection<TaskDefinitionRevision>({
   name: "task-definition",
+  isReadOften: true,
   schema: revisionSchema,
   idOf: ({ arn }) => arn,
   indexes({ arn, definition: { status = "ACTIVE" } }) {

@@ -1,15 +1,12 @@
 import { Queue, Worker } from "bullmq";
-import { Redis } from "ioredis";
+import type { Redis } from "ioredis";
+import { connectTo, ignore, RECONNECT_MS } from "./redis-connection.ts";
 import type { Message, Transport } from "./transport.ts";
 import { within } from "./within.ts";
 
 const PREFIX = "slipway:bull";
-const RECONNECT_MS = 200;
 /** BullMQ waits for ever to close while Redis is away. */
 const CLOSE_WITHIN_MS = 500;
-
-/** Failures here are the outbox's to make up for, and the store's own connection reports an absent Redis. */
-const ignore = () => {};
 
 export class BullmqTransport implements Transport {
   private readonly url: string;
@@ -18,16 +15,20 @@ export class BullmqTransport implements Transport {
 
   constructor(url: string) {
     this.url = url;
-    this.sender = this.connect();
+    this.sender = connectTo(this.url);
+  }
+
+  get isReady(): boolean {
+    return this.sender.status === "ready";
   }
 
   send(queue: string, message: Message): void {
-    if (this.sender.status !== "ready") return;
+    if (!this.isReady) return;
     this.queueNamed(queue).add("look", message, { removeOnComplete: true, removeOnFail: true }).catch(ignore);
   }
 
   receive(queue: string, accept: (message: Message) => Promise<void>): { close(): Promise<void> } {
-    const connection = this.connect();
+    const connection = connectTo(this.url);
     // A job is done once it is handed over, so none stays active for long and stall recovery is only tidying.
     const worker = new Worker<Message>(queue, (job) => accept(job.data), {
       connection,
@@ -48,11 +49,6 @@ export class BullmqTransport implements Transport {
   async close(): Promise<void> {
     await within(CLOSE_WITHIN_MS, Promise.allSettled([...this.queues.values()].map((queue) => queue.close())));
     this.sender.disconnect();
-  }
-
-  private connect(): Redis {
-    const options = { maxRetriesPerRequest: null, retryStrategy: () => RECONNECT_MS, disconnectTimeout: 0 };
-    return new Redis(this.url, options).on("error", ignore);
   }
 
   private queueNamed(name: string): Queue<Message> {

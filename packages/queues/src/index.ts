@@ -1,5 +1,5 @@
-export { BullmqTransport } from "./bullmq-transport.ts";
 export { type NextLook, QueueWorker } from "./queue-worker.ts";
+export { RedisTransport } from "./redis-transport.ts";
 export { relayTo } from "./relay.ts";
 export { Repeater } from "./repeater.ts";
 export type { Message, Transport } from "./transport.ts";

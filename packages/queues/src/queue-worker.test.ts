@@ -1,7 +1,7 @@
 import { startTestRedis } from "@slipway/managed-redis/testing";
 import { RedisBackend, Store } from "@slipway/store";
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
-import { BullmqTransport, QueueWorker, relayTo } from "./index.ts";
+import { QueueWorker, relayTo } from "./index.ts";
 
 const deafTransport = { send() {}, receive: () => ({ close: async () => {} }) };
 let server;
@@ -85,20 +85,4 @@ it("never looks at one id twice at once, and joins the requests that wait", asyn
   gates[1]();
   await done;
   expect(gates).toHaveLength(2);
-});
-
-it("carries messages through BullMQ, before and after Redis restarts, and closes while Redis is away", async () => {
-  const transport = new BullmqTransport(server.url);
-  const received = new Set();
-  const receiver = transport.receive("carried", async ({ ids }) => received.add(ids[0]));
-  const arrives = (id) => {
-    transport.send("carried", { ids: [id], token: "t" });
-    return received.has(id);
-  };
-  await expect.poll(() => arrives("job:1")).toBe(true);
-  await server.kill();
-  await server.revive();
-  await expect.poll(() => arrives("job:2")).toBe(true);
-  await server.kill();
-  await Promise.all([receiver.close(), transport.close()]);
 });

@@ -16,7 +16,6 @@ export interface QueueWorkerOptions {
   onError(error: unknown): void;
 }
 
-const SWEEP_EVERY_MS = 1_000;
 const RETRY_AFTER_MS = 500;
 
 /** Acts on one queue's wake-ups: those that the transport brings, and those that it finds due in the outbox. */
@@ -114,6 +113,8 @@ export class QueueWorker {
     for (const { id, token } of entries) this.wake(id, token);
     if (entries.length === this.mostWaiting) return 0;
     this.catchUpToMs = 0;
-    return Math.min(SWEEP_EVERY_MS, nextDueAtMs - store.nowMs());
+    // A new entry is seen before it is due. All workers keep the same beat, so an idle process wakes only once.
+    const nowMs = store.nowMs();
+    return Math.min(REDELIVER_MS - (nowMs % REDELIVER_MS) + 1, nextDueAtMs - nowMs);
   }
 }

@@ -1,6 +1,6 @@
 import type { Settings } from "@slipway/config";
 import { type ManagedRedis, openManagedRedis } from "@slipway/managed-redis";
-import { BullmqTransport, relayTo } from "@slipway/queues";
+import { RedisTransport, relayTo } from "@slipway/queues";
 import { openData, RedisBackend, Store, StoreUnavailableError } from "@slipway/store";
 import type { AppContext } from "./app.ts";
 import type { Cleanups } from "./cleanups.ts";
@@ -38,7 +38,7 @@ export async function connect(
   const gaps = managed ? [] : await backend.durabilityGaps();
   if (gaps.length > 0) log.warn(`Redis at ${shownUrl} can lose accepted work in a crash. Set: ${gaps.join(", ")}.`);
 
-  const transport = new BullmqTransport(url);
+  const transport = new RedisTransport(url);
   cleanups.add(() => transport.close());
   const store = new Store(backend, { relay: relayTo(transport), onUnreadable: (error) => log.warn(error.message) });
   const { storeId } = await openData(store);

@@ -1,6 +1,5 @@
 import type { z } from "zod";
-import { STAMP_LENGTH } from "./backend.ts";
-import { UnreadableRecordError } from "./errors.ts";
+import type { UnreadableRecordError } from "./errors.ts";
 
 /**
  * One kind of record. Its indexes, counters and wake-ups are functions of the record,
@@ -13,6 +12,8 @@ export interface Collection<T> {
   idOf(record: T): string;
   /** It holds nothing that cannot be made again, so an unreadable record counts as absent. */
   isReplaceable?: boolean;
+  /** It is read far more often than it changes, so readers share one parsed copy, which is frozen. */
+  isReadOften?: boolean;
   indexes?(record: T): IndexEntry[];
   counters?(record: T): CounterEntry[];
   /** Who must look at what, now that `record` was created or has changed. */
@@ -46,14 +47,4 @@ export interface Loaded<T> {
   stamp: string;
   record?: T;
   unreadable?: UnreadableRecordError;
-}
-
-export function decodeRecord<T>(collection: Collection<T>, key: string, stored: string | null): Loaded<T> {
-  if (stored === null) return { stamp: "" };
-  const stamp = stored.slice(0, STAMP_LENGTH);
-  try {
-    return { stamp, record: collection.schema.parse(JSON.parse(stored.slice(STAMP_LENGTH))) };
-  } catch (cause) {
-    return { stamp, unreadable: new UnreadableRecordError(key, cause) };
-  }
 }

@@ -1,7 +1,8 @@
 import type { Backend, RangeBounds } from "./backend.ts";
-import { type Collection, decodeRecord, type Loaded } from "./collection.ts";
+import type { Collection, Loaded } from "./collection.ts";
 import type { UnreadableRecordError } from "./errors.ts";
 import { counterKey, indexKey, recordKey, splitIndexMember } from "./keys.ts";
+import { decodeRecord } from "./record-decoder.ts";
 
 export interface ScanOptions {
   /** The lowest order to include. */

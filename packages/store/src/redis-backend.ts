@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Redis, type Result } from "ioredis";
 import type { Backend, Claim, Commit, Guard, RangeBounds, Write } from "./backend.ts";
+import { CommandBatcher } from "./command-batcher.ts";
 import { StoreUnavailableError } from "./errors.ts";
 import { RedisClock } from "./redis-clock.ts";
 
@@ -29,6 +30,7 @@ export interface RedisBackendOptions {
 
 export class RedisBackend implements Backend {
   private readonly redis: Redis;
+  private readonly batcher: CommandBatcher;
   private readonly clock = new RedisClock();
 
   /** `url` is a `redis://` or `rediss://` URL, or the path of a Unix socket. */
@@ -60,6 +62,7 @@ export class RedisBackend implements Backend {
       },
     });
     this.redis.on("error", () => {});
+    this.batcher = new CommandBatcher(this.redis);
   }
 
   private async becomeReady(withinMs: number): Promise<void> {
@@ -77,7 +80,8 @@ export class RedisBackend implements Backend {
         resolve();
       });
     });
-    const version = /redis_version:([\d.]+)/.exec(await this.call(this.redis.info("server")))?.[1] ?? OLDEST_VERSION;
+    const version =
+      /redis_version:([\d.]+)/.exec(await this.call(() => this.redis.info("server")))?.[1] ?? OLDEST_VERSION;
     if (version.localeCompare(OLDEST_VERSION, "en", { numeric: true }) < 0) {
       throw new StoreUnavailableError(`it is version ${version}, and Slipway needs ${OLDEST_VERSION} or newer`);
     }
@@ -108,13 +112,13 @@ export class RedisBackend implements Backend {
   }
 
   read(keys: string[]): Promise<(string | null)[]> {
-    return this.call(this.redis.mget(keys.map((key) => PREFIX + key)));
+    return this.batcher.read(keys.map((key) => PREFIX + key)).catch(explain);
   }
 
   range(key: string, { lower, upper, reverse }: RangeBounds, limit: number): Promise<string[]> {
     const min = lower ? `${lower.inclusive ? "[" : "("}${lower.member}` : "-";
     const max = upper === undefined ? "+" : `(${upper}`;
-    return this.call(
+    return this.call(() =>
       reverse
         ? this.redis.zrevrangebylex(PREFIX + key, max, min, "LIMIT", 0, limit)
         : this.redis.zrangebylex(PREFIX + key, min, max, "LIMIT", 0, limit),
@@ -122,11 +126,11 @@ export class RedisBackend implements Backend {
   }
 
   size(key: string): Promise<number> {
-    return this.call(this.redis.zcard(PREFIX + key));
+    return this.call(() => this.redis.zcard(PREFIX + key));
   }
 
   async counters(key: string): Promise<Map<string, number>> {
-    const fields = await this.call(this.redis.hgetall(PREFIX + key));
+    const fields = await this.call(() => this.redis.hgetall(PREFIX + key));
     return new Map(Object.entries(fields).map(([field, value]) => [field, Number(value)]));
   }
 
@@ -147,22 +151,20 @@ export class RedisBackend implements Backend {
   /** Runs a command whose reply holds Redis's time in its second and third places. */
   private async timed(command: () => Promise<string[]>): Promise<string[]> {
     const sentAt = performance.now();
-    const reply = await this.call(command());
+    const reply = await this.call(command);
     this.clock.observe(Number(reply[1]) * 1000 + Number(reply[2]) / 1000, sentAt, performance.now());
     return reply;
   }
 
-  private async call<T>(command: Promise<T>): Promise<T> {
-    try {
-      return await command;
-    } catch (cause) {
-      const refused = cause instanceof Error && cause.name === "ReplyError";
-      if (refused && !/^(LOADING|BUSY|OOM|MISCONF|READONLY)/.test(cause.message)) throw cause;
-      throw new StoreUnavailableError(refused ? `Redis refused: ${cause.message}` : "Redis is not answering.", {
-        cause,
-      });
-    }
+  private call<T>(command: () => Promise<T>): Promise<T> {
+    return this.batcher.send(command).catch(explain);
   }
+}
+
+function explain(cause: unknown): never {
+  const refused = cause instanceof Error && cause.name === "ReplyError";
+  if (refused && !/^(LOADING|BUSY|OOM|MISCONF|READONLY)/.test(cause.message)) throw cause;
+  throw new StoreUnavailableError(refused ? `Redis refused: ${cause.message}` : "Redis is not answering.", { cause });
 }
 
 function operands(step: Guard | Write): [string | number, string | number] {

@@ -21,6 +21,7 @@ export const computeEnvironmentsIndex = (scope: Scope) => `compute-environments:
 
 export const computeEnvironments = defineCollection<ComputeEnvironment>({
   name: "compute-environment",
+  isReadOften: true,
   schema: recordSchema("ComputeEnvironmentDetail", ALWAYS),
   idOf: (environment) => environment.computeEnvironmentArn,
   indexes: ({ computeEnvironmentArn }) => [{ index: computeEnvironmentsIndex(scopeOfArn(computeEnvironmentArn)) }],

@@ -15,6 +15,7 @@ export const revisionsPrefix = (name: string) => `${name} `;
 
 export const jobDefinitions = defineCollection<JobDefinition>({
   name: "job-definition",
+  isReadOften: true,
   schema: recordSchema("JobDefinition", ALWAYS),
   idOf: (definition) => definition.jobDefinitionArn,
   indexes({ jobDefinitionArn, jobDefinitionName, revision, status }) {

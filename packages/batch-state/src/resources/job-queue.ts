@@ -17,6 +17,7 @@ export const jobQueuesUsingIndex = (arn: string) => `job-queues-using:${arn}`;
 
 export const jobQueues = defineCollection<JobQueue>({
   name: "job-queue",
+  isReadOften: true,
   schema: recordSchema("JobQueueDetail", ALWAYS),
   idOf: (queue) => queue.jobQueueArn,
   indexes: ({ jobQueueArn, computeEnvironmentOrder, serviceEnvironmentOrder = [], schedulingPolicyArn }) => [
