@@ -18,7 +18,8 @@ const jobs: CoverageNotes = {
     "`arrayProperties`": "2 to 10,000 children.",
     "`dependsOn`": "Plain, `N_TO_N` and `SEQUENTIAL`.",
     "`retryStrategy`, `timeout`": "With `evaluateOnExit`.",
-    "`ecsProperties`": "With container dependencies.",
+    "`ecsProperties`": "With container dependencies. The containers share `localhost`.",
+    "`nodeProperties`, `nodeOverrides`": "See [multi-node jobs](batch.md#multi-node-jobs).",
   },
   storedOnly: {
     "Roles, `runtimePlatform`, `ephemeralStorage`, `networkConfiguration`, `enableExecuteCommand`": "",
@@ -27,10 +28,13 @@ const jobs: CoverageNotes = {
     "Submitting to an EKS queue, or with `eksProperties`": NO_EKS,
     "Submitting to a SageMaker queue": NO_SAGEMAKER,
     "Submitting a Windows job": "Containers run on Linux.",
-    "Submitting a multi-node job": "",
+    "A multi-node job with more containers than `--max-containers`": "They could never all run at once.",
   },
   differences: [
-    "Containers of one `ecsProperties` job do not share `localhost`.",
+    "A job never uses the host's network. With several containers, its task is an `awsvpc` one.",
+    "A node can be described before it is placed, and then has its job's status. One that is stopped because the " +
+      "main node ended is `FAILED`, with the reason `Main node ended`.",
+    "A node's `instanceType` bounds its size, and need not be one of its environment's.",
     "A terminated job that exits 0 on the signal is `FAILED`.",
   ],
 };

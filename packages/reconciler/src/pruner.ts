@@ -1,4 +1,13 @@
-import { childIds, isFinished, jobIdOfStartedBy, jobIndexes, jobSpecs, jobs, rootIdOf } from "@slipway/batch-state";
+import {
+  childIds,
+  isFinished,
+  jobIdOfStartedBy,
+  jobIndexes,
+  jobSpecs,
+  jobs,
+  otherNodeIdsOf,
+  rootIdOf,
+} from "@slipway/batch-state";
 import { streamRefOf, type Task, taskIndexes, tasks } from "@slipway/ecs-state";
 import { deleteLogStream } from "@slipway/logs-state";
 import { type Store, sortableNumber, type Transaction, UnreadableRecordError } from "@slipway/store";
@@ -79,6 +88,8 @@ async function pruneJobStep(tx: Transaction, id: string, dryRun: boolean): Promi
     tx.guardedSize(jobIndexes.pairedWith(id)),
   ]);
   if (!job || holders.some((count) => count > 0)) return "kept";
+  const nodes = await tx.getMany(jobs, otherNodeIdsOf(job));
+  if (!nodes.every(isFinished)) return "kept";
   if (dryRun) return "pruned";
   if (job.array?.created) {
     const created = Math.max(0, job.array.created - CHILDREN_PER_COMMIT);
@@ -86,7 +97,7 @@ async function pruneJobStep(tx: Transaction, id: string, dryRun: boolean): Promi
     tx.put(jobs, { ...job, array: { ...job.array, created } });
     return "more";
   }
-  tx.delete(jobs, job);
+  for (const each of [job, ...nodes]) tx.delete(jobs, each);
   if (spec) tx.delete(jobSpecs, spec);
   return "pruned";
 }
@@ -109,6 +120,8 @@ async function pruneTask(store: Store, id: string, dryRun: boolean): Promise<boo
 /** Batch may not have read the task's outcome yet, and an unfinished job keeps its earlier attempts' logs. */
 async function isNeededByJob(store: Store, { startedBy }: Task): Promise<boolean> {
   const jobId = jobIdOfStartedBy(startedBy);
-  const job = jobId === undefined ? undefined : await store.get(jobs, rootIdOf(jobId));
-  return job !== undefined && !isFinished(job);
+  if (jobId === undefined) return false;
+  // A node can outlast its job.
+  const owners = await Promise.all([...new Set([jobId, rootIdOf(jobId)])].map((id) => store.get(jobs, id)));
+  return owners.some((job) => job && !isFinished(job));
 }

@@ -35,7 +35,7 @@ const ACTIONS: Record<Diagnosis, string> = {
  * so it is safe whatever the clocks say. Every time compared here is on the store's clock.
  */
 export function diagnose(job: Job, task: Task | undefined, graces: ZombieGraces, nowMs: number): Diagnosis | undefined {
-  if (!job.placement || (task && task.lastStatus !== "STOPPED")) return undefined;
+  if (!job.placement || job.placement.awaitsMain || (task && task.lastStatus !== "STOPPED")) return undefined;
   const finishedAtMs = task ? task.settledAtMs : job.placement.leaseExpiresAtMs;
   // There is no outcome to wait for, so TerminateJob is the way out.
   if (finishedAtMs === undefined) return job.stop ? "lost-launch" : "unrepairable-job";

@@ -48,8 +48,12 @@ export function checkQueueAccepts(
       `Job Queue is attached to Compute Environment that can not run Jobs with capability ${platform}`,
     );
   }
+  if (definition.nodeProperties && !environments.some(takesNodes))
+    throw batchErrors.client("Multi-node jobs need a MANAGED compute environment of type EC2, and not SPOT.");
 }
 
 export function canRun(environment: ComputeEnvironment, platform: Platform): boolean {
   return environment.containerOrchestrationType === "ECS" && platformOfEnvironment(environment) === platform;
 }
+
+export const takesNodes = ({ computeResources }: ComputeEnvironment) => computeResources?.type === "EC2";

@@ -1,5 +1,16 @@
 import { batchErrors, nameFromReference, type Scope, sameScope, scopeOfArn } from "@slipway/aws-protocol";
-import { arrayIndexOf, isArrayParent, type Job, jobCounters, jobs, newChild, rootIdOf } from "@slipway/batch-state";
+import {
+  arrayIndexOf,
+  asNode,
+  isArrayParent,
+  isMultiNode,
+  type Job,
+  jobCounters,
+  jobs,
+  newChild,
+  nodeIndexOf,
+  rootIdOf,
+} from "@slipway/batch-state";
 import type { Reader } from "@slipway/store";
 
 const JOB_ID = /^[\w-]{1,128}([:#]\d+)?$/;
@@ -23,7 +34,23 @@ export async function findJobs(reader: Reader, scope: Scope, references: string[
   const ids = [...new Set(references.flatMap((reference) => jobIdOf(scope, reference) ?? []))];
   const stored = await reader.getMany(jobs, [...new Set([...ids, ...ids.map(rootIdOf)])]);
   const byId = new Map(stored.filter((job) => isInScope(job, scope)).map((job) => [job.id, job]));
-  return ids.flatMap((id) => byId.get(id) ?? childNeverMade(byId.get(rootIdOf(id)), arrayIndexOf(id)) ?? []);
+  return ids.flatMap((id) => {
+    const parent = byId.get(rootIdOf(id));
+    return byId.get(id) ?? childNeverMade(parent, arrayIndexOf(id)) ?? nodeWithoutRecord(parent, nodeIndexOf(id)) ?? [];
+  });
+}
+
+function nodeWithoutRecord(parent: Job | undefined, index = Infinity): Job | undefined {
+  return parent && isMultiNode(parent) && index < parent.nodes.count ? asNode(parent, index) : undefined;
+}
+
+/** The record that stands for a job, and so takes its stop. A main node has none but its job's. */
+export async function findRecordOf(reader: Reader, scope: Scope, reference: string): Promise<Job | undefined> {
+  const job = await findJob(reader, scope, reference);
+  const index = nodeIndexOf(jobIdOf(scope, reference) ?? "");
+  if (job || index === undefined) return job;
+  const parent = await findJob(reader, scope, reference.slice(0, reference.lastIndexOf("#")));
+  return parent?.nodes?.main === index ? parent : undefined;
 }
 
 /** A stop ends the making of an array's children. The rest count as failed, and a client may be polling one. */

@@ -1,3 +1,4 @@
+import { nodeIndexesOf, sizeOfNode } from "@slipway/batch-state";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { runTaskRequestFor, taskDefinitionFor } from "../launcher/task-request.ts";
@@ -87,9 +88,31 @@ it("replaces the whole retry strategy, and the consumables even with an empty li
   });
 });
 
-it.each([
-  ["eksProperties", "EKS"],
-  ["nodeProperties", "multi-node"],
-])("refuses a definition with %s, and says why", (member, text) => {
-  expect(() => resolveSpec("id", { [member]: {} }, {})).toThrow(text);
+it("refuses a definition for EKS, and says why", () => {
+  expect(() => resolveSpec("id", { eksProperties: {} }, {})).toThrow("no Kubernetes cluster");
+});
+
+it("gives every node the narrowest range that holds it, whatever the ranges' order and the number of nodes", () => {
+  const bounds = fc.tuple(fc.nat(5), fc.nat(5)).map((ends) => ends.toSorted());
+  fc.assert(
+    fc.property(
+      fc.array(bounds, { maxLength: 4 }),
+      fc.nat(4),
+      fc.integer({ min: 7, max: 12 }),
+      (inner, at, numNodes) => {
+        const ranges = inner.toSpliced(at, 0, [0, numNodes - 1]);
+        const nodeRangeProperties = ranges.map(([first, last]) => ({
+          targetNodes: last > 5 ? ":" : `${first}:${last}`,
+          container: { image: "busybox", vcpus: 1 + last - first, memory: 64 },
+        }));
+        const nodeProperties = { numNodes: 7, mainNode: 0, nodeRangeProperties };
+        const { nodes } = resolveSpec("id", { nodeProperties }, { nodeOverrides: { numNodes } });
+        for (const index of nodeIndexesOf(nodes)) {
+          const widths = ranges.filter(([first, last]) => first <= index && index <= last).map(([a, b]) => 1 + b - a);
+          expect(sizeOfNode(nodes, index).milliVcpus).toBe(Math.min(...widths) * 1000);
+        }
+        expect(nodes.containers).toBe(numNodes);
+      },
+    ),
+  );
 });

@@ -9,6 +9,9 @@ import {
   type Job,
   type JobSpec,
   jobArnOf,
+  nextTaskArnOf,
+  nodeRunBy,
+  specOf,
 } from "@slipway/batch-state";
 import { containerInstanceArnOf } from "@slipway/ecs-state";
 import { logStreamNameOf } from "./log-stream.ts";
@@ -23,12 +26,20 @@ export const JOB_STATUSES: Batch.JobStatus[] = [
   "FAILED",
 ];
 
-type Run = Pick<Attempt, "taskArn" | "startedAtMs" | "containers">;
+type Run = Pick<Attempt, "taskArn" | "startedAtMs" | "network" | "containers">;
 
 /** The attempt that the job's own fields describe. Between attempts there is none. */
 function shownRunOf(job: Job): Run | undefined {
+  if (job.placement?.awaitsMain) return undefined;
   if (job.placement) return { ...job.placement, containers: [] };
-  return isFinished(job) ? job.attempts.at(-1) : undefined;
+  const last = isFinished(job) ? job.attempts.at(-1) : undefined;
+  // A node that never started in its job's last attempt may have in an earlier one.
+  const isEarlier =
+    last &&
+    job.node &&
+    job.node.index !== job.node.main &&
+    last.taskArn !== nextTaskArnOf(job, clusterArnOfTask(last.taskArn));
+  return isEarlier ? undefined : last;
 }
 
 export const startedAtOf = (job: Job) => shownRunOf(job)?.startedAtMs;
@@ -55,6 +66,7 @@ export const capacityUsageOf = (milliVcpus: number) => [{ capacityUnit: "vCPU", 
 /** `children` counts an array's children by status. */
 export function toJobSummary(job: Job, children: Map<string, number> | undefined, nowMs: number): Batch.JobSummary {
   const container = shownRunOf(job)?.containers.find(({ name }) => name === DEFAULT_CONTAINER);
+  const numNodes = nodeRunBy(job)?.count;
   return {
     ...commonFields(job),
     // The other two are on the runtime's clock.
@@ -62,6 +74,7 @@ export function toJobSummary(job: Job, children: Map<string, number> | undefined
     capacityUsage: capacityUsageOf(job.demand.milliVcpus),
     container: container && { exitCode: container.exitCode, reason: container.reason },
     arrayProperties: arrayDetailOf(job, children, nowMs),
+    nodeProperties: numNodes === undefined ? undefined : { numNodes, ...nodeDetailsOf(job) },
   };
 }
 
@@ -72,7 +85,7 @@ export function toJobDetail(
   nowMs: number,
 ): Batch.JobDetail {
   const run = shownRunOf(job);
-  const { container, task } = spec;
+  const { container, task } = specOf(job, spec);
   const containers = task?.containers.map((properties, i) => ({ ...properties, name: containerNameOf(properties, i) }));
   const single = container && { name: DEFAULT_CONTAINER, logConfiguration: container.logConfiguration };
   const attempts = job.attempts.map(
@@ -90,7 +103,7 @@ export function toJobDetail(
     }),
   );
   const common = commonFields(job);
-  return {
+  const detail: Batch.JobDetail = {
     ...common,
     isCancelled: common.isCancelled ?? false,
     isTerminated: common.isTerminated ?? false,
@@ -117,7 +130,27 @@ export function toJobDetail(
         },
       ],
     },
+    nodeDetails: nodeDetailsOf(job),
   };
+  if (!job.nodes) return detail;
+  // The job's attempts are its main node's, but its containers are shown only by the nodes.
+  const nodeProperties = {
+    numNodes: job.nodes.count,
+    mainNode: job.nodes.main,
+    nodeRangeProperties: nodeRangesOf(spec),
+  };
+  return { ...detail, container: undefined, ecsProperties: undefined, nodeProperties };
+}
+
+function nodeDetailsOf({ node }: Job): Batch.NodeDetails | undefined {
+  return node && { nodeIndex: node.index, isMainNode: node.index === node.main };
+}
+
+function nodeRangesOf({ nodeRanges = [] }: JobSpec): Batch.NodeRangeProperty[] {
+  return nodeRanges.map(({ task, overridden: _, ...range }) => ({
+    ...range,
+    ecsProperties: task && { taskProperties: [task] },
+  }));
 }
 
 function whereOf({ demand }: Job, run: Run | undefined) {
@@ -134,12 +167,14 @@ function resultOf(
   run: Run | undefined,
 ) {
   const { exitCode, reason } = run?.containers.find(({ name }) => name === container.name) ?? {};
+  // Other jobs use their instance's interface on AWS.
+  const hasInterface = job.node || job.demand.platform === "FARGATE";
   const hasRun = run && (run.startedAtMs !== undefined || exitCode !== undefined);
   return {
     exitCode,
     reason,
     logStreamName: hasRun ? logStreamNameOf(job, container, run.taskArn) : undefined,
-    networkInterfaces: [],
+    networkInterfaces: hasInterface && run?.network ? [run.network] : [],
   };
 }
 

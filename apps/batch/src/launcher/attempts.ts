@@ -15,13 +15,14 @@ import {
   requestStop,
   rootIdOf,
   type Stop,
+  specOf,
 } from "@slipway/batch-state";
 import { readGeneration } from "@slipway/ecs-state";
 import type { NextLook } from "@slipway/queues";
 import type { OperationContext } from "../operation.ts";
 import { describeTask, reportOf, stopTask } from "./ecs-tasks.ts";
 import { TaskDefinitions } from "./task-definitions.ts";
-import { type Launch, runTaskRequestFor, taskDefinitionFor } from "./task-request.ts";
+import { hasOwnNetwork, type Launch, runTaskRequestFor, taskDefinitionFor } from "./task-request.ts";
 
 const TIMEOUT: Stop = { cause: "timeout", reason: "Job attempt duration exceeded timeout" };
 const NO_LONGER_WANTED = "The job has moved on from this attempt";
@@ -77,7 +78,8 @@ export class Attempts {
     const [spec, generation] = await Promise.all([store.get(jobSpecs, rootIdOf(job.id)), readGeneration(store)]);
     const wasLaunched = placement.leaseExpiresAtMs === undefined;
     const reasonNotTo = job.stop?.reason ?? (job.generation < generation ? JOB_INTERRUPTED : undefined);
-    if (spec && !wasLaunched && reasonNotTo === undefined) return this.launch({ job, placement, spec });
+    if (spec && !wasLaunched && reasonNotTo === undefined)
+      return this.launch({ job, placement, spec: specOf(job, spec) });
 
     const task = await describeTask(ecs, taskArn);
     if (task) return task;
@@ -91,11 +93,12 @@ export class Attempts {
     const { store, ecs } = this.context;
     const { job, placement, spec } = launch;
     const scope = scopeOfArn(job.queueArn);
-    const fargate =
-      job.demand.platform === "FARGATE" ? await store.get(computeEnvironments, placement.environmentArn) : undefined;
+    const environment = hasOwnNetwork(job, spec)
+      ? await store.get(computeEnvironments, placement.environmentArn)
+      : undefined;
     try {
       const { tasks = [], failures = [] } = await this.definitions.withArn(scope, taskDefinitionFor(job, spec), (arn) =>
-        ecs(scope, "RunTask", runTaskRequestFor(launch, arn, fargate)),
+        ecs(scope, "RunTask", runTaskRequestFor(launch, arn, environment)),
       );
       if (tasks[0]) return tasks[0];
       const returned = lostTask(placement, `ECS could not place the task: ${failures[0]?.reason}`);

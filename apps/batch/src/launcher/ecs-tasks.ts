@@ -40,6 +40,7 @@ export function reportOf(task: Ecs.Task): TaskReport {
     stoppedReason: task.stoppedReason,
     startedAtMs: toMs(task.startedAt),
     stoppedAtMs: toMs(task.stoppedAt),
+    network: task.containers?.[0]?.networkInterfaces?.[0],
     containers: (task.containers ?? []).map(({ name = "", exitCode, reason }) => ({ name, exitCode, reason })),
   };
 }

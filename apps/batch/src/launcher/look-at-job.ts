@@ -1,11 +1,14 @@
 import {
   type ArrayParent,
   childIds,
+  followMain,
   isArrayParent,
   isFinished,
+  type Job,
   jobCounters,
   jobs,
   requestStop,
+  rootIdOf,
   settleArray,
 } from "@slipway/batch-state";
 import type { NextLook } from "@slipway/queues";
@@ -17,13 +20,19 @@ const CHILDREN_PER_COMMIT = 200;
 
 /** Takes a job's next step, unless that is the scheduler's to take. */
 export async function lookAtJob(store: Store, attempts: Attempts, jobId: string): Promise<NextLook> {
-  const job = await store.get(jobs, jobId);
-  if (!job) return undefined;
+  const stored = await store.get(jobs, jobId);
+  const job = stored?.node ? await store.transact((tx) => tendNode(tx, jobId)) : stored;
+  if (!job || job.placement?.awaitsMain) return undefined;
   if (job.placement) return attempts.look(job, job.placement);
   let hasMore = false;
-  if (isFinished(job)) hasMore = await releaseWaiters(store, job);
+  if (isFinished(job) && !job.node) hasMore = await releaseWaiters(store, job);
   else if (job.array) hasMore = await store.transact((tx) => tendArray(tx, jobId));
   return hasMore ? store.nowMs() : undefined;
+}
+
+async function tendNode(tx: Transaction, nodeId: string): Promise<Job | undefined> {
+  const [node, parent] = await Promise.all([tx.get(jobs, nodeId), tx.get(jobs, rootIdOf(nodeId))]);
+  return node && tx.put(jobs, followMain(node, parent, tx.nowMs));
 }
 
 /** Passes a parent's stop on to its children, or ends it once they all have. Answers whether to come back. */

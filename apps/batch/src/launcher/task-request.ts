@@ -6,26 +6,36 @@ import {
   clientTokenOf,
   clusterArnOfTask,
   containerNameOf,
+  containersOfWorkload,
   definitionNameOf,
   type Job,
   type JobSpec,
+  nodeId,
+  nodeRunBy,
   type Placement,
+  rootIdOf,
+  sizeOfNode,
   startedByOf,
+  type WorkloadContainer,
 } from "@slipway/batch-state";
 import { BATCH_LOG_GROUP, logStreamPrefixOf } from "../jobs/log-stream.ts";
 import { sizeOf } from "../resources/index.ts";
 
-type Container = Omit<Batch.TaskContainerProperties, "image"> &
-  Pick<Batch.ContainerProperties, "image" | "vcpus" | "memory">;
+/** For an environment that names none, such as an unmanaged one. */
+const ANY_SUBNET = "subnet-00000000";
 
 const cpuUnitsOf = (milliVcpus: number) => Math.round((milliVcpus * 1024) / 1000);
 
-function containersOf({ container = {}, task, overridden }: JobSpec) {
-  const containers: Container[] = task?.containers ?? [container];
-  return containers.map((properties, i) => ({
+/** On AWS the containers of an EC2 job share their instance's `localhost`. Here they get one of their own to share. */
+export function hasOwnNetwork(job: Job, spec: JobSpec): boolean {
+  return job.demand.platform === "FARGATE" || nodeRunBy(job) !== undefined || containersOfWorkload(spec).length > 1;
+}
+
+function containersOf(spec: JobSpec) {
+  return containersOfWorkload(spec).map((properties, i) => ({
     properties,
     name: containerNameOf(properties, i),
-    overridden: overridden[i] ?? { command: false, variables: [] },
+    overridden: spec.overridden[i] ?? { command: false, variables: [] },
   }));
 }
 
@@ -38,6 +48,7 @@ export function taskDefinitionFor(job: Job, spec: JobSpec): Ecs.RegisterTaskDefi
   const cpuArchitecture = shared?.runtimePlatform?.cpuArchitecture;
   // ECS needs a memory size for each container, or else for the task.
   const isSizedAsTask = isFargate || containers.some(({ properties }) => sizeOf(properties).memoryMiB === 0);
+  const { memoryMiB } = job.nodes ? sizeOfNode(job.nodes, job.nodes.main) : job.demand;
   const definition = {
     family: definitionNameOf(job.definitionArn),
     taskRoleArn: task?.taskRoleArn ?? container?.jobRoleArn,
@@ -47,10 +58,10 @@ export function taskDefinitionFor(job: Job, spec: JobSpec): Ecs.RegisterTaskDefi
     pidMode: task?.pidMode,
     ipcMode: task?.ipcMode,
     runtimePlatform: cpuArchitecture && { cpuArchitecture },
-    memory: isSizedAsTask ? String(job.demand.memoryMiB) : undefined,
+    memory: isSizedAsTask ? String(memoryMiB) : undefined,
+    networkMode: hasOwnNetwork(job, spec) ? "awsvpc" : undefined,
     ...(isFargate && {
       requiresCompatibilities: ["FARGATE"],
-      networkMode: "awsvpc",
       cpu: String(cpuUnitsOf(job.demand.milliVcpus)),
     }),
     containerDefinitions: containers.map(({ properties, name, overridden }) => ({
@@ -64,7 +75,7 @@ export function taskDefinitionFor(job: Job, spec: JobSpec): Ecs.RegisterTaskDefi
   return definition as Ecs.RegisterTaskDefinitionRequest;
 }
 
-function containerDefinitionFor(job: Job, properties: Container) {
+function containerDefinitionFor(job: Job, properties: WorkloadContainer) {
   const { milliVcpus, memoryMiB, gpus } = sizeOf(properties);
   const { image, essential, dependsOn, startTimeout, stopTimeout, user, ulimits, privileged, secrets } = properties;
   const { mountPoints, linuxParameters, readonlyRootFilesystem, repositoryCredentials, firelensConfiguration } =
@@ -106,15 +117,16 @@ export interface Launch {
   spec: JobSpec;
 }
 
-/** `fargate` is the environment, for a job that runs on one of that kind. */
+/** `environment` is needed only for a job that has its own network. */
 export function runTaskRequestFor(
   { job, placement, spec }: Launch,
   taskDefinition: string,
-  fargate: ComputeEnvironment | undefined,
+  environment: ComputeEnvironment | undefined,
 ): Ecs.RunTaskRequest {
   const index = arrayIndexOf(job.id);
+  const node = nodeRunBy(job);
   const injected = Object.entries({
-    AWS_BATCH_JOB_ID: job.id,
+    AWS_BATCH_JOB_ID: node ? nodeId(rootIdOf(job.id), node.index) : job.id,
     AWS_BATCH_JOB_ATTEMPT: String(attemptNumberOf(job)),
     AWS_BATCH_JQ_NAME: lastArnSegment(job.queueArn),
     AWS_BATCH_CE_NAME: lastArnSegment(placement.environmentArn),
@@ -122,6 +134,12 @@ export function runTaskRequestFor(
       AWS_BATCH_JOB_ARRAY_INDEX: String(index),
       AWS_BATCH_JOB_ARRAY_SIZE: String(spec.arraySize),
     }),
+    ...(node && {
+      AWS_BATCH_JOB_NODE_INDEX: String(node.index),
+      AWS_BATCH_JOB_MAIN_NODE_INDEX: String(node.main),
+      AWS_BATCH_JOB_NUM_NODES: String(node.count),
+    }),
+    ...(placement.mainAddress && { AWS_BATCH_JOB_MAIN_NODE_PRIVATE_IPV4_ADDRESS: placement.mainAddress }),
   }).map(([name, value]) => ({ name, value }));
   const containerOverrides = containersOf(spec).map(({ properties, name, overridden }) => ({
     name,
@@ -139,19 +157,24 @@ export function runTaskRequestFor(
     startedBy: startedByOf(job.id),
     overrides: { containerOverrides },
     tags: tags.length > 0 ? tags.map(([key, value]) => ({ key, value })) : undefined,
-    ...(job.demand.platform === "FARGATE" ? fargateOptions(spec, fargate?.computeResources) : { launchType: "EC2" }),
+    launchType: job.demand.platform === "FARGATE" ? "FARGATE" : "EC2",
+    platformVersion: spec.task?.platformVersion || spec.container?.fargatePlatformConfiguration?.platformVersion,
+    networkConfiguration: hasOwnNetwork(job, spec) ? networkFor(spec, environment?.computeResources) : undefined,
   };
 }
 
-function fargateOptions(
+/** An EC2 environment may name more subnets and groups than a task can. */
+function networkFor(
   { task, container }: JobSpec,
-  resources: Batch.ComputeResource | undefined,
-): Partial<Ecs.RunTaskRequest> {
-  const { subnets = [], securityGroupIds: securityGroups } = resources ?? {};
-  const assignPublicIp = (task ?? container)?.networkConfiguration?.assignPublicIp;
+  resources: Partial<Batch.ComputeResource> = {},
+): Ecs.NetworkConfiguration {
+  const managed = resources.managedInstancesProvider?.instanceLaunchTemplate.networkConfiguration;
+  const { subnets = [], securityGroups } = managed ?? { ...resources, securityGroups: resources.securityGroupIds };
   return {
-    launchType: "FARGATE",
-    platformVersion: task?.platformVersion ?? container?.fargatePlatformConfiguration?.platformVersion,
-    networkConfiguration: { awsvpcConfiguration: { subnets, securityGroups, assignPublicIp } },
+    awsvpcConfiguration: {
+      subnets: subnets.length > 0 ? subnets.slice(0, 16) : [ANY_SUBNET],
+      securityGroups: securityGroups?.slice(0, 5),
+      assignPublicIp: (task ?? container)?.networkConfiguration?.assignPublicIp,
+    },
   };
 }

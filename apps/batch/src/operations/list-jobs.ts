@@ -1,9 +1,10 @@
 import type { Batch, Scope } from "@slipway/aws-protocol";
-import { type Job, jobIndexes, jobs, resolveArn } from "@slipway/batch-state";
+import { isMultiNode, type Job, jobIndexes, jobs, resolveArn } from "@slipway/batch-state";
 import type { Reader } from "@slipway/store";
 import { type FilteredListing, readFilteredPage } from "../jobs/filtered-page.ts";
 import { countChildren, findJob } from "../jobs/find-job.ts";
 import { filteredListing } from "../jobs/job-filters.ts";
+import { readNodePage } from "../jobs/list-nodes.ts";
 import { toJobSummary } from "../jobs/wire-job.ts";
 import type { Operation } from "../operation.ts";
 import { checkCount, demand } from "../resources/input-checks.ts";
@@ -14,9 +15,7 @@ export const listJobs: Operation<"ListJobs"> = async (request, { store, scope })
   demand(jobQueue || arrayJobId || multiNodeJobId, "Job queue name is required.");
   demand(!(jobQueue && (arrayJobId || multiNodeJobId)), "Job queue and array or multinode job id cannot both be set.");
   checkCount("filters", filters, 1);
-  const listing = await listingFor(store, scope, request);
-  if (!listing) return { jobSummaryList: [] };
-  const { items, nextToken } = await readFilteredPage(store, jobs, listing, request, filters.length > 0 ? 100 : 1000);
+  const { items = [], nextToken } = (await readJobPage(store, scope, request)) ?? {};
   const summaries = items.map(async (job) => {
     const summary = toJobSummary(job, await countChildren(store, job), store.nowMs());
     // AWS leaves the definition out here, so a client must not come to rely on it.
@@ -26,6 +25,15 @@ export const listJobs: Operation<"ListJobs"> = async (request, { store, scope })
 };
 
 /** Nothing for a queue or parent that is unknown, which AWS answers with an empty list. */
+async function readJobPage(reader: Reader, scope: Scope, request: Batch.ListJobsRequest) {
+  if (request.multiNodeJobId) {
+    const parent = await findJob(reader, scope, request.multiNodeJobId);
+    return parent && isMultiNode(parent) ? readNodePage(reader, parent, request) : undefined;
+  }
+  const listing = await listingFor(reader, scope, request);
+  return listing && readFilteredPage(reader, jobs, listing, request, request.filters?.length ? 100 : 1000);
+}
+
 async function listingFor(
   reader: Reader,
   scope: Scope,

@@ -1,6 +1,6 @@
 import { AwsError, type Caller } from "@slipway/aws-protocol";
 import { jobs, requestStop, type Stop } from "@slipway/batch-state";
-import { findJob } from "../jobs/find-job.ts";
+import { findRecordOf } from "../jobs/find-job.ts";
 import type { Operation, OperationContext } from "../operation.ts";
 import { checkStopRequest } from "../resources/input-checks.ts";
 
@@ -22,7 +22,7 @@ export const terminateJobs: Operation<"TerminateJobs"> = ({ jobs, reason }, cont
 function stopOne(reference: string, stop: Stop, { store, scope }: Context): Promise<Record<string, never>> {
   checkStopRequest([reference], stop.reason);
   return store.transact(async (tx) => {
-    const job = await findJob(tx, scope, reference);
+    const job = await findRecordOf(tx, scope, reference);
     if (job) tx.put(jobs, requestStop(job, stop, tx.nowMs));
     return {};
   });

@@ -5,7 +5,6 @@ import {
   findActiveJobDefinition,
   findJobQueue,
   type Job,
-  type JobSpec,
   jobArnOf,
   jobSpecs,
   jobs,
@@ -14,23 +13,24 @@ import {
 import { readGeneration } from "@slipway/ecs-state";
 import type { Transaction } from "@slipway/store";
 import { checkQueueAccepts, checkSubmission } from "../jobs/check-submission.ts";
+import { demandOf } from "../jobs/demand.ts";
 import { dependOn } from "../jobs/dependencies.ts";
 import { findJob, jobIdOf } from "../jobs/find-job.ts";
 import { resolveSpec } from "../jobs/resolve-spec.ts";
 import type { Operation } from "../operation.ts";
-import { requireConsumable } from "../resources/consumables.ts";
 import { hashOfCall } from "../resources/create-once.ts";
-import { platformOf, totalSizeOf } from "../resources/index.ts";
-import { allDistinct, demand } from "../resources/input-checks.ts";
+import { demand } from "../resources/input-checks.ts";
 
 /** Only records the job. The scheduler hears of it from the same commit. */
-export const submitJob: Operation<"SubmitJob"> = async (request, { store, scope, invocationId }) => {
+export const submitJob: Operation<"SubmitJob"> = async (request, { store, settings, scope, invocationId }) => {
   checkSubmission(request);
   // SubmitJob has no client token, so an SDK that retries after a lost answer would otherwise run the job twice.
   const callHash = hashOfCall({ scope, invocationId }, request);
   const id = callHash ? asUuid(callHash) : store.newId();
   const order = store.nextOrder();
-  const job = await store.transact(async (tx) => (await tx.get(jobs, id)) ?? accept(tx, scope, request, { id, order }));
+  const job = await store.transact(
+    async (tx) => (await tx.get(jobs, id)) ?? accept(tx, scope, request, { id, order }, settings.maxContainers),
+  );
   return { jobArn: jobArnOf(job), jobName: job.name, jobId: job.id };
 };
 
@@ -43,6 +43,7 @@ async function accept(
   scope: Scope,
   request: Batch.SubmitJobRequest,
   identity: Pick<Job, "id" | "order">,
+  maxContainers: number,
 ): Promise<Job> {
   const [definition, queue, generation] = await Promise.all([
     findActiveJobDefinition(tx, scope, request.jobDefinition),
@@ -50,9 +51,14 @@ async function accept(
     readGeneration(tx),
   ]);
   if (!queue) throw batchErrors.client(`JobQueue ${request.jobQueue} not found.`);
-  const spec = resolveSpec(identity.id, definition, request);
+  const { nodes, ...spec } = resolveSpec(identity.id, definition, request);
   const environmentArns = queue.computeEnvironmentOrder.map(({ computeEnvironment }) => computeEnvironment);
   checkQueueAccepts(queue, await tx.getMany(computeEnvironments, environmentArns), definition, request);
+  if (nodes && nodes.containers > maxContainers) {
+    throw batchErrors.client(
+      `The job's ${nodes.containers} containers must all run at once, and Slipway's --max-containers is ${maxContainers}.`,
+    );
+  }
 
   const size = request.arrayProperties?.size;
   const job: Job = {
@@ -61,11 +67,8 @@ async function accept(
     queueArn: queue.jobQueueArn,
     definitionArn: definition.jobDefinitionArn,
     generation,
-    demand: {
-      platform: platformOf(definition),
-      ...totalSizeOf(spec.task?.containers ?? [spec.container ?? {}]),
-      consumables: await resolveConsumables(tx, scope, spec),
-    },
+    demand: await demandOf(tx, scope, spec, nodes),
+    nodes,
     share: request.shareIdentifier || undefined,
     priority: queue.schedulingPolicyArn
       ? (request.schedulingPriorityOverride ?? definition.schedulingPriority)
@@ -79,18 +82,6 @@ async function accept(
   };
   tx.put(jobSpecs, spec);
   return tx.put(jobs, await withDependencies(tx, scope, job, spec.dependsOn));
-}
-
-async function resolveConsumables(tx: Transaction, scope: Scope, spec: JobSpec): Promise<Job["demand"]["consumables"]> {
-  const wanted = spec.consumableResourceProperties?.consumableResourceList ?? [];
-  const consumables = await Promise.all(
-    wanted.map(async ({ consumableResource = "", quantity = 0 }) => ({
-      arn: (await requireConsumable(tx, scope, consumableResource)).arn,
-      quantity,
-    })),
-  );
-  demand(allDistinct(consumables.map(({ arn }) => arn)), "A job can name each consumable resource only once.");
-  return consumables.length > 0 ? consumables : undefined;
 }
 
 async function withDependencies(

@@ -10,7 +10,7 @@ import {
 import { idsOf, joinKey, type Reader, sortableNumber, type Transaction } from "@slipway/store";
 import { checkAtLeast, checkCount, checkOneOf, checkRange } from "./input-checks.ts";
 
-const MOST_PER_JOB = 5;
+export const MOST_PER_JOB = 5;
 const TOKEN_VALID_MS = 8 * 3_600_000;
 /** More than the one that an update adds, so expired tokens do not pile up. */
 const FORGOTTEN_PER_UPDATE = 10;

@@ -9,11 +9,12 @@ const TARGET_NODES = /^(?:(\d+)|(\d*):(\d*))$/;
 /** Checks a multi-node definition's nodes and adds AWS's defaults. */
 export function acceptNodeProperties(properties: Batch.NodeProperties): Batch.NodeProperties {
   const { numNodes, mainNode, nodeRangeProperties } = properties;
-  checkRange("numNodes", numNodes, 1, MOST_NODES);
-  demand(mainNode >= 0 && mainNode < numNodes, "Main node index is out of range, must be less than numNodes.");
+  checkNodeCount(numNodes, mainNode);
   checkCount("nodeRangeProperties", nodeRangeProperties, MOST_RANGES);
 
   const ranges = nodeRangeProperties.map(({ targetNodes }) => nodeRangeOf(targetNodes, numNodes));
+  const tooLong = nodeRangeProperties[ranges.findIndex(({ last }) => last >= numNodes)];
+  demand(!tooLong, outOfRange(tooLong?.targetNodes ?? "", numNodes));
   for (let node = 0; node < numNodes; node++) {
     demand(
       ranges.some(({ first, last }) => first <= node && node <= last),
@@ -35,12 +36,20 @@ export function acceptNodeProperties(properties: Batch.NodeProperties): Batch.No
   };
 }
 
-/** Reads `a:b`, `:b`, `a:` or a lone index. Both ends are included. */
-function nodeRangeOf(targetNodes: string, numNodes: number): { first: number; last: number } {
+export function checkNodeCount(numNodes: number, mainNode: number): void {
+  checkRange("numNodes", numNodes, 1, MOST_NODES);
+  demand(mainNode >= 0 && mainNode < numNodes, "Main node index is out of range, must be less than numNodes.");
+}
+
+const outOfRange = (targetNodes: string, numNodes: number) =>
+  `Node range ${targetNodes} is out of range for ${numNodes} nodes.`;
+
+/** Reads `a:b`, `:b`, `a:` or a lone index. Both ends are included, and the last may lie past the nodes. */
+export function nodeRangeOf(targetNodes: string, numNodes: number): { first: number; last: number } {
   const match = TARGET_NODES.exec(targetNodes);
   demand(match, `Node range ${targetNodes} is not valid.`);
   const [, only, from = only, to = only] = match;
   const [first, last] = [Number(from || 0), Number(to || numNodes - 1)];
-  demand(first <= last && last < numNodes, `Node range ${targetNodes} is out of range for ${numNodes} nodes.`);
+  demand(first <= last && first < numNodes, outOfRange(targetNodes, numNodes));
   return { first, last };
 }

@@ -11,7 +11,7 @@ import {
   serviceEnvironments,
 } from "@slipway/batch-state";
 import type { Collection, Transaction } from "@slipway/store";
-import { findJob } from "../jobs/find-job.ts";
+import { findJobs } from "../jobs/find-job.ts";
 import { demand } from "./input-checks.ts";
 import type { Tags } from "./tags.ts";
 
@@ -40,15 +40,15 @@ function storedByArn<T extends { tags: Tags }>(collection: Collection<T>): OpenT
   };
 }
 
-/** An array's children show their parent's tags. */
+/** Array children and nodes show their parent's tags. */
 async function openJob(tx: Transaction, scope: Scope, arn: string): Promise<Taggable | undefined> {
-  const job = await findJob(tx, scope, arn);
+  const [job] = await findJobs(tx, scope, [arn]);
   const spec = job && (await tx.get(jobSpecs, rootIdOf(job.id)));
   if (!spec) return undefined;
   return {
     tags: spec.tags,
     replaceTags(tags) {
-      demand(job.id === spec.id, "The children of an array job cannot be tagged.");
+      demand(job.id === spec.id, "The children of an array job cannot be tagged, nor can nodes.");
       tx.put(jobSpecs, { ...spec, tags });
     },
   };

@@ -1,5 +1,5 @@
 import type { ComputeEnvironment, Job, JobQueue } from "@slipway/batch-state";
-import { canRun } from "../jobs/check-submission.ts";
+import { canRun, takesNodes } from "../jobs/check-submission.ts";
 import { mayHold } from "./instance-types.ts";
 
 const TOO_MANY_VCPUS =
@@ -15,9 +15,16 @@ export function milliVcpuLimitOf({ computeResources }: ComputeEnvironment): numb
 
 export const takesJobs = ({ state, status }: ComputeEnvironment) => state === "ENABLED" && status === "VALID";
 
-function hasInstanceFor({ computeResources }: ComputeEnvironment, { demand }: Job): boolean {
-  const types = computeResources?.instanceTypes;
-  return !types?.length || types.some((type) => mayHold(type, demand));
+const suits = (environment: ComputeEnvironment, { demand, nodes }: Job) =>
+  canRun(environment, demand.platform) && (!nodes || takesNodes(environment));
+
+/** Each node has an instance to itself, of the type that its range names, if it names one. */
+function hasInstanceFor({ computeResources }: ComputeEnvironment, { demand, nodes }: Job): boolean {
+  const needs = nodes?.ranges ?? [{ ...demand, instanceType: undefined }];
+  return needs.every(({ instanceType, ...size }) => {
+    const types = instanceType ? [instanceType] : computeResources?.instanceTypes;
+    return !types?.length || types.some((type) => mayHold(type, size));
+  });
 }
 
 /** The first environment, in the queue's order, with room for the job now. `inUse` is by environment ARN. */
@@ -29,7 +36,7 @@ export function environmentWithRoom(
   return environments.find(
     (environment) =>
       takesJobs(environment) &&
-      canRun(environment, job.demand.platform) &&
+      suits(environment, job) &&
       hasInstanceFor(environment, job) &&
       (inUse.get(environment.computeEnvironmentArn) ?? 0) + job.demand.milliVcpus <= milliVcpuLimitOf(environment),
   );
@@ -37,7 +44,7 @@ export function environmentWithRoom(
 
 /** AWS's reason for a job that would not fit even if nothing else ran. */
 export function blockedReasonOf(job: Job, environments: ComputeEnvironment[]): string | undefined {
-  const suitable = environments.filter((environment) => canRun(environment, job.demand.platform));
+  const suitable = environments.filter((environment) => suits(environment, job));
   if (suitable.length === 0) return UNDETERMINED;
   const largeEnough = suitable.filter((environment) => job.demand.milliVcpus <= milliVcpuLimitOf(environment));
   if (largeEnough.length === 0) return TOO_MANY_VCPUS;

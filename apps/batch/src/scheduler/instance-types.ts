@@ -1,4 +1,4 @@
-import type { Job } from "@slipway/batch-state";
+import type { Size } from "../resources/index.ts";
 
 /** As in `m6gd.2xlarge`: a class, a generation with its features, and a size unless it names a whole family. */
 const INSTANCE_TYPE = /^([a-z]+)\d[\w-]*(?:\.(.+))?$/;
@@ -19,7 +19,7 @@ const IRREGULAR = [
 ];
 
 /** Whether an instance type, family or keyword could hold a job. Where a name does not tell, the answer is yes. */
-export function mayHold(instanceType: string, { milliVcpus, memoryMiB, gpus }: Job["demand"]): boolean {
+export function mayHold(instanceType: string, { milliVcpus, memoryMiB, gpus }: Size): boolean {
   const [, instanceClass = "", size = ""] = INSTANCE_TYPE.exec(instanceType) ?? [];
   if (gpus > 0) return GPU_CLASS.test(instanceClass);
   const vcpus = vcpusOf(size);

@@ -21,25 +21,39 @@ import { readGeneration } from "@slipway/ecs-state";
 import type { NextLook } from "@slipway/queues";
 import type { Transaction } from "@slipway/store";
 import { blockedReasonOf, environmentWithRoom, milliVcpuLimitOf, takesJobs, timeLimitOf } from "./capacity.ts";
+import { countNodeContainers, fitsOnHost, hasLiveNodes, placeOtherNodes } from "./place-nodes.ts";
 import { openQueueFront, type QueueFront } from "./queue-front.ts";
 
 const JOBS_PER_COMMIT = 100;
 /** The longest that a policy can remember. */
 const HISTORY_KEPT_MS = 7 * 86_400_000;
 
-interface Pass {
-  tx: Transaction;
+/** Another account or region may be what fills the host, and its jobs' ends do not wake this scheduler. */
+const AWAIT_HOST_MS = 1_000;
+
+interface Limits {
   timeScale: number;
+  maxContainers: number;
+}
+
+interface Pass extends Limits {
+  tx: Transaction;
   generation: number;
   /** By ARN, with this pass's placements added. */
   vcpusInUse: Map<string, number>;
   consumablesInUse: Map<string, number>;
+  /** Read when the first multi-node job needs it. */
+  nodeContainers?: number;
   jobsMoved: number;
   againAtMs: number;
 }
 
 /** Starts the runnable jobs that have room, queue by queue in order of priority. Gives the time of the next pass. */
-export async function placeJobs(tx: Transaction, scope: Scope, timeScale: number): Promise<NextLook> {
+export async function placeJobs(
+  tx: Transaction,
+  scope: Scope,
+  { timeScale, maxContainers }: Limits,
+): Promise<NextLook> {
   // Read before the counters: use rises only in a commit that rewrites this record.
   const [state, generation] = await Promise.all([tx.get(schedulerStates, scopeKey(scope)), readGeneration(tx)]);
   const [lanes, vcpusInUse, consumablesInUse] = await Promise.all([
@@ -47,7 +61,16 @@ export async function placeJobs(tx: Transaction, scope: Scope, timeScale: number
     tx.counters(jobCounters.vcpus(scope)),
     tx.counters(jobCounters.consumables(scope)),
   ]);
-  const pass: Pass = { tx, timeScale, generation, vcpusInUse, consumablesInUse, jobsMoved: 0, againAtMs: Infinity };
+  const pass: Pass = {
+    tx,
+    timeScale,
+    maxContainers,
+    generation,
+    vcpusInUse,
+    consumablesInUse,
+    jobsMoved: 0,
+    againAtMs: Infinity,
+  };
   const laneKeys = [...lanes.keys()];
   const histories = state?.histories ?? [];
   // A queue with nothing waiting is visited too while it has shares in use, to keep their history.
@@ -111,15 +134,20 @@ async function serveQueue(
     } else if (!(await hasConsumables(pass, job))) {
       tx.put(jobs, checked);
       front.skipLane(job);
-    } else if (!environment || !front.shares.allows(job.share ?? "", milliVcpus, capacity)) {
+    } else if (
+      !environment ||
+      !front.shares.allows(job.share ?? "", milliVcpus, capacity) ||
+      !(await canStartNodes(pass, job))
+    ) {
       tx.put(jobs, checked);
       front.skipShare(job);
     } else {
-      tx.put(jobs, place(job, environment, tx.nowMs));
+      await placeOtherNodes(tx, tx.put(jobs, place(job, environment, tx.nowMs)));
+      if (job.nodes) pass.nodeContainers = (pass.nodeContainers ?? 0) + job.nodes.containers;
       add(vcpusInUse, environment.computeEnvironmentArn, milliVcpus);
       await takeConsumables(pass, job);
       front.take(job);
-      pass.jobsMoved++;
+      pass.jobsMoved += job.nodes?.count ?? 1;
     }
   }
 }
@@ -140,6 +168,15 @@ function checkFit(pass: Pass, job: Job, queue: JobQueue, environments: ComputeEn
     return requestStop(job, { cause: "cancel", reason: limit.reason }, pass.tx.nowMs);
   if (limit) pass.againAtMs = Math.min(pass.againAtMs, limit.atMs);
   return statusReason === job.statusReason ? job : { ...job, statusReason };
+}
+
+async function canStartNodes(pass: Pass, job: Job): Promise<boolean> {
+  if (!job.nodes) return true;
+  if (await hasLiveNodes(pass.tx, job)) return false;
+  pass.nodeContainers ??= await countNodeContainers(pass.tx);
+  if (fitsOnHost(job, pass.nodeContainers, pass.maxContainers)) return true;
+  pass.againAtMs = Math.min(pass.againAtMs, pass.tx.nowMs + AWAIT_HOST_MS);
+  return false;
 }
 
 async function hasConsumables({ tx, consumablesInUse }: Pass, { demand }: Job): Promise<boolean> {

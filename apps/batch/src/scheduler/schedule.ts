@@ -19,6 +19,6 @@ export async function schedule({ store, settings }: OperationContext, key: strin
     return submitted + lanes.size > 0 ? store.nowMs() + AWAIT_ENGINE_MS : undefined;
   }
   const hasMore = await store.transact((tx) => admitJobs(tx, scope));
-  const againAtMs = await store.transact((tx) => placeJobs(tx, scope, settings.timeScale));
+  const againAtMs = await store.transact((tx) => placeJobs(tx, scope, settings));
   return hasMore ? store.nowMs() : againAtMs;
 }

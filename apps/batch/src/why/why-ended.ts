@@ -8,6 +8,7 @@ import {
   jobCounters,
   jobIndexes,
   jobs,
+  specOf,
 } from "@slipway/batch-state";
 import type { Reader } from "@slipway/store";
 import { countOf, type Explanation, labelOf, listOf, MOST_NAMED } from "./explanation.ts";
@@ -36,6 +37,7 @@ export async function whyEnded(reader: Reader, job: Job, spec: JobSpec): Promise
 
 function whyStopped({ cause, reason }: NonNullable<Job["stop"]>): Explanation {
   if (cause === "restart") return { cause: "interrupted", clause: "was interrupted by a Slipway restart" };
+  if (cause === "main-node") return { cause: "stopped", clause: "was stopped because the main node ended" };
   if (cause === "queue-deleted") return { cause: "stopped", clause: "failed because its queue was deleted" };
   return { cause: "stopped", clause: `was ${cause === "cancel" ? "cancelled" : "terminated"}: ${reason}` };
 }
@@ -52,7 +54,7 @@ function whyFailed(job: Job, spec: JobSpec): Explanation {
 }
 
 export function whyAttemptFailed(job: Job, spec: JobSpec, { containers, statusReason }: Attempt): Explanation {
-  const essential = essentialNamesOf(spec);
+  const essential = essentialNamesOf(specOf(job, spec));
   const culprit =
     containers.find(({ name, exitCode, reason }) => essential.includes(name) && (exitCode || reason)) ??
     containers.find(({ reason }) => reason);

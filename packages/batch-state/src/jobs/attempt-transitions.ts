@@ -2,7 +2,7 @@ import type { Ecs } from "@slipway/aws-protocol";
 import { INTERRUPTED_STOP_CODE } from "@slipway/ecs-state";
 import { type Attempt, type Job, latestTimeOf, type Placement } from "./job.ts";
 import { nextTaskArnOf } from "./job-ids.ts";
-import { essentialNamesOf, type JobSpec } from "./job-spec.ts";
+import { essentialNamesOf, type JobSpec, specOf } from "./job-spec.ts";
 import { shouldRetry } from "./retry.ts";
 import { finish, JOB_INTERRUPTED, makeRunnable } from "./waiting-transitions.ts";
 
@@ -17,6 +17,7 @@ export interface TaskReport {
   stoppedReason?: string;
   startedAtMs?: number;
   stoppedAtMs?: number;
+  network?: Attempt["network"];
   containers: Attempt["containers"];
 }
 
@@ -51,11 +52,12 @@ export function renewLaunchLease(job: Job, nowMs: number): Job {
 export function applyTask(job: Job, report: TaskReport, context: AttemptContext): Job {
   const { placement } = job;
   if (placement?.taskArn !== report.taskArn) return job;
-  if (report.isStopped) return endAttempt(job, report, context);
+  if (report.isStopped) return endAttempt(job, report, { ...context, spec: specOf(job, context.spec) });
   const launched = { ...placement, leaseExpiresAtMs: undefined };
   if (job.status === "STARTING" && report.startedAtMs !== undefined) {
     const startedAtMs = Math.max(report.startedAtMs, latestTimeOf(job));
-    return { ...job, status: "RUNNING", placement: { ...launched, startedAtMs, runningSinceMs: context.nowMs } };
+    const running = { startedAtMs, runningSinceMs: context.nowMs, network: report.network };
+    return { ...job, status: "RUNNING", placement: { ...launched, ...running } };
   }
   return placement.leaseExpiresAtMs === undefined ? job : { ...job, placement: launched };
 }
@@ -81,6 +83,7 @@ function endAttempt(job: Job, report: TaskReport, { spec, generation, nowMs }: A
     statusReason,
     startedAtMs,
     stoppedAtMs,
+    network: report.network ?? job.placement?.network,
     containers: report.containers,
   };
   const ended = { ...job, attempts: [...job.attempts, attempt] };

@@ -6,6 +6,8 @@ export * from "./job-ids.ts";
 export * from "./job-spec.ts";
 export * from "./lanes.ts";
 export * from "./launch-definitions.ts";
+export * from "./node-layout.ts";
+export * from "./node-transitions.ts";
 export * from "./retry.ts";
 export * from "./scheduler-state.ts";
 export * from "./waiting-transitions.ts";

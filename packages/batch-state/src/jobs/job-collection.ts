@@ -5,10 +5,11 @@ import { wakeScheduler } from "../resources/named-kind.ts";
 import { isFinished, type Job, jobSchema } from "./job.ts";
 import { arrayIndexOf, rootIdOf } from "./job-ids.ts";
 import { laneKeyOf, rankOf } from "./lanes.ts";
+import { otherNodeIdsOf, sizeOfNode } from "./node-layout.ts";
 
 /** Unless noted, these are in order of submission. */
 export const jobIndexes = {
-  /** These three leave out array children. */
+  /** These three leave out array children and nodes. */
   inQueue: (queueArn: string) => `jobs:${queueArn}`,
   inQueueByStatus: (queueArn: string, status: Batch.JobStatus) => `jobs:${status}:${queueArn}`,
   /** By `namePrefix`, then by submission. */
@@ -26,17 +27,21 @@ export const jobIndexes = {
   waitingOn: (rootId: string) => `jobs:waiting:${rootId}`,
   /** The unfinished arrays that depend on this one child by child. */
   pairedWith: (rootId: string) => `jobs:paired:${rootId}`,
-  /** Without array children, by `settledAtMs`. */
+  /** Without array children and nodes, by `settledAtMs`. */
   finished: "jobs:finished",
 };
 
 export const namePrefix = (jobName: string) => `${jobName.toLowerCase()} `;
 export const dependencyPrefix = (jobId: string) => `${jobId} `;
 
+export const NODE_CONTAINERS = "node-containers";
+
 export const jobCounters = {
+  /** What all accounts and regions share. `NODE_CONTAINERS` is the containers of placed multi-node jobs. */
+  host: "jobs:host",
   /** Jobs by status, in every account and region. */
   byStatus: "jobs",
-  /** An array's children by status. It is apart from the parent's record, which children never rewrite. */
+  /** An array's children, or the nodes besides the main one, by status. It is apart from the parent's record, which children never rewrite. */
   children: (parentId: string) => `children:${parentId}`,
   /** Runnable jobs by lane. */
   lanes: (scope: Scope) => `lanes:${scopeKey(scope)}`,
@@ -50,6 +55,7 @@ export const jobCounters = {
 
 function listingIndexes(job: Job): IndexEntry[] {
   const { id, queueArn, status, order } = job;
+  if (job.node) return [];
   if (arrayIndexOf(id) !== undefined) return [{ index: jobIndexes.childrenByStatus(rootIdOf(id), status), order }];
   return [
     { index: jobIndexes.inQueue(queueArn), order },
@@ -76,17 +82,19 @@ function workIndexes(job: Job): IndexEntry[] {
 }
 
 function counters(job: Job): CounterEntry[] {
-  const { id, status, queueArn, placement, demand } = job;
+  const { id, status, queueArn, placement, demand, nodes } = job;
   const scope = scopeOfArn(queueArn);
   const entries = [{ counter: jobCounters.byStatus, field: String(status), amount: 1 }];
-  if (arrayIndexOf(id) !== undefined)
-    entries.push({ counter: jobCounters.children(rootIdOf(id)), field: status, amount: 1 });
+  if (rootIdOf(id) !== id) entries.push({ counter: jobCounters.children(rootIdOf(id)), field: status, amount: 1 });
   if (status === "RUNNABLE") entries.push({ counter: jobCounters.lanes(scope), field: laneKeyOf(job), amount: 1 });
   if (!placement) return entries;
+  if (nodes) entries.push({ counter: jobCounters.host, field: NODE_CONTAINERS, amount: nodes.containers });
+  // The other nodes hold their own vCPUs, for they may stop before the main one or after it.
+  const { milliVcpus } = nodes ? sizeOfNode(nodes, nodes.main) : demand;
   return [
     ...entries,
-    { counter: jobCounters.vcpus(scope), field: placement.environmentArn, amount: demand.milliVcpus },
-    { counter: jobCounters.shareVcpus(queueArn), field: job.share ?? "", amount: demand.milliVcpus },
+    { counter: jobCounters.vcpus(scope), field: placement.environmentArn, amount: milliVcpus },
+    { counter: jobCounters.shareVcpus(queueArn), field: job.share ?? "", amount: milliVcpus },
     ...(demand.consumables ?? []).map(({ arn, quantity }) => ({
       counter: jobCounters.consumables(scope),
       field: arn,
@@ -105,11 +113,14 @@ function wakes(job: Job, before: Job | undefined): Wake[] {
   const needsScheduler =
     became(({ status }) => status === "SUBMITTED") || became(({ status }) => status === "RUNNABLE");
   const needsLook =
-    became(({ placement }) => placement) ||
+    became(({ placement }) => placement && !placement.awaitsMain) ||
     became(({ placement, timeoutSeconds }) => timeoutSeconds && placement?.runningSinceMs) ||
     (job.stop?.cause !== before?.stop?.cause && (job.placement || job.array)) ||
     (ended && (job.awaited || job.array?.childrenAwaited));
+  const nodesMustFollow =
+    freesRoom || became(({ placement }) => placement?.network) || became(({ placement, stop }) => placement && stop);
   return [
+    ...(nodesMustFollow ? otherNodeIdsOf(job).map(look) : []),
     ...(needsScheduler || freesRoom || leftQueue ? [wakeScheduler(job.queueArn)] : []),
     ...(needsLook ? [look(job.id)] : []),
     ...(ended && arrayIndexOf(job.id) !== undefined ? [look(rootIdOf(job.id))] : []),

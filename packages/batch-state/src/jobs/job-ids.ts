@@ -4,13 +4,18 @@ import { attemptNumberOf, type Job } from "./job.ts";
 
 export const childId = (parentId: string, index: number) => `${parentId}:${index}`;
 
-/** The id of the job that was submitted: an array child's parent, or else the job itself. */
-export const rootIdOf = (jobId: string) => jobId.split(":", 1)[0] ?? jobId;
+export const nodeId = (parentId: string, index: number) => `${parentId}#${index}`;
 
-export function arrayIndexOf(jobId: string): number | undefined {
-  const index = /^[^:]+:(0|[1-9]\d*)$/.exec(jobId)?.[1];
-  return index === undefined ? undefined : Number(index);
+/** The id of the job that was submitted: the parent of an array child or a node, or else the job itself. */
+export const rootIdOf = (jobId: string) => jobId.split(/[:#]/, 1)[0] ?? jobId;
+
+function indexAfter(separator: string, jobId: string): number | undefined {
+  const [, found, index] = /^[^:#]+([:#])(0|[1-9]\d*)$/.exec(jobId) ?? [];
+  return found === separator ? Number(index) : undefined;
 }
+
+export const arrayIndexOf = (jobId: string) => indexAfter(":", jobId);
+export const nodeIndexOf = (jobId: string) => indexAfter("#", jobId);
 
 export function childIds(parentId: string, from: number, to: number): string[] {
   return Array.from({ length: to - from }, (_, i) => childId(parentId, from + i));
@@ -33,11 +38,11 @@ export function clusterArnOfTask(taskArn: string): string {
   return taskArn.slice(0, taskArn.lastIndexOf("/")).replace(":task/", ":cluster/");
 }
 
-/** `startedBy` may not hold a colon. */
-export const startedByOf = (jobId: string) => STARTED_BY_BATCH + jobId.replace(":", "_");
+/** `startedBy` may hold neither a colon nor a hash. */
+export const startedByOf = (jobId: string) => STARTED_BY_BATCH + jobId.replace(":", "_").replace("#", "/");
 
 export function jobIdOfStartedBy(startedBy: string | undefined): string | undefined {
   return startedBy?.startsWith(STARTED_BY_BATCH)
-    ? startedBy.slice(STARTED_BY_BATCH.length).replace("_", ":")
+    ? startedBy.slice(STARTED_BY_BATCH.length).replace("_", ":").replace("/", "#")
     : undefined;
 }

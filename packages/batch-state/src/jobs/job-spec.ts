@@ -1,17 +1,30 @@
-import { batchService } from "@slipway/aws-protocol";
+import { type Batch, batchService } from "@slipway/aws-protocol";
 import { defineCollection } from "@slipway/store";
 import { z } from "zod";
+import type { Job } from "./job.ts";
 
 /** The name of the one container of a job that has `containerProperties`. */
 export const DEFAULT_CONTAINER = "default";
 
-const jobSpecSchema = z.object({
-  id: z.string(),
-  /** With overrides and parameters applied. A spec has one of these two. */
+/** What one task runs. */
+const workloadSchema = z.object({
+  /** With overrides and parameters applied. A workload has one of these two. */
   container: batchService.shape("ContainerProperties").optional(),
   task: batchService.shape("EcsTaskProperties").optional(),
   /** What differs from the job definition, for each container in order. It goes to ECS as overrides. */
   overridden: z.array(z.object({ command: z.boolean(), variables: z.array(z.string()) })),
+});
+
+const nodeRangeSchema = workloadSchema.extend({
+  targetNodes: z.string(),
+  instanceTypes: z.array(z.string()).optional(),
+  consumableResourceProperties: batchService.shape("ConsumableResourceProperties").optional(),
+});
+
+/** A multi-node job's own workload is its main node's. */
+const jobSpecSchema = workloadSchema.extend({
+  id: z.string(),
+  nodeRanges: z.array(nodeRangeSchema).optional(),
   arraySize: z.number().optional(),
   parameters: batchService.map("ParametersMap"),
   tags: batchService.map("TagsMap"),
@@ -24,10 +37,27 @@ const jobSpecSchema = z.object({
   consumableResourceProperties: batchService.shape("ConsumableResourceProperties").optional(),
 });
 
-/** What a job is to run. Only its tags change, and an array's children share their parent's. */
+/** What a job is to run. Only its tags change, and array children and nodes share their parent's. */
 export type JobSpec = z.infer<typeof jobSpecSchema>;
+export type ResolvedWorkload = z.infer<typeof workloadSchema>;
+export type NodeRangeSpec = z.infer<typeof nodeRangeSchema>;
 
 export const jobSpecs = defineCollection({ name: "job-spec", schema: jobSpecSchema, idOf: ({ id }) => id });
+
+/** The shared spec as it applies to one job. A node runs its range's workload, and only its job is ever retried. */
+export function specOf({ node }: Job, spec: JobSpec): JobSpec {
+  const range = node && spec.nodeRanges?.[node.range];
+  if (!range) return spec;
+  const { container, task, overridden } = range;
+  return { ...spec, container, task, overridden, retryStrategy: undefined };
+}
+
+export type WorkloadContainer = Omit<Batch.TaskContainerProperties, "image"> &
+  Pick<Batch.ContainerProperties, "image" | "vcpus" | "memory">;
+
+export function containersOfWorkload({ container = {}, task }: ResolvedWorkload): WorkloadContainer[] {
+  return task?.containers ?? [container];
+}
 
 /** A container of `ecsProperties` may have no name. */
 export function containerNameOf({ name }: { name?: string }, index: number): string {

@@ -2,15 +2,19 @@ import { batchService } from "@slipway/aws-protocol";
 import { z } from "zod";
 
 const stopSchema = z.object({
-  cause: z.enum(["cancel", "terminate", "timeout", "queue-deleted", "restart"]),
+  cause: z.enum(["cancel", "terminate", "timeout", "queue-deleted", "restart", "main-node"]),
   reason: z.string(),
 });
+
+/** Of a task that has an address of its own. */
+const networkSchema = batchService.shape("NetworkInterface").optional();
 
 const attemptSchema = z.object({
   taskArn: z.string(),
   statusReason: z.string(),
   startedAtMs: z.number().optional(),
   stoppedAtMs: z.number(),
+  network: networkSchema,
   containers: z.array(z.object({ name: z.string(), exitCode: z.number().optional(), reason: z.string().optional() })),
 });
 
@@ -25,6 +29,10 @@ const placementSchema = z.object({
   startedAtMs: z.number().optional(),
   /** On the store's clock, for the timeout. */
   runningSinceMs: z.number().optional(),
+  network: networkSchema,
+  /** A node that has its room, and neither lease nor task until the main node runs and gives it `mainAddress`. */
+  awaitsMain: z.boolean().optional(),
+  mainAddress: z.string().optional(),
 });
 
 const arraySchema = z.object({
@@ -40,6 +48,29 @@ const arraySchema = z.object({
   stopSentTo: z.number().optional(),
 });
 
+const sizeFields = { milliVcpus: z.number(), memoryMiB: z.number(), gpus: z.number() };
+
+const nodeLayoutSchema = z.object({
+  count: z.number(),
+  main: z.number(),
+  /** Of all the nodes together. */
+  containers: z.number(),
+  /** In the order of the definition, each with the size of one node. Both ends are included. */
+  ranges: z.array(
+    z.object({ first: z.number(), last: z.number(), ...sizeFields, instanceType: z.string().optional() }),
+  ),
+});
+
+const nodePositionSchema = z.object({
+  index: z.number(),
+  count: z.number(),
+  main: z.number(),
+  /** An index into the layout's ranges. */
+  range: z.number(),
+  /** The job's attempt. The node may not have started in each earlier one. */
+  attempt: z.number(),
+});
+
 /** What changes as a job runs, and what lists and the scheduler need. The rest is in its `JobSpec`. */
 export const jobSchema = z.object({
   id: z.string(),
@@ -52,9 +83,7 @@ export const jobSchema = z.object({
   generation: z.number(),
   demand: z.object({
     platform: batchService.shape("PlatformCapability"),
-    milliVcpus: z.number(),
-    memoryMiB: z.number(),
-    gpus: z.number(),
+    ...sizeFields,
     consumables: z.array(z.object({ arn: z.string(), quantity: z.number() })).optional(),
   }),
   share: z.string().optional(),
@@ -80,6 +109,10 @@ export const jobSchema = z.object({
   attempts: z.array(attemptSchema),
   /** Only on an array's parent. */
   array: arraySchema.optional(),
+  /** Only on a multi-node job, whose `demand` is that of all its nodes. */
+  nodes: nodeLayoutSchema.optional(),
+  /** Only on one of its nodes. */
+  node: nodePositionSchema.optional(),
 });
 
 export type Job = z.infer<typeof jobSchema>;
@@ -87,11 +120,13 @@ export type Stop = z.infer<typeof stopSchema>;
 export type Attempt = z.infer<typeof attemptSchema>;
 export type Placement = z.infer<typeof placementSchema>;
 export type JobArray = z.infer<typeof arraySchema>;
+export type NodeLayout = z.infer<typeof nodeLayoutSchema>;
+export type NodePosition = z.infer<typeof nodePositionSchema>;
 
 export const isFinished = ({ status }: Job) => status === "SUCCEEDED" || status === "FAILED";
 
 /** The number of the attempt that is under way or comes next, from 1. */
-export const attemptNumberOf = ({ attempts }: Job) => attempts.length + 1;
+export const attemptNumberOf = ({ attempts, node }: Job) => node?.attempt ?? attempts.length + 1;
 
 /** Times come from two clocks. None that is reported from now on may be earlier than this. */
 export const latestTimeOf = ({ attempts, createdAtMs }: Job) => attempts.at(-1)?.stoppedAtMs ?? createdAtMs;

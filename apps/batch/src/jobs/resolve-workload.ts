@@ -1,0 +1,109 @@
+import { type Batch, batchErrors } from "@slipway/aws-protocol";
+import { containerNameOf, type ResolvedWorkload } from "@slipway/batch-state";
+import { checkTask } from "../resources/container-properties.ts";
+import { checkContainerProperties, type Platform } from "../resources/index.ts";
+import { allDistinct, checkCount, demand } from "../resources/input-checks.ts";
+import type { Workload } from "../resources/workload.ts";
+import { checkLaunchable } from "./check-launchable.ts";
+import { NO_EKS } from "./refusals.ts";
+
+type Overridable = Pick<Batch.ContainerProperties, "command" | "environment" | "resourceRequirements">;
+type Overrides = Pick<Batch.SubmitJobRequest, "containerOverrides" | "ecsPropertiesOverride" | "eksPropertiesOverride">;
+
+const REFERENCE = "Ref::";
+
+/** Applies overrides and parameters to what one task runs, and checks the result. */
+export function resolveWorkload(
+  workload: Workload,
+  request: Overrides,
+  parameters: Record<string, string>,
+  platform: Platform,
+): ResolvedWorkload {
+  if (workload.eksProperties) throw batchErrors.client(NO_EKS);
+  demand(!hasContent(request.eksPropertiesOverride), "eksPropertiesOverride can be set only for Batch on EKS jobs.");
+
+  if (workload.container) {
+    demand(
+      !hasContent(request.ecsPropertiesOverride),
+      "ecsPropertiesOverride can be set only for jobs with ecsProperties.",
+    );
+    const { vcpus, memory, instanceType, ...overrides } = request.containerOverrides ?? {};
+    const { merged, overridden } = applyOverrides(workload.container, overrides, parameters);
+    const container = {
+      ...merged,
+      vcpus: vcpus || merged.vcpus,
+      memory: memory || merged.memory,
+      instanceType: instanceType || merged.instanceType,
+    };
+    checkContainerProperties(container, platform);
+    checkLaunchable({ ...container, ...container.fargatePlatformConfiguration }, [container]);
+    return { container, overridden: [overridden] };
+  }
+
+  demand(!hasContent(request.containerOverrides), "containerOverrides cannot be set for jobs with ecsProperties.");
+  const task = workload.ecsProperties?.taskProperties[0];
+  demand(task, "The job definition has nothing to run.");
+  const overrides = overridesByContainer(task, request.ecsPropertiesOverride);
+  const results = task.containers.map((container, i) => applyOverrides(container, overrides[i] ?? {}, parameters));
+  const containers = results.map(({ merged }) => merged);
+  checkTask(task, containers, platform);
+  checkLaunchable(task, containers);
+  return { task: { ...task, containers }, overridden: results.map(({ overridden }) => overridden) };
+}
+
+/** In the order of the task's containers. An override needs no name if there is only one to choose. */
+function overridesByContainer(
+  task: Batch.EcsTaskProperties,
+  { taskProperties = [] }: Batch.EcsPropertiesOverride = {},
+): (Overridable | undefined)[] {
+  checkCount("taskProperties", taskProperties, 1);
+  const overrides = taskProperties[0]?.containers?.filter(hasContent) ?? [];
+  const names = task.containers.map(containerNameOf);
+  const targets = overrides.map(({ name }) => name || (names.length === 1 ? names[0] : undefined));
+  for (const target of targets) {
+    demand(target, "A container override needs a name when the job has several containers.");
+    demand(names.includes(target), `containerName ${target} must reference a defined container.`);
+  }
+  demand(allDistinct(targets), "A container can be overridden only once.");
+  return names.map((name) => overrides[targets.indexOf(name)]);
+}
+
+/** For "not set", clients send structures that hold nothing but empty lists and structures. */
+export function hasContent(value: unknown): boolean {
+  return typeof value === "object" && value !== null ? Object.values(value).some(hasContent) : Boolean(value);
+}
+
+function applyOverrides<T extends Overridable>(
+  container: T,
+  overrides: Overridable,
+  parameters: Record<string, string>,
+) {
+  if (overrides.command?.includes("")) throw batchErrors.invalidInput("Command cannot be empty");
+  const template = overrides.command?.length ? overrides.command : (container.command ?? []);
+  const command = template.map((argument) => substitute(argument, parameters));
+  const variables = (overrides.environment ?? []).map(({ name = "", value = "" }) => ({ name, value }));
+  const merged: T = {
+    ...container,
+    command,
+    environment: mergeBy("name", container.environment, variables),
+    resourceRequirements: mergeBy("type", container.resourceRequirements, overrides.resourceRequirements),
+  };
+  const overridden = {
+    command: JSON.stringify(command) !== JSON.stringify(container.command ?? []),
+    variables: variables.map(({ name }) => name),
+  };
+  return { merged, overridden };
+}
+
+function substitute(argument: string, parameters: Record<string, string>): string {
+  if (!argument.startsWith(REFERENCE)) return argument;
+  const name = argument.slice(REFERENCE.length);
+  const value = Object.hasOwn(parameters, name) ? parameters[name] : undefined;
+  if (value === undefined)
+    throw batchErrors.client(`Unable to substitute value. No parameter found for reference ${name}`);
+  return value;
+}
+
+function mergeBy<T>(key: keyof T, base: T[] = [], overrides: T[] = []): T[] {
+  return [...new Map([...base, ...overrides].map((entry) => [entry[key], entry])).values()];
+}
