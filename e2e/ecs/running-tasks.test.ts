@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { createGate, createJournal, shell } from "../support/jobs.ts";
 import { useSlipway } from "../support/slipway.ts";
-import { after, GROUP, launchTask } from "./launch-task.ts";
+import { after, defineTask, followTask, GROUP, launchTask } from "./launch-task.ts";
 
 const slipway = useSlipway(["--max-log-mib", "2", "--time-scale", "50"]);
 const run = (...task) => launchTask(slipway, ...task);
@@ -64,7 +64,6 @@ describe("a task", () => {
     ["a host path", { mountPoints: [{ sourceVolume: "v", containerPath: "/v" }] }, hostVolume, /--allow-mount/],
     ["a user, on the process driver", { user: "nobody" }, {}, /^CannotCreateContainerError: .*process/],
     ["every GPU, on the process driver", { resourceRequirements: [{ type: "GPU", value: "ALL" }] }, {}, /GPUs/],
-    ["secrets", { secrets: [{ name: "S", valueFrom: "s" }] }, { executionRoleArn: "role" }, /does not support secrets/],
   ])("fails to start, with no exit code, for %s", async (_name, container, definition, reason) => {
     const task = await (await run([{ script: "true", ...container }], { definition })).reaches("STOPPED");
     expect(task).toMatchObject({ stopCode: "TaskFailedToStart", stoppedReason: expect.stringMatching(reason) });
@@ -184,5 +183,19 @@ describe("health checks", () => {
       stopCode: "TaskFailedToStart",
       stoppedReason: expect.stringContaining("first stopped before it was healthy"),
     });
+  });
+});
+
+describe("StartTask", () => {
+  it("runs a task on the cluster's instance, and reports any other as missing", async () => {
+    const taskDefinition = await defineTask(slipway, [{ script: "echo started" }]);
+    const [instance] = (await slipway.ecs.listContainerInstances({})).containerInstanceArns;
+    const start = (...containerInstances) => slipway.ecs.startTask({ taskDefinition, containerInstances });
+    const failures = [{ arn: instance.replace(/[^/]+$/, "other"), reason: "MISSING" }];
+    const answer = await start(instance, "other");
+    expect(answer).toMatchObject({ tasks: [{ containerInstanceArn: instance, launchType: "EC2" }], failures });
+    expect(await followTask(slipway, answer.tasks[0].taskArn).finalOutput()).toEqual(["started"]);
+    expect(await start("other")).toMatchObject({ tasks: [], failures });
+    await expect(start()).rejects.toMatchObject({ name: "InvalidParameterException" });
   });
 });

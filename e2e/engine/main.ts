@@ -31,6 +31,8 @@ async function main(command: string[]): Promise<number> {
     console.error(`error: No Docker engine answers, and ${obstacle}.`);
     return 1;
   }
+  // For the tests of pulls. Nothing can be installed inside the engine's namespace.
+  installPrograms({ "docker-registry": "docker-registry" });
   await using engine = await PrivateEngine.create();
   const env = { DOCKER_HOST: engine.host, TEST_ENGINE: "private", TESTCONTAINERS_RYUK_DISABLED: "true" };
   return await runCommand([...engine.enter, ...command], env);

@@ -108,6 +108,7 @@ export class SimulatedEngine {
       name: "docker",
       refusal: () => undefined,
       probe: () => call(() => ({ description: "simulated" })),
+      findImage: (image) => call(() => (this.#images.has(image) ? {} : undefined)),
       create: (spec) => call(() => this.#create(spec)),
       start: (id) => call(() => this.#start(this.containers.get(id))),
       inspect: (id) => call(() => this.containers.get(id)?.state ?? { status: "gone" }),

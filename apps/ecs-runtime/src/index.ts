@@ -47,7 +47,7 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
   return {
     name: "ecs-runtime",
     api: createApi(ecsService, operations, { store, settings }, () => import("./coverage.ts")),
-    routes: createRoutes({ ...holdupRoutes }, context),
+    routes: createRoutes({ ...holdupRoutes, "GET /pulls": async () => ({ pulls: owner.pulls }) }, context),
     prepare: () => owner.prepare(),
     async start() {
       await owner.start();

@@ -10,8 +10,10 @@ export interface Driver {
   probe(): Promise<RuntimeInfo>;
   /** Why this runtime can never run the spec, if so. It does no I/O. */
   refusal(spec: ContainerSpec): string | undefined;
+  /** Nothing if the image needs a pull. */
+  findImage(image: string): Promise<{ digest?: string } | undefined>;
   /** Fetches an image. May take minutes. Throws `ContainerError` if the image cannot be had. */
-  pull(image: string, signal: AbortSignal): Promise<void>;
+  pull(image: string, signal: AbortSignal, options?: PullOptions): Promise<void>;
   /**
    * Makes a container without starting it, and gives its id. If one has this name already, gives that one's id.
    * Throws `ImageAbsentError` if the image needs a pull, and `ContainerError` if the spec is rejected.
@@ -54,6 +56,23 @@ export interface Driver {
 
 /** `signalledId` is a container that has been told to end, by whomever. It comes before that container's end does. */
 export type ChangeListener = (taskId: string, signalledId?: string) => void;
+
+export interface RegistryCredentials {
+  username: string;
+  password: string;
+}
+
+/** The total grows as more layers begin. */
+export interface PullProgress {
+  currentBytes: number;
+  totalBytes: number;
+}
+
+export interface PullOptions {
+  /** Without them, the user's own for the runtime are used. */
+  credentials?: RegistryCredentials;
+  onProgress?(progress: PullProgress): void;
+}
 
 export interface RuntimeInfo {
   /** One line for health and logs: the runtime, its version, and anything that it does not enforce. */

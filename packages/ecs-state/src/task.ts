@@ -24,7 +24,7 @@ const taskContainerSchema = z.object({
     .optional(),
   /** `tentative`: it asks for host ports that it can do without. `any`: it could not start with them. */
   hostPorts: z.enum(["tentative", "any"]).optional(),
-  /** The container that could not start, which must go before another takes its name. */
+  /** An earlier container that never ran, which must go before another takes its name. */
   discardedId: z.string().optional(),
   startedAtMs: z.number().optional(),
   /** On the store's clock, for `startTimeout`. */

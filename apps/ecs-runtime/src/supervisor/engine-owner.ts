@@ -3,6 +3,7 @@ import { type QueueWorker, Repeater } from "@slipway/queues";
 import type { Finding } from "@slipway/reconciler";
 import type { RuntimeHealth } from "@slipway/service";
 import { acquireLease, type Lease, LeaseLostError } from "@slipway/store";
+import type { PullReport } from "./image-pulls.ts";
 import { Supervisor, type SupervisorContext } from "./supervisor.ts";
 
 const LEASE_TERM_MS = 6_000;
@@ -52,6 +53,10 @@ export class EngineOwner {
 
   get workers(): QueueWorker[] {
     return this.tenure ? [this.tenure.supervisor.worker] : [];
+  }
+
+  get pulls(): PullReport[] {
+    return this.tenure?.supervisor.pulls.report() ?? [];
   }
 
   health(): RuntimeHealth {

@@ -5,7 +5,8 @@ import { ImagePulls } from "./image-pulls.ts";
 function setUp(probe = () => Promise.reject(new RuntimeUnavailableError("away"))) {
   const begun = [];
   const woken = [];
-  const pull = (image, signal) => new Promise((resolve, reject) => begun.push({ image, signal, resolve, reject }));
+  const pull = (image, signal, options) =>
+    new Promise((resolve, reject) => begun.push({ image, signal, ...options, resolve, reject }));
   return { begun, woken, pulls: new ImagePulls({ pull, probe }, (taskId) => woken.push(taskId)) };
 }
 
@@ -46,4 +47,15 @@ it("abandons a pull when the last task that waits for it has stopped", () => {
   expect(begun[0].signal.aborted).toBe(false);
   pulls.forget("b");
   expect(begun[0].signal.aborted).toBe(true);
+});
+
+it("reports each pull's progress, and keeps pulls with other credentials apart", () => {
+  const { begun, pulls } = setUp();
+  pulls.request("a", "image");
+  pulls.request("b", "image", { username: "user", password: "hush" });
+  begun[1].onProgress({ currentBytes: 1, totalBytes: 2 });
+  expect(pulls.report()).toEqual([
+    { image: "image", taskIds: ["a"], currentBytes: 0, totalBytes: 0 },
+    { image: "image", taskIds: ["b"], currentBytes: 1, totalBytes: 2 },
+  ]);
 });

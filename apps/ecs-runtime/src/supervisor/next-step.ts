@@ -20,6 +20,8 @@ export type CreatedContainer = TaskContainer & { runtimeId: string };
 
 export type Step =
   | { kind: "create"; container: TaskContainer }
+  /** It is tied to a container that is being made anew, so it must be too. */
+  | { kind: "discard"; container: CreatedContainer }
   | { kind: "start"; containers: CreatedContainer[] }
   /** Stores what the runtime says of a container. */
   | { kind: "record"; container: CreatedContainer; state: ContainerState }
@@ -83,9 +85,11 @@ function startingStep(situation: Situation): Step {
   }
   // All are created before any starts, so that a missing image fails the task before it has done anything.
   const uncreated = pending.filter(({ runtimeId }) => runtimeId === undefined);
-  const creatable = uncreated.find(({ name }) =>
-    sourcesOf(definitionOf(situation, name) ?? {}).every((source) => !uncreated.some((other) => other.name === source)),
-  );
+  const hasSources = ({ name }: TaskContainer) =>
+    sourcesOf(definitionOf(situation, name) ?? {}).every((source) => !uncreated.some((other) => other.name === source));
+  const outdated = pending.filter(isCreated).find((container) => !hasSources(container));
+  if (outdated) return { kind: "discard", container: outdated };
+  const creatable = uncreated.find(hasSources);
   if (creatable) return { kind: "create", container: creatable };
 
   const ready: CreatedContainer[] = [];

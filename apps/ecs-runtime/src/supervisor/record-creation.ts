@@ -1,7 +1,8 @@
 import { AwsError } from "@slipway/aws-protocol";
-import { changeContainer, streamRefOf, type Task, type TaskContainer } from "@slipway/ecs-state";
+import { changeContainer, streamRefOf, type Task } from "@slipway/ecs-state";
 import { ensureLogStream } from "@slipway/logs-state";
 import type { Transaction } from "@slipway/store";
+import type { MadeContainer } from "./container-maker.ts";
 import type { ContainerSource } from "./container-source.ts";
 import { logStreamOf } from "./container-spec.ts";
 import { failToStart } from "./record-state.ts";
@@ -11,7 +12,7 @@ export async function recordCreation(
   tx: Transaction,
   task: Task,
   source: ContainerSource,
-  made: Partial<TaskContainer> & { runtimeId: string },
+  made: MadeContainer,
 ): Promise<Task> {
   const { container, definition } = source;
   const logStream = container.logStream ?? logStreamOf(source, made.runtimeId);

@@ -1,5 +1,12 @@
 import type { ContainerState } from "@slipway/drivers";
-import { beginStop, changeContainer, INTERRUPTED_STOP_CODE, interrupt, type Task } from "@slipway/ecs-state";
+import {
+  beginStop,
+  changeContainer,
+  INTERRUPTED_STOP_CODE,
+  interrupt,
+  type Task,
+  type TaskContainer,
+} from "@slipway/ecs-state";
 
 const OUT_OF_MEMORY = "OutOfMemoryError: Container killed due to memory usage";
 
@@ -15,7 +22,12 @@ export function failToStart(task: Task, name: string, reason: string, nowMs: num
 export function recordRefusedStart(task: Task, name: string, cause: string, nowMs: number): Task {
   const container = task.containers.find((each) => each.name === name);
   if (container?.hostPorts !== "tentative") return failToStart(task, name, cannotStart(cause), nowMs);
-  return changeContainer(task, name, { hostPorts: "any", runtimeId: undefined, discardedId: container.runtimeId });
+  return discard(changeContainer(task, name, { hostPorts: "any" }), container);
+}
+
+/** Has a container that never ran made anew. */
+export function discard(task: Task, { name, runtimeId }: TaskContainer): Task {
+  return changeContainer(task, name, { runtimeId: undefined, discardedId: runtimeId });
 }
 
 export function abandonUnstarted(task: Task): Task {

@@ -25,7 +25,7 @@ const MIB = 1024 * 1024;
 /** Whatever watches the lease or the runtime reports these once, and a lost race is simply run again. */
 const ROUTINE_ERRORS = [LeaseLostError, RuntimeUnavailableError, ContentionError];
 
-export interface SupervisorContext extends Pick<AppContext, "store" | "transport" | "settings" | "log"> {
+export interface SupervisorContext extends Pick<AppContext, "store" | "transport" | "settings" | "log" | "gateway"> {
   driver: Driver;
   report(findings: Finding[]): void;
 }
@@ -37,7 +37,7 @@ export class Supervisor {
   private readonly context: SupervisorContext;
   readonly worker: QueueWorker;
   private readonly checker: Repeater;
-  private readonly pulls: ImagePulls;
+  readonly pulls: ImagePulls;
   private readonly pumps: OutputPumps;
   private readonly slots: ContainerSlots;
   private readonly runner: TaskRunner;
@@ -47,7 +47,7 @@ export class Supervisor {
   private shuttingDown = false;
 
   constructor(context: SupervisorContext, lease: Lease) {
-    const { transport, settings, driver } = context;
+    const { transport, settings, driver, gateway, log } = context;
     const { store } = lease;
     const wake = (taskId: string) => this.worker.wake(taskId);
     const onError = (error: unknown) => this.handleError(error);
@@ -61,6 +61,8 @@ export class Supervisor {
       store,
       driver,
       settings,
+      gateway,
+      log,
       pulls,
       pumps,
       slots,

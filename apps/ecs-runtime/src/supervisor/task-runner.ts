@@ -1,6 +1,5 @@
 import type { Ecs } from "@slipway/aws-protocol";
-import type { Settings } from "@slipway/config";
-import { ContainerError, type ContainerState, type Driver, ImageAbsentError } from "@slipway/drivers";
+import { ContainerError, type ContainerState } from "@slipway/drivers";
 import {
   changeContainer,
   deriveStatus,
@@ -14,25 +13,18 @@ import {
   tasks,
 } from "@slipway/ecs-state";
 import type { NextLook } from "@slipway/queues";
-import type { Lease, Store, Transaction } from "@slipway/store";
+import type { Lease, Transaction } from "@slipway/store";
+import { ContainerMaker, type MakerParts } from "./container-maker.ts";
 import type { ContainerSlots } from "./container-slots.ts";
 import { type ContainerSource, sourceOf } from "./container-source.ts";
-import { containerSpec } from "./container-spec.ts";
-import { checkHostAccess, checkHostPathsUnmoved, type HostConsent } from "./host-access.ts";
-import { HostPorts } from "./host-ports.ts";
-import type { ImagePulls } from "./image-pulls.ts";
+import { checkHostPathsUnmoved } from "./host-access.ts";
 import { type CreatedContainer, isCreated, nextStep, type Step } from "./next-step.ts";
 import type { OutputPumps } from "./output-pumps.ts";
 import { recordCreation } from "./record-creation.ts";
-import { abandonUnstarted, failToStart, recordRefusedStart, recordState } from "./record-state.ts";
-import { unsupportedFeatureReason } from "./unsupported-features.ts";
+import { abandonUnstarted, discard, failToStart, recordRefusedStart, recordState } from "./record-state.ts";
 
-export interface TaskRunnerParts {
-  store: Store;
+export interface TaskRunnerParts extends MakerParts {
   lease: Lease;
-  driver: Driver;
-  settings: HostConsent & Pick<Settings, "timeScale">;
-  pulls: ImagePulls;
   pumps: OutputPumps;
   slots: ContainerSlots;
   isShuttingDown(): boolean;
@@ -49,12 +41,13 @@ const LOOK_AFTER_KILL_MS = 500;
 /** Carries out tasks' steps. A crash between any two lines here is made good by the next look. */
 export class TaskRunner {
   private readonly parts: TaskRunnerParts;
-  private readonly hostPorts = new HostPorts();
+  private readonly maker: ContainerMaker;
   /** By task: the containers that have been told to end, until that is stored. */
   private readonly signalled = new Map<string, Set<string>>();
 
   constructor(parts: TaskRunnerParts) {
     this.parts = parts;
+    this.maker = new ContainerMaker(parts);
   }
 
   noteSignal(taskId: string, runtimeId: string): void {
@@ -123,6 +116,8 @@ export class TaskRunner {
     switch (step.kind) {
       case "create":
         return this.create(sourceOf(task, taskDefinition, step.container));
+      case "discard":
+        return this.commit(task, (current) => discard(current, step.container));
       case "start":
         return this.start(task, step.containers);
       case "record":
@@ -149,42 +144,24 @@ export class TaskRunner {
   }
 
   private async create(source: ContainerSource): Promise<Outcome> {
-    const { driver, settings, slots } = this.parts;
     const { task, container } = source;
-    if (!slots.take(task.id, task.containers.length)) return { againAtMs: undefined };
-    let made: Parameters<typeof recordCreation>[3];
-    try {
-      const { spec, isTentative } = this.hostPorts.assign(
-        await checkHostAccess(containerSpec(source, settings.timeScale), settings),
-        source,
-      );
-      const refusal = unsupportedFeatureReason(source) ?? driver.refusal(spec);
-      if (refusal) throw new ContainerError(refusal);
-      const hostPaths = spec.mounts.flatMap((mount) => (mount.kind === "host" ? mount.hostPath : []));
-      if (container.discardedId) await driver.remove(container.discardedId);
-      made = {
-        runtimeId: await driver.create(spec),
-        hostPaths: hostPaths.length > 0 ? hostPaths : undefined,
-        healthStatus: spec.healthCheck && "UNKNOWN",
-        hostPorts: isTentative ? "tentative" : container.hostPorts,
-      };
-    } catch (error) {
-      if (error instanceof ImageAbsentError) return this.awaitImage(task, container);
-      if (error instanceof ContainerError)
-        return this.fail(task, container, `CannotCreateContainerError: ${error.message}`);
-      throw error;
+    if (!this.parts.slots.take(task.id, task.containers.length)) return { againAtMs: undefined };
+    const making = await this.maker.make(source);
+    switch (making.kind) {
+      case "made":
+        return this.commit(task, (current, _nowMs, tx) => recordCreation(tx, current, source, making.made));
+      case "failed":
+        return this.fail(task, container, making.reason);
+      case "pulling":
+        return this.awaitImage(task);
+      case "later":
+        return { againAtMs: making.atMs };
     }
-    return this.commit(task, (current, _nowMs, tx) => recordCreation(tx, current, source, made));
   }
 
-  private async awaitImage(task: Task, container: TaskContainer): Promise<Outcome> {
+  private async awaitImage(task: Task): Promise<Outcome> {
     // A slow pull must not keep other tasks from their turn.
     if (!task.containers.some(isCreated)) this.parts.slots.release(task.id);
-    const failure = this.parts.pulls.request(task.id, container.image);
-    if (failure !== undefined) {
-      const reason = `CannotPullContainerError: pull image manifest has been retried 1 time(s): failed to resolve ref ${container.image}: ${failure}`;
-      return this.fail(task, container, reason);
-    }
     if (task.pullStartedAtMs === undefined) {
       await this.commit(task, (current, nowMs) => ({ ...current, lastStatus: "PENDING", pullStartedAtMs: nowMs }));
     }
@@ -293,7 +270,7 @@ export class TaskRunner {
     // The reconciler removes, and reports, whatever this leaves.
     await Promise.allSettled(created.map(({ runtimeId }) => driver.remove(runtimeId)));
     if (task && mayHoldMore(task, definition)) await driver.release(taskId).catch(() => undefined);
-    this.hostPorts.release(taskId);
+    this.maker.forget(taskId);
   }
 }
 

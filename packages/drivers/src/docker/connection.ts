@@ -15,6 +15,8 @@ export interface EngineRequest {
   body?: object;
   /** A tar archive, in place of a body. */
   file?: Buffer;
+  /** A registry's credentials, which go in a header. */
+  authconfig?: object;
   timeoutMs?: number;
 }
 
@@ -70,7 +72,7 @@ export class Connection {
   }
 
   #dial(
-    { method, path, query = {}, body = {}, file }: EngineRequest,
+    { method, path, query = {}, body = {}, file, authconfig }: EngineRequest,
     abortSignal: AbortSignal,
   ): Promise<IncomingMessage> {
     // A client picks its default socket once, and Docker Desktop's may appear after Slipway has started.
@@ -78,7 +80,7 @@ export class Connection {
     const options = { _query: query, _body: body };
     return new Promise((resolve, reject) => {
       modem.dial(
-        { method, path: `${path}?`, options, file, abortSignal, isStream: true, statusCodes: ANY_STATUS },
+        { method, path: `${path}?`, options, file, authconfig, abortSignal, isStream: true, statusCodes: ANY_STATUS },
         // With `isStream` the result is the response itself.
         (error, response) => (error ? reject(error) : resolve(response as IncomingMessage)),
       );

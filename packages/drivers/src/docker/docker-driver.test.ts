@@ -24,6 +24,8 @@ let driver;
 beforeEach(async () => {
   engine = await startMockEngine();
   vi.stubEnv("DOCKER_HOST", engine.host);
+  // The user's own credentials stay out of it.
+  vi.stubEnv("DOCKER_CONFIG", "/nonexistent");
   driver = await createDriver({ runtime: "docker", storeId: "s1", dataDir: "", maxLogBytes: 4_000 });
 });
 
@@ -291,6 +293,17 @@ describe("pull", () => {
   ])("reports a failure that comes as a %s", async (_, answer) => {
     engine.on(PULL, answer);
     await expect(driver.pull("a", never)).rejects.toEqual(new ContainerError("why"));
+  });
+
+  it("adds up the layers' downloads", async () => {
+    const news = (id, status, current, total) => JSON.stringify({ id, status, progressDetail: { current, total } });
+    const lines = [news("a", "Downloading", 1, 10), news("b", "Downloading", 2, 20), news("a", "Download complete")];
+    engine.on(PULL, (response) => response.end([...lines, news("a", "Extracting", 3, 10)].join("\r\n")));
+    const seen = [];
+    await driver.pull("a", never, {
+      onProgress: ({ currentBytes, totalBytes }) => seen.push(`${currentBytes}/${totalBytes}`),
+    });
+    expect(seen).toEqual(["1/10", "3/30", "12/30", "12/30"]);
   });
 
   it("does not take a broken stream for success", async () => {

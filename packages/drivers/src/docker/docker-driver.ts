@@ -11,6 +11,7 @@ import {
   ImageAbsentError,
   type OutputFrame,
   type OutputOptions,
+  type PullOptions,
   type RuntimeInfo,
   type Sandbox,
   type UnusedResource,
@@ -24,7 +25,7 @@ import { endedByRecovery } from "./engine-crash.ts";
 import { readLogs } from "./log-reader.ts";
 import { containerName, NETWORK_LABEL, STORE_LABEL, sandboxName, sharedVolumeName, TASK_LABEL } from "./naming.ts";
 import type { NetworkPlace } from "./network-request.ts";
-import { pullImage } from "./pull-image.ts";
+import { findImage, pullImage } from "./pull-image.ts";
 import { toSandboxRequest } from "./sandbox.ts";
 import { importSandboxImage } from "./sandbox-image.ts";
 import { StoreResources } from "./store-resources.ts";
@@ -75,8 +76,12 @@ export class DockerDriver implements Driver {
     return dockerRefusal(spec);
   }
 
-  pull(image: string, signal: AbortSignal): Promise<void> {
-    return pullImage(this.#engine, image, signal);
+  findImage(image: string): Promise<{ digest: string } | undefined> {
+    return findImage(this.#engine, image);
+  }
+
+  pull(image: string, signal: AbortSignal, options: PullOptions = {}): Promise<void> {
+    return pullImage(this.#engine, image, signal, options);
   }
 
   async create(spec: ContainerSpec): Promise<string> {

@@ -51,7 +51,11 @@ export class ProcessDriver implements Driver {
     return processRefusal(spec);
   }
 
-  /** Commands come from the host, so there is nothing to fetch. */
+  /** Commands come from the host, so every image is there and none is fetched. */
+  async findImage(): Promise<{ digest?: string }> {
+    return {};
+  }
+
   async pull(): Promise<void> {}
 
   async create(spec: ContainerSpec): Promise<string> {

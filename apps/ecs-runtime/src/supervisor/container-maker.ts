@@ -1,0 +1,113 @@
+import type { Settings } from "@slipway/config";
+import { ContainerError, type Driver, ImageAbsentError } from "@slipway/drivers";
+import type { Task, TaskContainer } from "@slipway/ecs-state";
+import type { AppContext } from "@slipway/service";
+import type { ContainerSource } from "./container-source.ts";
+import { containerSpec } from "./container-spec.ts";
+import { findImage } from "./find-image.ts";
+import { checkHostAccess, type HostConsent } from "./host-access.ts";
+import { HostPorts } from "./host-ports.ts";
+import type { ImagePulls } from "./image-pulls.ts";
+import { fetchRegistryCredentials, withFetchedEnvironment } from "./inputs/fetch-inputs.ts";
+import { InputError } from "./inputs/input-error.ts";
+
+export interface MakerParts extends Pick<AppContext, "store" | "gateway" | "log"> {
+  driver: Driver;
+  settings: HostConsent & Pick<Settings, "timeScale">;
+  pulls: ImagePulls;
+}
+
+export type MadeContainer = Partial<TaskContainer> & { runtimeId: string };
+
+type Making =
+  | { kind: "made"; made: MadeContainer }
+  | { kind: "failed"; reason: string }
+  /** The task is woken when the pull ends. */
+  | { kind: "pulling" }
+  | { kind: "later"; atMs: number };
+
+const FETCH_AGAIN_MS = 500;
+/** Long enough for a service that is starting or restarting. */
+const MOST_FETCHES = 30;
+
+/** Gathers what a container needs, and has the runtime create it. It commits nothing. */
+export class ContainerMaker {
+  private readonly parts: MakerParts;
+  private readonly hostPorts = new HostPorts();
+  /** By task: how often a service was away when it asked for secrets or files. */
+  private readonly failedFetches = new Map<string, number>();
+  private readonly warnings = new Set<string>();
+
+  constructor(parts: MakerParts) {
+    this.parts = parts;
+  }
+
+  async make(source: ContainerSource): Promise<Making> {
+    try {
+      return await this.create(source);
+    } catch (error) {
+      if (error instanceof ContainerError) {
+        return { kind: "failed", reason: `CannotCreateContainerError: ${error.message}` };
+      }
+      if (!(error instanceof InputError)) throw error;
+      const fetches = (this.failedFetches.get(source.task.id) ?? 0) + 1;
+      if (!error.isTransient || fetches >= MOST_FETCHES) return { kind: "failed", reason: error.message };
+      this.failedFetches.set(source.task.id, fetches);
+      return { kind: "later", atMs: this.parts.store.nowMs() + FETCH_AGAIN_MS };
+    }
+  }
+
+  /** For a task whose containers have gone. */
+  forget(taskId: string): void {
+    this.failedFetches.delete(taskId);
+    this.hostPorts.release(taskId);
+  }
+
+  private async create(source: ContainerSource): Promise<Making> {
+    const { driver, settings, gateway } = this.parts;
+    const { container } = source;
+    const wanted = containerSpec(await withFetchedEnvironment(source, gateway), settings.timeScale);
+    const { spec, isTentative } = this.hostPorts.assign(await checkHostAccess(wanted, settings), source);
+    const refusal = driver.refusal(spec);
+    if (refusal) throw new ContainerError(refusal);
+    if (container.discardedId) await driver.remove(container.discardedId);
+
+    const found = await findImage(driver, spec.image);
+    const runtimeId = found && (await driver.create({ ...spec, image: found.image }).catch(ignoreAbsentImage));
+    if (runtimeId === undefined) return this.awaitImage(source);
+    this.warnOfUnmappedPorts(source.task);
+    const hostPaths = spec.mounts.flatMap((mount) => (mount.kind === "host" ? mount.hostPath : []));
+    const made: MadeContainer = {
+      runtimeId,
+      imageDigest: found?.digest,
+      hostPaths: hostPaths.length > 0 ? hostPaths : undefined,
+      healthStatus: spec.healthCheck && "UNKNOWN",
+      hostPorts: isTentative ? "tentative" : container.hostPorts,
+    };
+    return { kind: "made", made };
+  }
+
+  private async awaitImage(source: ContainerSource): Promise<Making> {
+    const { image } = source.container;
+    const credentials = await fetchRegistryCredentials(source, this.parts.gateway);
+    const failure = this.parts.pulls.request(source.task.id, image, credentials);
+    if (failure === undefined) return { kind: "pulling" };
+    const reason = `CannotPullContainerError: pull image manifest has been retried 1 time(s): failed to resolve ref ${image}: ${failure}`;
+    return { kind: "failed", reason };
+  }
+
+  /** A Service Connect name leads straight to the task. There is no proxy that could change the port. */
+  private warnOfUnmappedPorts({ serviceConnectAliases = [] }: Task): void {
+    for (const { dnsName, port, containerPort } of serviceConnectAliases) {
+      const warning = `Service Connect: ${dnsName} answers on its container port ${containerPort}, not on port ${port}.`;
+      if (port === containerPort || this.warnings.has(warning)) continue;
+      this.warnings.add(warning);
+      this.parts.log.warn(warning);
+    }
+  }
+}
+
+/** It was removed just after it was found. */
+function ignoreAbsentImage(error: unknown): undefined {
+  if (!(error instanceof ImageAbsentError)) throw error;
+}
