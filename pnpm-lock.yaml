@@ -196,6 +196,9 @@ importers:
       '@slipway/aws-protocol':
         specifier: workspace:*
         version: link:../../packages/aws-protocol
+      '@slipway/ecs-state':
+        specifier: workspace:*
+        version: link:../../packages/ecs-state
       '@slipway/queues':
         specifier: workspace:*
         version: link:../../packages/queues

@@ -3,6 +3,9 @@ import type { App, AppContext, Program } from "@slipway/service";
 
 /** By signing name. Each is loaded by its first request, since most runs use few of them. */
 const SERVICES = new Map<string | undefined, () => Promise<{ createEndpoint(context: AppContext): Endpoint }>>([
+  ["ec2", () => import("./ec2/index.ts")],
+  ["iam", () => import("./iam/index.ts")],
+  ["sts", () => import("./sts/index.ts")],
   ["secretsmanager", () => import("./secrets/index.ts")],
   ["ssm", () => import("./ssm/index.ts")],
 ]);

@@ -13,8 +13,8 @@ function partitionOf(region: string): string {
 }
 
 export function formatArn(service: string, { account, region }: Scope, resource: string): string {
-  // IAM is global: its ARNs name no region.
-  return `arn:${partitionOf(region)}:${service}:${service === "iam" ? "" : region}:${account}:${resource}`;
+  const isGlobal = service === "iam" || service === "sts";
+  return `arn:${partitionOf(region)}:${service}:${isGlobal ? "" : region}:${account}:${resource}`;
 }
 
 export function parseArn(text: string): Arn | undefined {

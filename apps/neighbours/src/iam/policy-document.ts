@@ -18,3 +18,6 @@ export function checkPolicyDocument(text: string, kind: "identity" | "resource",
   }
   return text;
 }
+
+/** IAM's limits on a policy do not count white space. */
+export const policySize = (document: string) => document.replace(/\s/g, "").length;

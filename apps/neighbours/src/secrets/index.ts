@@ -7,5 +7,5 @@ import * as annotate from "./policies-and-tags.ts";
 import { getRandomPassword } from "./random-password.ts";
 import * as values from "./values.ts";
 
-export const createEndpoint = (context: AppContext) =>
-  createApi(secretsManagerService, { ...lifecycle, ...list, ...annotate, ...values, getRandomPassword }, context);
+export const handlers = { ...lifecycle, ...list, ...annotate, ...values, getRandomPassword };
+export const createEndpoint = (context: AppContext) => createApi(secretsManagerService, handlers, context);

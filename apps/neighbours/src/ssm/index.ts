@@ -6,5 +6,5 @@ import * as list from "./list-parameters.ts";
 import * as read from "./read-parameters.ts";
 import * as write from "./write-parameters.ts";
 
-export const createEndpoint = (context: AppContext) =>
-  createApi(ssmService, { ...annotate, ...list, ...read, ...write }, context);
+export const handlers = { ...annotate, ...list, ...read, ...write };
+export const createEndpoint = (context: AppContext) => createApi(ssmService, handlers, context);
