@@ -103,6 +103,68 @@ describe.concurrent("a service", () => {
     expect(await service.tasks("STOPPED")).toHaveLength(3);
   });
 
+  it("rolls back when its deployment is stopped", async () => {
+    const service = await createService(slipway);
+    await service.settles();
+    const update = await service.update({ taskDefinition: await registerScript(slipway, "exit 1") });
+    const serviceDeploymentArn = update.currentServiceDeployment;
+    await slipway.ecs.stopServiceDeployment({ serviceDeploymentArn, stopType: "ROLLBACK" });
+    expect((await service.settles()).taskDefinition).toBe(service.created.taskDefinition);
+    const described = await slipway.ecs.describeServiceDeployments({ serviceDeploymentArns: [serviceDeploymentArn] });
+    expect(described.serviceDeployments).toMatchObject([{ status: "ROLLBACK_SUCCESSFUL" }]);
+  });
+
+  it("keeps a protected task until the protection is lifted", async () => {
+    const service = await createService(slipway);
+    await service.settles();
+    const request = { cluster: "default", tasks: arnsOf(await service.tasks()) };
+    await slipway.ecs.updateTaskProtection({ ...request, protectionEnabled: true });
+    await service.update({ desiredCount: 0 });
+    await eventually(async () => (await service.events()).at(-1), expect.stringContaining("1 tasks under protection"));
+    expect((await slipway.ecs.getTaskProtection(request)).protectedTasks).toMatchObject([{ protectionEnabled: true }]);
+    await slipway.ecs.updateTaskProtection({ ...request, protectionEnabled: false });
+    await service.settles(0);
+    expect((await slipway.ecs.getTaskProtection(request)).failures).toMatchObject([
+      { reason: "TASK_STOPPING_OR_STOPPED" },
+    ]);
+  });
+
+  it("with an external controller, runs each task set at its scale", async () => {
+    const { ecs } = slipway;
+    const service = await createService(slipway, { desiredCount: 3, deploymentController: { type: "EXTERNAL" } });
+    const host = { cluster: "default", service: service.name };
+    const taskDefinition = await registerScript(slipway);
+    const create = async (value) => (await ecs.createTaskSet({ ...host, taskDefinition, scale: { value } })).taskSet;
+    const [blue, green] = [await create(50), await create(0)];
+    const steady = ({ id }, runningCount) => ({ id, runningCount, stabilityStatus: "STEADY_STATE" });
+    await service.reaches({ taskSets: [steady(green, 0), steady(blue, 2)] });
+
+    await ecs.updateTaskSet({ ...host, taskSet: green.taskSetArn, scale: { value: 1 } });
+    await ecs.updateServicePrimaryTaskSet({ ...host, primaryTaskSet: green.id });
+    expect((await refusal(ecs.deleteTaskSet({ ...host, taskSet: blue.id }))).message).toMatch(/above 0/);
+    await ecs.deleteTaskSet({ ...host, taskSet: blue.id, force: true });
+    await service.reaches({ taskDefinition, taskSets: [{ ...steady(green, 1), status: "PRIMARY" }] });
+    expect(await service.tasks()).toMatchObject([{ startedBy: green.id, lastStatus: "RUNNING" }]);
+    expect((await ecs.describeTaskSets({ ...host, taskSets: [blue.id] })).failures).toMatchObject([
+      { reason: "MISSING" },
+    ]);
+  });
+
+  it("keeps a deleted task definition for as long as it uses it", async () => {
+    const { ecs } = slipway;
+    const service = await createService(slipway, { desiredCount: 0 });
+    const taskDefinitions = [service.created.taskDefinition, await registerScript(slipway)];
+    expect((await ecs.deleteTaskDefinitions({ taskDefinitions })).failures).toHaveLength(2);
+    for (const taskDefinition of taskDefinitions) await ecs.deregisterTaskDefinition({ taskDefinition });
+    expect((await ecs.deleteTaskDefinitions({ taskDefinitions })).failures).toEqual([]);
+    const deleting = async () => (await ecs.listTaskDefinitions({ status: "DELETE_IN_PROGRESS" })).taskDefinitionArns;
+    await eventually(deleting, [service.created.taskDefinition]);
+    const [, family] = /\/(.+):/.exec(taskDefinitions[1]);
+    expect((await ecs.listTaskDefinitionFamilies({})).families).not.toContain(family);
+    await service.update({ desiredCount: 1 });
+    await service.settles(1);
+  });
+
   it.each([
     ["SERVICE", "service"],
     ["TASK_DEFINITION", "definition"],

@@ -6,6 +6,8 @@ import { type App, type AppContext, createRoutes, type Program, queueSamples, St
 import * as operations from "./operations/index.ts";
 import { holdupRoutes } from "./routes/holdup.ts";
 import { createServiceWorker } from "./services/controller.ts";
+import { expireServices } from "./services/expire-services.ts";
+import { purgeDefinitions } from "./services/purge-definitions.ts";
 import { EngineOwner } from "./supervisor/engine-owner.ts";
 
 const PRUNE_EVERY_MS = 10_000;
@@ -42,7 +44,12 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
     return findings;
   };
   const prune = async (dryRun: boolean) => counted(await pruner.pruneTasks({ ...settings, dryRun }), dryRun);
-  const pruning = new Repeater(() => prune(false).then(() => (pruner.hasMore ? 0 : PRUNE_EVERY_MS)), log.failure);
+  const pruning = new Repeater(async () => {
+    await prune(false);
+    await expireServices(store, settings.retentionSeconds);
+    await purgeDefinitions(store);
+    return pruner.hasMore ? 0 : PRUNE_EVERY_MS;
+  }, log.failure);
 
   return {
     name: "ecs-runtime",

@@ -35,3 +35,10 @@ export async function listIndex(
   const hits = found.slice(0, limit);
   return { hits, nextToken: found.length > limit ? tokenFor(hits.at(-1)?.position) : undefined };
 }
+
+/** A page of a short list that is in memory. */
+export function pageOf<T>(items: T[], request: PageRequest, listing: unknown[]): { items: T[]; nextToken?: string } {
+  const { limit, after = "0", tokenFor } = readPageRequest(request, listing);
+  const end = Number(after) + limit;
+  return { items: items.slice(Number(after), end), nextToken: end < items.length ? tokenFor(String(end)) : undefined };
+}

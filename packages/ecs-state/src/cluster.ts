@@ -14,6 +14,9 @@ const clusterSchema = z.object({
   capacityProviders: z.array(z.string()),
   defaultCapacityProviderStrategy: z.array(ecsService.shape("CapacityProviderStrategyItem")),
   tags: z.array(ecsService.shape("Tag")),
+  /** What users have put on its implicit container instance. */
+  instanceAttributes: z.array(ecsService.shape("Attribute")).optional(),
+  instanceTags: z.array(ecsService.shape("Tag")).optional(),
 });
 
 export type Cluster = z.infer<typeof clusterSchema>;

@@ -1,3 +1,4 @@
+export * from "./account-settings.ts";
 export * from "./capacity-provider.ts";
 export * from "./cluster.ts";
 export * from "./container-instance.ts";

@@ -22,6 +22,8 @@ const familySchema = z.object({
   arn: z.string(),
   lastRevision: z.number(),
   activeRevisions: z.number(),
+  /** All its revisions have been deleted. It is not listed, but its numbering goes on. */
+  isEmpty: z.boolean().optional(),
 });
 
 export type TaskDefinitionRevision = z.infer<typeof revisionSchema>;
@@ -37,6 +39,8 @@ export function splitTaskDefinitionArn(arn: string): { family: string; revision:
 export const taskDefinitionIndexes = {
   /** Ordered by family, then revision. */
   revisions: (scope: Scope, status: Ecs.TaskDefinitionStatus) => `task-definitions:${status}:${scopeKey(scope)}`,
+  /** Those that are DELETE_IN_PROGRESS, in every account and region. */
+  deleting: "task-definitions:deleting",
   /** Ordered by name. A family is ACTIVE while any of its revisions is. */
   families: (scope: Scope, status: Ecs.TaskDefinitionFamilyStatus) => `families:${status}:${scopeKey(scope)}`,
 };
@@ -52,7 +56,8 @@ export const taskDefinitions = defineCollection<TaskDefinitionRevision>({
   indexes({ arn, definition: { status = "ACTIVE" } }) {
     const { family, revision } = splitTaskDefinitionArn(arn);
     const order = revisionOrderPrefix(family) + sortableNumber(revision);
-    return [{ index: taskDefinitionIndexes.revisions(scopeOfArn(arn), status), order }];
+    const listed = { index: taskDefinitionIndexes.revisions(scopeOfArn(arn), status), order };
+    return status === "DELETE_IN_PROGRESS" ? [listed, { index: taskDefinitionIndexes.deleting }] : [listed];
   },
 });
 
@@ -60,8 +65,8 @@ export const taskDefinitionFamilies = defineCollection<TaskDefinitionFamily>({
   name: "task-definition-family",
   schema: familySchema,
   idOf: ({ arn }) => arn,
-  indexes: ({ arn, activeRevisions }) =>
-    (["ALL", activeRevisions > 0 ? "ACTIVE" : "INACTIVE"] as const).map((status) => ({
+  indexes: ({ arn, activeRevisions, isEmpty }) =>
+    (isEmpty ? [] : (["ALL", activeRevisions > 0 ? "ACTIVE" : "INACTIVE"] as const)).map((status) => ({
       index: taskDefinitionIndexes.families(scopeOfArn(arn), status),
       order: lastArnSegment(arn),
     })),

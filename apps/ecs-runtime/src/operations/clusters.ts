@@ -1,6 +1,7 @@
 import { ecsErrors } from "@slipway/aws-protocol";
 import { clusterArnOf, clusterIndexes, clusters, newCluster, serviceIndexes, taskIndexes } from "@slipway/ecs-state";
 import { idsOf } from "@slipway/store";
+import { readAccountSetting } from "../clusters/account-settings.ts";
 import { associateProviders } from "../clusters/associate-providers.ts";
 import { configureCluster } from "../clusters/configure-cluster.ts";
 import {
@@ -21,11 +22,15 @@ import { addTags } from "../tags.ts";
 export const createCluster: Operation<"CreateCluster"> = async (input, { store, scope }) => {
   const { clusterName = DEFAULT_CLUSTER } = input;
   refuseFirst(nameFaults("Cluster name", clusterName), ecsErrors.invalidParameter);
-  const configured = {
-    ...configureCluster(newCluster(clusterArnOf(scope, clusterName), store.nowMs()), input),
-    tags: addTags([], input.tags),
-  };
+  const tags = addTags([], input.tags);
   const cluster = await store.transact(async (tx) => {
+    const settings = [
+      { name: "containerInsights", value: await readAccountSetting(tx, scope, "containerInsights") } as const,
+    ];
+    const configured = configureCluster(
+      { ...newCluster(clusterArnOf(scope, clusterName), tx.nowMs), settings, tags },
+      input,
+    );
     const [existing, wanted] = await Promise.all([
       tx.get(clusters, configured.arn),
       associateProviders(tx, configured, input),

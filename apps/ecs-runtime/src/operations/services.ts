@@ -11,7 +11,7 @@ import { lookAtService } from "../services/controller.ts";
 import { findService, requireActiveService, requireService } from "../services/find-service.ts";
 import { newService } from "../services/new-service.ts";
 import { requestKeyOf } from "../services/request-key.ts";
-import { saveService } from "../services/save-service.ts";
+import { saveService, trimRevisions } from "../services/save-service.ts";
 import { toWireService } from "../services/wire-service.ts";
 
 const MOST_DESCRIBED = 10;
@@ -31,6 +31,7 @@ export const createService: Operation<"CreateService"> = async (input, { store, 
       throw ecsErrors.invalidParameter("Creation of service was not idempotent.");
     }
     const created = await newService(tx, cluster, input, { nowMs: tx.nowMs, newId: store.newId });
+    if (existing) await trimRevisions(tx, existing.arn, 0);
     return saveService(tx, { ...created, requestKey });
   });
   // With nothing to run, a waiter would pass before the controller had completed the deployment.

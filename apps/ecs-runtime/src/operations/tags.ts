@@ -1,9 +1,20 @@
 import { type Ecs, ecsErrors, lastArnSegment, parseArn, type Scope, sameScope } from "@slipway/aws-protocol";
-import { clusters, services, taskArnOf, taskDefinitions, tasks } from "@slipway/ecs-state";
+import {
+  capacityProviders,
+  changeTaskSet,
+  clusterArnOf,
+  clusters,
+  containerInstanceArnOf,
+  services,
+  taskArnOf,
+  taskDefinitions,
+  tasks,
+} from "@slipway/ecs-state";
 import type { Collection, Transaction } from "@slipway/store";
 import { clusterArnFrom, requireCluster } from "../clusters/find-cluster.ts";
 import type { Operation } from "../operation.ts";
 import { findServiceByArn } from "../services/find-service.ts";
+import { parseArnUnderService } from "../services/service-arns.ts";
 import { addTags, removeTags } from "../tags.ts";
 import { findRevision, parseDefinitionReference } from "../task-definitions/find-revision.ts";
 
@@ -49,6 +60,26 @@ async function findTagged(tx: Transaction, scope: Scope, arn: string): Promise<T
       throw ecsErrors.invalidParameter("The specified service is inactive. Specify an active service and try again.");
     }
     return tagged(tx, services, service);
+  }
+  if (kind === "task-set") {
+    const { serviceArn = "", deploymentId = "" } = parseArnUnderService(scope, kind, arn) ?? {};
+    const service = await findServiceByArn(tx, scope, serviceArn);
+    const taskSet = service?.deployments.find(({ id }) => id === deploymentId)?.taskSet;
+    if (!service || !taskSet) throw notFound();
+    return { tags: taskSet.tags, retag: (tags) => tx.put(services, changeTaskSet(service, deploymentId, { tags })) };
+  }
+  if (kind === "capacity-provider") {
+    const provider = sameScope(parsed, scope) ? await tx.get(capacityProviders, arn) : undefined;
+    if (provider?.status !== "ACTIVE") throw notFound();
+    return tagged(tx, capacityProviders, provider);
+  }
+  if (kind === "container-instance") {
+    const cluster = await tx.get(clusters, clusterArnOf(scope, parsed.resource.split("/")[1] ?? ""));
+    if (cluster?.status !== "ACTIVE" || containerInstanceArnOf(cluster.arn) !== arn) throw notFound();
+    return {
+      tags: cluster.instanceTags ?? [],
+      retag: (instanceTags) => tx.put(clusters, { ...cluster, instanceTags }),
+    };
   }
   throw ecsErrors.invalidParameter("This kind of resource has no tags.");
 }

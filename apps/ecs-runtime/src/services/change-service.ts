@@ -25,10 +25,10 @@ export async function changeService(
   const merged = mergeSpec(current.spec, request, cluster);
   const configured = configureService({ ...current, spec: merged }, request);
   const service = { ...configured, spec: current.spec };
-  const resolved = merged.taskDefinition === undefined ? undefined : await resolveSpec(tx, cluster, merged, service);
-  const needsDeployment =
-    request.forceNewDeployment || (resolved && !isDeepStrictEqual(comparable(resolved.spec), comparable(current.spec)));
-  if (!needsDeployment) return service;
+  const mustResolve = current.controller === "ECS" || request.taskDefinition !== undefined;
+  const resolved = mustResolve ? await resolveSpec(tx, cluster, merged, service) : undefined;
+  const isSameSpec = isDeepStrictEqual(comparable(resolved?.spec ?? merged), comparable(current.spec));
+  if (isSameSpec && !request.forceNewDeployment) return service;
   if (current.controller !== "ECS" || !resolved) {
     throw ecsErrors.invalidParameter(
       `Unable to start a deployment on a service with the ${current.controller} deployment controller. Use task sets.`,

@@ -1,6 +1,7 @@
 import { type Ecs, ecsErrors, formatArn, parseArn, scopeOfArn } from "@slipway/aws-protocol";
 import {
   arnUnderCluster,
+  asTaskSet,
   beginDeployment,
   type Cluster,
   type Moment,
@@ -51,11 +52,10 @@ export async function newService(
     if (request.taskDefinition) {
       throw ecsErrors.invalidParameter("With the EXTERNAL deployment controller, task sets name the task definition.");
     }
-    return { ...service, spec: { ...EMPTY_SPEC, launchType: request.launchType } };
+    return service;
   }
   const { spec, definition } = await resolveSpec(tx, cluster, service.spec, { ...service, spec: EMPTY_SPEC });
   const deployment = newDeployment(spec, definition, moment);
   if (controller === "ECS") return beginDeployment(service, deployment);
-  const taskSet = { status: "PRIMARY", percent: 100, isSteady: false, steadinessChangedAtMs: moment.nowMs } as const;
-  return { ...service, spec, deployments: [{ ...deployment, taskSet: { ...taskSet, tags: [] } }] };
+  return { ...service, spec, deployments: [asTaskSet(deployment, { status: "PRIMARY", percent: 100, tags: [] })] };
 }

@@ -23,7 +23,7 @@ export async function saveService(tx: Transaction, service: Service): Promise<Se
   }
   if (rollout && primary && rollout.targetId !== before?.targetId) {
     await trimRevisions(tx, service.arn, MOST_REVISIONS - 1);
-    tx.put(serviceRevisions, { serviceArn: service.arn, spec: primary.spec, rollout });
+    tx.put(serviceRevisions, { serviceArn: service.arn, clusterArn: service.clusterArn, spec: primary.spec, rollout });
   } else if (rollout && rollout !== before) {
     await record(tx, service.arn, rollout);
   }

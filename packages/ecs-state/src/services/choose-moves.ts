@@ -5,8 +5,8 @@ import type { Deployment, Service } from "./service.ts";
 export interface Moves {
   stops: Replica[];
   launches: { deployment: Deployment; count: number }[];
-  /** The percentages allow neither a launch nor a stop, and waiting will not change that. */
-  isBlocked?: boolean;
+  /** Why the service cannot get further, in the words of its event. */
+  obstacle?: string;
 }
 
 /** Tasks that are kept at one count. */
@@ -18,6 +18,10 @@ interface Pool {
   /** To be replaced by current ones. */
   outdated: Replica[];
 }
+
+const BLOCKED =
+  "was unable to stop or start tasks during a deployment because of the service deployment configuration. " +
+  "Update the minimumHealthyPercent or maximumPercent value and try again.";
 
 const STOP_FIRST: Replica["condition"][] = ["pending", "warming", "ready"];
 
@@ -33,7 +37,7 @@ export function chooseMoves(service: Service, replicas: Replica[], nowMs: number
   return {
     stops: moves.flatMap(({ stops }) => stops),
     launches: moves.flatMap(({ launches }) => launches),
-    isBlocked: moves.some(({ isBlocked }) => isBlocked),
+    obstacle: moves.find(({ obstacle }) => obstacle)?.obstacle,
   };
 }
 
@@ -103,9 +107,12 @@ function movesFor(service: Service, { source, desired, current, outdated }: Pool
   const isStrict = source?.rolloutState === "IN_PROGRESS" && !source.taskSet;
   const room = most - (isStrict || most <= desired ? all.length : wanted);
   const count = source && source.launchAtMs <= nowMs ? Math.min(missing, room) : 0;
-  return {
-    stops: [...stops],
-    launches: source && count > 0 ? [{ deployment: source, count }] : [],
-    isBlocked: missing > 0 && least >= most && stops.size === 0 && room <= 0 && ready === all.length,
-  };
+  const moves = { stops: [...stops], launches: source && count > 0 ? [{ deployment: source, count }] : [] };
+
+  const isAtRest = stops.size === 0 && moves.launches.length === 0 && ready === all.length;
+  const held = all.length - stoppable(all).length;
+  if (!isAtRest || (missing === 0 && outdated.length === 0)) return moves;
+  if (missing > 0 && least >= most && room <= 0) return { ...moves, obstacle: BLOCKED };
+  if (held === 0 || (missing > 0 && room > 0)) return moves;
+  return { ...moves, obstacle: `was unable to scale in due to (reason ${held} tasks under protection)` };
 }

@@ -1,6 +1,6 @@
 import type { Ecs } from "@slipway/aws-protocol";
 import { addEvent } from "./events.ts";
-import type { Deployment, Moment, RevisionSpec, Rollout, Service } from "./service.ts";
+import type { Deployment, Moment, RevisionSpec, Rollout, Service, TaskSet } from "./service.ts";
 
 export const DEPLOYMENT_ID_PREFIX = "ecs-svc/";
 
@@ -29,6 +29,18 @@ export function newDeployment(spec: RevisionSpec, definition: Ecs.TaskDefinition
     failedRounds: 0,
     launchAtMs: 0,
   };
+}
+
+export function asTaskSet(
+  deployment: Deployment,
+  taskSet: Omit<TaskSet, "isSteady" | "steadinessChangedAtMs">,
+): Deployment {
+  return { ...deployment, taskSet: { ...taskSet, isSteady: false, steadinessChangedAtMs: deployment.createdAtMs } };
+}
+
+export function changeTaskSet(service: Service, id: string, change: Partial<TaskSet>): Service {
+  const taskSet = service.deployments.find((deployment) => deployment.id === id)?.taskSet;
+  return taskSet ? changeDeployment(service, id, { taskSet: { ...taskSet, ...change } }) : service;
 }
 
 export function changeDeployment(service: Service, id: string, change: Partial<Deployment>): Service {

@@ -15,10 +15,6 @@ export interface ServicePlan {
 /** Keeps a commit and an event short. A changed service is looked at again, which does the rest. */
 const MOST_MOVES_PER_LOOK = 25;
 
-const BLOCKED =
-  "was unable to stop or start tasks during a deployment because of the service deployment configuration. " +
-  "Update the minimumHealthyPercent or maximumPercent value and try again.";
-
 const listed = (taskIds: string[]) => taskIds.map((id) => `(task ${id})`).join(" ");
 const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
@@ -50,7 +46,7 @@ export function planService(before: Service, tasks: ServiceTask[], moment: Momen
     service = { ...service, members: [...service.members, ...added] };
     service = addEvent(service, `has started ${taskIds.length} tasks: ${listed(taskIds)}.`, moment);
   }
-  if (moves.isBlocked) service = addEventOnce(service, BLOCKED, moment);
+  if (moves.obstacle) service = addEventOnce(service, moves.obstacle, moment);
   service = settle(recount(service, replicas, nowMs), replicas, moment);
 
   const deadlines = [

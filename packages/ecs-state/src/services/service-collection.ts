@@ -61,7 +61,12 @@ export const services = defineCollection<Service>({
 });
 
 /** A service revision, with the course of the one service deployment that brought it in. */
-const serviceRevisionSchema = z.object({ serviceArn: z.string(), spec: revisionSpecSchema, rollout: rolloutSchema });
+const serviceRevisionSchema = z.object({
+  serviceArn: z.string(),
+  clusterArn: z.string(),
+  spec: revisionSpecSchema,
+  rollout: rolloutSchema,
+});
 
 export type ServiceRevision = z.infer<typeof serviceRevisionSchema>;
 

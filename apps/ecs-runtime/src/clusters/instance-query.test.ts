@@ -1,0 +1,39 @@
+import { expect, it } from "vitest";
+import { matchesQuery } from "./instance-query.ts";
+
+const instance = {
+  agentConnected: true,
+  runningTasksCount: 9,
+  attributes: [{ name: "stack", value: "prod eu" }, { name: "type", value: "t2.small" }, { name: "gpu" }],
+};
+
+it.each([
+  ["attribute:type == t2.small", true],
+  ["attribute:type!=t2.small", false],
+  ["attribute:stack equals 'prod eu'", true],
+  ["attribute:gpu exists and attribute:disk !exists", true],
+  ["attribute:type in [t2.micro, t2.small]", true],
+  ["attribute:type not_in (t2.small)", false],
+  ["attribute:type =~ t2.*", true],
+  ["attribute:type =~ t2", false],
+  ["attribute:disk !~ *", true],
+  [`attribute:type =~ ${".*".repeat(500)}x`, false],
+  ["runningTasksCount < 10", true],
+  ["agentConnected == true or runningTasksCount > 9 and attribute:disk exists", true],
+  ["(agentConnected == true || runningTasksCount > 9) && attribute:disk exists", false],
+  ["not(attribute:gpu exists)", false],
+])("reads query %#", (query, holds) => {
+  expect(matchesQuery(query, instance)).toBe(holds);
+});
+
+it.each([
+  ["attribute:type ==", /at its end/],
+  ["attribute:gpu exists or attribute:type = x", /at '='/],
+  ["attribute:gpu exists )", /at '\)'/],
+  ["colour == red", /unknown subject/],
+  ["task:group == web", /cannot filter on task:group/],
+  ["attribute:type =~ t2+", /only \. and \*/],
+  ["(".repeat(100), /nest at most/],
+])("refuses query %#", (query, message) => {
+  expect(() => matchesQuery(query, instance)).toThrow(message);
+});

@@ -1,0 +1,79 @@
+import type { Ecs } from "@slipway/aws-protocol";
+import { isUnderWay, type Rollout, type ServiceRevision } from "@slipway/ecs-state";
+import { arnUnderService } from "./service-arns.ts";
+import { placementOf } from "./wire-service.ts";
+
+const toSeconds = (ms: number | undefined) => (ms === undefined ? undefined : ms / 1000);
+
+function summaryOf({ serviceArn, clusterArn, rollout }: ServiceRevision) {
+  return {
+    serviceDeploymentArn: arnUnderService(serviceArn, "service-deployment", rollout.targetId),
+    serviceArn,
+    clusterArn,
+    status: rollout.status,
+    statusReason: rollout.statusReason,
+    createdAt: toSeconds(rollout.createdAtMs),
+    startedAt: toSeconds(rollout.createdAtMs),
+    finishedAt: toSeconds(rollout.finishedAtMs),
+  };
+}
+
+export function toWireDeploymentBrief(revision: ServiceRevision): Ecs.ServiceDeploymentBrief {
+  const targetServiceRevisionArn = arnUnderService(revision.serviceArn, "service-revision", revision.rollout.targetId);
+  return { ...summaryOf(revision), targetServiceRevisionArn };
+}
+
+export function toWireServiceDeployment(revision: ServiceRevision): Ecs.ServiceDeployment {
+  const { serviceArn, rollout } = revision;
+  const { rollback, breaker } = rollout;
+  const arnOf = (id: string) => arnUnderService(serviceArn, "service-revision", id);
+  const progressOf = (id: string) => {
+    const { desired = 0, running = 0, pending = 0 } = rollout.counts[id] ?? {};
+    return { arn: arnOf(id), requestedTaskCount: desired, runningTaskCount: running, pendingTaskCount: pending };
+  };
+  return {
+    ...summaryOf(revision),
+    updatedAt: toSeconds(rollout.updatedAtMs),
+    stoppedAt: rollout.status === "STOPPED" ? toSeconds(rollout.finishedAtMs) : undefined,
+    sourceServiceRevisions: rollout.sourceIds.map(progressOf),
+    targetServiceRevision: progressOf(rollout.targetId),
+    deploymentConfiguration: rollout.configuration,
+    deploymentCircuitBreaker: {
+      status: breakerStatusOf(rollout),
+      failureCount: breaker.failureCount,
+      threshold: breaker.threshold,
+    },
+    alarms: { status: "DISABLED" },
+    rollback: rollback && {
+      reason: rollback.reason,
+      startedAt: toSeconds(rollback.startedAtMs),
+      serviceRevisionArn: arnOf(rollback.deploymentId),
+    },
+  };
+}
+
+function breakerStatusOf(rollout: Rollout): Ecs.ServiceDeploymentRollbackMonitorsStatus {
+  if (rollout.breaker.hasTripped) return "TRIGGERED";
+  if (!rollout.configuration.deploymentCircuitBreaker?.enable) return "DISABLED";
+  return isUnderWay(rollout) ? "MONITORING" : "MONITORING_COMPLETE";
+}
+
+export function toWireRevision(
+  revision: ServiceRevision,
+  definition: Ecs.TaskDefinition | undefined,
+): Ecs.ServiceRevision {
+  const { serviceArn, clusterArn, spec, rollout } = revision;
+  return {
+    serviceRevisionArn: arnUnderService(serviceArn, "service-revision", rollout.targetId),
+    serviceArn,
+    clusterArn,
+    ...spec,
+    ...placementOf(spec),
+    containerImages: (definition?.containerDefinitions ?? []).map(({ name, image }) => ({
+      containerName: name,
+      image,
+    })),
+    guardDutyEnabled: false,
+    createdAt: toSeconds(rollout.createdAtMs),
+  };
+}
