@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { run } from "../engine/programs.ts";
 import { until } from "../support/jobs.ts";
 import { ON_DOCKER, TestSlipway, useSlipway } from "../support/slipway.ts";
-import { AWSVPC, after, launchTask } from "./launch-task.ts";
+import { AWSVPC, after, defineTask, followTask, launchTask } from "./launch-task.ts";
 
 const slipway = useSlipway([], ON_DOCKER);
 const docker = (...args) => run("docker", args);
@@ -116,4 +116,94 @@ describe.concurrent("other tasks", () => {
     const subnet = await docker("network", "inspect", "--format", "{{(index .IPAM.Config 0).Subnet}}", network);
     expect(address.split(".", 2)).toEqual(subnet.split(".", 2));
   });
+});
+
+describe.concurrent("a service's tasks", () => {
+  /** Gives its tasks once they have been launched. */
+  async function createService(serviceName, containers, { definition, desiredCount = 1, ...request }) {
+    const taskDefinition = await defineTask(slipway, containers, definition);
+    await slipway.ecs.createService({ serviceName, taskDefinition, desiredCount, ...request });
+    return until(async () => {
+      const { taskArns } = await slipway.ecs.listTasks({ serviceName });
+      expect(taskArns).toHaveLength(desiredCount);
+      return taskArns.map((arn) => followTask(slipway, arn));
+    });
+  }
+
+  it("find each other by Service Connect name within a namespace, whose network goes with the last", async () => {
+    const services = [{ portName: "http", clientAliases: [{ port: 80, dnsName: "api.shop" }] }];
+    const inNamespace = (namespace, rest) => ({ serviceConnectConfiguration: { enabled: true, namespace, ...rest } });
+    const client = (script) => [{ script: `${script}; exec sleep 120`, stopTimeout: 0 }];
+    const api = server(80, { portMappings: [{ containerPort: 80, name: "http" }] });
+    const [[served], [near]] = await Promise.all([
+      createService("api", [api, { ...client("true")[0], name: "side" }], {
+        ...AWSVPC,
+        ...inNamespace("shop", { services }),
+      }),
+      createService("near", client(fetching("api.shop")), inNamespace("shop")),
+    ]);
+    const [{ networkInterfaces }] = (await served.reaches("RUNNING")).containers;
+    await until(async () => expect(await near.output()).toEqual([networkInterfaces[0].privateIpv4Address]));
+
+    const [far] = await createService("far", client("true"), inNamespace("other"));
+    const networkOf = async (task) =>
+      docker(
+        "inspect",
+        "--format",
+        "{{.HostConfig.NetworkMode}}",
+        (await task.reaches("RUNNING")).containers[0].runtimeId,
+      );
+    const networks = [await networkOf(near), await networkOf(far)];
+    expect(networks[0]).not.toBe(networks[1]);
+    for (const service of ["api", "near", "far"]) await slipway.ecs.deleteService({ service, force: true });
+    await until(async () => expect(await docker("network", "ls")).not.toMatch(new RegExp(networks.join("|"))));
+  });
+
+  it("do not fight over a fixed host port on a bridge, and keep their links if it is taken", async () => {
+    const { port, close } = await listen();
+    const web = server(80, { name: "web", portMappings: [{ containerPort: 80, hostPort: port }] });
+    const reader = { script: fetching("web"), links: ["web"], essential: false };
+    const replicas = await createService("fixed", [web, reader], { desiredCount: 2 });
+    for (const replica of replicas) {
+      const { containers } = await replica.reaches({ containers: [{ lastStatus: "RUNNING" }, { exitCode: 0 }] });
+      expect(await replica.output()).toEqual([await pageAt(hostPortOf(containers[0]))]);
+    }
+    await close();
+  });
+});
+
+it("adopts a shared network after kill -9, and removes only its own orphaned networks and volumes", async ({
+  onTestFinished,
+}) => {
+  await using own = await new TestSlipway(ON_DOCKER).start();
+  const waiting = { script: `until [ -e /tmp/go ]; do sleep 0.1; done`, name: "first", essential: false };
+  const last = { script: fetching("localhost:80"), ...after("first", "SUCCESS") };
+  const task = await launchTask(own, [waiting, server(80, { name: "web" }), last], AWSVPC);
+  const { containers } = await task.reaches({ containers: [{ lastStatus: "RUNNING" }, { lastStatus: "RUNNING" }, {}] });
+  const store = await docker(
+    "inspect",
+    "--format",
+    '{{index .Config.Labels "slipway.store"}}',
+    containers[0].runtimeId,
+  );
+  const kinds = ["network", "volume"];
+  const plant = (kind, owner) =>
+    docker(kind, "create", "--label", `slipway.store=${owner}`, "--label", "slipway.task=gone", `orphan-${owner}`);
+  const planted = async (kind) => await docker(kind, "ls", "--format", "{{.Name}}", "--filter", `name=orphan-${store}`);
+  for (const kind of kinds) {
+    await plant(kind, `${store}x`);
+    onTestFinished(() => docker(kind, "rm", `orphan-${store}x`));
+    await plant(kind, store);
+  }
+  const { findings } = await (await fetch(`${own.url}/_slipway/reconcile`)).json();
+  expect(findings).toMatchObject(
+    ["volume", "network"].map((kind) => ({ kind: `orphaned-${kind}`, subject: `orphan-${store}` })),
+  );
+
+  await own.stop("SIGKILL");
+  await docker("exec", containers[0].runtimeId, "touch", "/tmp/go");
+  await own.start();
+  for (const kind of kinds) expect(await planted(kind)).toBe(`orphan-${store}x`);
+  expect(await task.finalOutput()).toEqual([containers[0].networkInterfaces[0].privateIpv4Address]);
+  await until(async () => expect(await containersOf(task)).toEqual([]));
 });

@@ -54,6 +54,7 @@ export async function launchTasks(tx: Transaction, store: Store, launch: Launch)
       createdAtMs: tx.nowMs,
       serviceArn: service.arn,
       serviceConnectAliases: aliasesOf(spec.serviceConnectConfiguration, definition),
+      serviceConnectNamespace: spec.serviceConnectConfiguration?.namespace,
       enableExecuteCommand: service.settings.enableExecuteCommand,
       tags: tagsFor(service, revision.tags),
       containers: template.containers.map((container) => ({ ...container, uuid: store.newId() })),

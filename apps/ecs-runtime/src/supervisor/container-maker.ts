@@ -57,7 +57,6 @@ export class ContainerMaker {
     }
   }
 
-  /** For a task whose containers have gone. */
   forget(taskId: string): void {
     this.failedFetches.delete(taskId);
     this.hostPorts.release(taskId);

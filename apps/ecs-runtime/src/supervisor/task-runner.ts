@@ -264,13 +264,13 @@ export class TaskRunner {
     const { driver, pulls, pumps, slots } = this.parts;
     const created = task?.containers.filter(isCreated) ?? [];
     this.signalled.delete(taskId);
+    this.maker.forget(taskId);
     pulls.forget(taskId);
     slots.release(taskId);
     for (const { runtimeId } of created) pumps.forget(runtimeId);
     // The reconciler removes, and reports, whatever this leaves.
     await Promise.allSettled(created.map(({ runtimeId }) => driver.remove(runtimeId)));
     if (task && mayHoldMore(task, definition)) await driver.release(taskId).catch(() => undefined);
-    this.maker.forget(taskId);
   }
 }
 
