@@ -74,6 +74,9 @@ importers:
       '@slipway/ecs-state':
         specifier: workspace:*
         version: link:../../packages/ecs-state
+      '@slipway/faults':
+        specifier: workspace:*
+        version: link:../../packages/faults
       '@slipway/queues':
         specifier: workspace:*
         version: link:../../packages/queues
@@ -105,6 +108,9 @@ importers:
       '@slipway/config':
         specifier: workspace:*
         version: link:../../packages/config
+      '@slipway/drivers':
+        specifier: workspace:*
+        version: link:../../packages/drivers
       '@slipway/ecs-runtime':
         specifier: workspace:*
         version: link:../ecs-runtime
@@ -114,12 +120,18 @@ importers:
       '@slipway/logs':
         specifier: workspace:*
         version: link:../logs
+      '@slipway/managed-redis':
+        specifier: workspace:*
+        version: link:../../packages/managed-redis
       '@slipway/neighbours':
         specifier: workspace:*
         version: link:../neighbours
       '@slipway/service':
         specifier: workspace:*
         version: link:../../packages/service
+      '@slipway/store':
+        specifier: workspace:*
+        version: link:../../packages/store
       commander:
         specifier: 'catalog:'
         version: 14.0.3
@@ -132,6 +144,9 @@ importers:
       '@slipway/aws-protocol':
         specifier: workspace:*
         version: link:../../packages/aws-protocol
+      '@slipway/batch-state':
+        specifier: workspace:*
+        version: link:../../packages/batch-state
       '@slipway/config':
         specifier: workspace:*
         version: link:../../packages/config
@@ -141,6 +156,9 @@ importers:
       '@slipway/ecs-state':
         specifier: workspace:*
         version: link:../../packages/ecs-state
+      '@slipway/faults':
+        specifier: workspace:*
+        version: link:../../packages/faults
       '@slipway/logs-state':
         specifier: workspace:*
         version: link:../../packages/logs-state
@@ -162,12 +180,21 @@ importers:
       '@slipway/aws-protocol':
         specifier: workspace:*
         version: link:../../packages/aws-protocol
+      '@slipway/ecs-state':
+        specifier: workspace:*
+        version: link:../../packages/ecs-state
+      '@slipway/faults':
+        specifier: workspace:*
+        version: link:../../packages/faults
       '@slipway/queues':
         specifier: workspace:*
         version: link:../../packages/queues
       '@slipway/service':
         specifier: workspace:*
         version: link:../../packages/service
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
     devDependencies:
       '@slipway/config':
         specifier: workspace:*
@@ -337,6 +364,9 @@ importers:
       commander:
         specifier: 'catalog:'
         version: 14.0.3
+      fastest-levenshtein:
+        specifier: 1.0.16
+        version: 1.0.16
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -362,6 +392,18 @@ importers:
       '@slipway/store':
         specifier: workspace:*
         version: link:../store
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
+  packages/faults:
+    dependencies:
+      '@slipway/aws-protocol':
+        specifier: workspace:*
+        version: link:../aws-protocol
+      '@slipway/service':
+        specifier: workspace:*
+        version: link:../service
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -1618,6 +1660,10 @@ packages:
 
   fast-uri@4.2.4:
     resolution: {integrity: sha512-ARrctoImibWG27hlPe0Gc93d6HwZBYipqd9QhnXyYzS101vKmqx2J/1R8kzhnnYTph0umtJqu9rqIuYtVDaAOg==}
+
+  fastest-levenshtein@1.0.16:
+    resolution: {integrity: sha512-eRnCtTTtGZFpQCwhJiUOuxPQWRXVKYDn0b2PeHfXL6/Zi53SLAzAHfVhVWK2AryC/WH05kGfxhFIPvTF0SXQzg==}
+    engines: {node: '>= 4.9.1'}
 
   fastify@5.12.10:
     resolution: {integrity: sha512-ieKIElsU4FcDj/7IQ9y3WivB9MKY7z5c7g3MkKysqb+kW2aG5cQ9SPTY8DD7sM8uqWq1/PidFT/6GczhUZaaMg==}
@@ -3451,6 +3497,8 @@ snapshots:
   fast-uri@3.1.9: {}
 
   fast-uri@4.2.4: {}
+
+  fastest-levenshtein@1.0.16: {}
 
   fastify@5.12.10:
     dependencies:

@@ -5,12 +5,14 @@ import { type App, type AppContext, createRoutes, type Program, queueSamples, re
 import { JOB_STATUSES } from "./jobs/wire-job.ts";
 import * as operations from "./operations/index.ts";
 import { whyRoutes } from "./routes/why.ts";
+import { CapacityFaults } from "./scheduler/capacity-faults.ts";
 import { createWorkers } from "./workers.ts";
 
 export function createBatch(appContext: AppContext, ecsEndpoint: Endpoint): App {
   const { store, settings, log } = appContext;
   const context = { store, settings, ecs: createClient(ecsService, ecsEndpoint) };
-  const workersByQueue = createWorkers(context, appContext);
+  const faults = new CapacityFaults(store);
+  const workersByQueue = createWorkers(context, appContext, faults);
   const workers = Object.values(workersByQueue);
   const lookNow = (jobId: string) => workersByQueue[LAUNCH_QUEUE].lookNow(jobId).catch(log.failure);
   const reconciler = new JobReconciler({ store, lookNow }, settings, log);
@@ -18,7 +20,7 @@ export function createBatch(appContext: AppContext, ecsEndpoint: Endpoint): App 
   return {
     name: "batch",
     api: createApi(batchService, operations, context, () => import("./coverage.ts")),
-    routes: createRoutes({ ...whyRoutes }, appContext),
+    routes: createRoutes({ ...whyRoutes, ...faults.routes }, appContext),
     async start() {
       await reconciler.start();
       for (const worker of workers) worker.start();

@@ -7,16 +7,21 @@ import { drainQueue } from "./launcher/drain-queue.ts";
 import { lookAtJob } from "./launcher/look-at-job.ts";
 import type { OperationContext } from "./operation.ts";
 import { provisionEnvironment } from "./resources/provision.ts";
+import type { CapacityFaults } from "./scheduler/capacity-faults.ts";
 import { schedule } from "./scheduler/schedule.ts";
 
 /** Batch's workers by queue. Any number of processes may run them side by side. */
-export function createWorkers(context: OperationContext, { transport, log }: Pick<AppContext, "transport" | "log">) {
+export function createWorkers(
+  context: OperationContext,
+  { transport, log }: Pick<AppContext, "transport" | "log">,
+  faults: CapacityFaults,
+) {
   const { store } = context;
   const attempts = new Attempts(context);
   const worker = (queue: string, concurrency: number, look: (id: string) => Promise<NextLook>) =>
     new QueueWorker({ store, transport, queue, concurrency, look, onError: log.failure });
   return {
-    [SCHEDULE_QUEUE]: worker(SCHEDULE_QUEUE, 4, (scopeKey) => schedule(context, scopeKey)),
+    [SCHEDULE_QUEUE]: worker(SCHEDULE_QUEUE, 4, (scopeKey) => schedule(context, scopeKey, faults)),
     [LAUNCH_QUEUE]: worker(LAUNCH_QUEUE, 32, (jobId) => lookAtJob(store, attempts, jobId)),
     [STATUS_SYNC_QUEUE]: worker(STATUS_SYNC_QUEUE, 32, (taskArn) => attempts.sync(taskArn)),
     [PROVISION_QUEUE]: worker(PROVISION_QUEUE, 4, (arn) =>

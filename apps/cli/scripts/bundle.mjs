@@ -7,7 +7,7 @@ const at = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
 rmSync(at("dist"), { recursive: true, force: true });
 await build({
-  entryPoints: [at("src/main.ts")],
+  entryPoints: ["main", "sweep"].map((name) => at(`src/${name}.ts`)),
   outdir: at("dist"),
   bundle: true,
   splitting: true,

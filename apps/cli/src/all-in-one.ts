@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { createBatch } from "@slipway/batch";
 import { createEcsRuntime } from "@slipway/ecs-runtime";
 import { createGateway } from "@slipway/gateway";
@@ -10,6 +11,7 @@ export const allInOne: Program = {
   name: "gateway",
   folderLock: "required",
   isWhole: true,
+  sweeper: [process.execPath, fileURLToPath(new URL("./sweep.js", import.meta.url))],
   async assemble(host) {
     const { mount } = host;
     // A task that starts during the reconcile may need its secrets.

@@ -12,6 +12,9 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   logs: async () => (await import("./commands/logs.ts")).logsCommand(),
   why: async () => (await import("./commands/why.ts")).whyCommand(),
   env: async () => (await import("./commands/env.ts")).envCommand(),
+  fault: async () => (await import("./commands/fault.ts")).faultCommand(),
+  doctor: async () => (await import("./commands/doctor.ts")).doctorCommand(),
+  reset: async () => (await import("./commands/reset.ts")).resetCommand(),
   reconcile: async () => (await import("./commands/reconcile.ts")).reconcileCommand(),
 };
 

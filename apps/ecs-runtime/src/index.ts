@@ -3,8 +3,11 @@ import { createDriver, type Driver } from "@slipway/drivers";
 import { Repeater } from "@slipway/queues";
 import { type Finding, FindingCounts, Pruner } from "@slipway/reconciler";
 import { type App, type AppContext, createRoutes, type Program, queueSamples, StartupError } from "@slipway/service";
+import { TaskFaults } from "./injection/task-faults.ts";
 import * as operations from "./operations/index.ts";
+import { clearRuntime, listOurs } from "./reset/clear-runtime.ts";
 import { holdupRoutes } from "./routes/holdup.ts";
+import { resetRoutes } from "./routes/reset.ts";
 import { createServiceWorker } from "./services/controller.ts";
 import { expireServices } from "./services/expire-services.ts";
 import { purgeDefinitions } from "./services/purge-definitions.ts";
@@ -36,7 +39,11 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
     ["adopted-task", "unseen-exit", "orphaned-container", "orphaned-network", "orphaned-volume", "expired-task"],
     log,
   );
-  const owner = new EngineOwner({ ...context, driver, report: (findings) => counts.record(findings) }, context.seat);
+  const faults = new TaskFaults(context);
+  const owner = new EngineOwner(
+    { ...context, driver, faults, report: (findings) => counts.record(findings) },
+    context.seat,
+  );
   const serviceWorker = createServiceWorker(context);
   const pruner = new Pruner(store);
   const counted = (findings: Finding[], dryRun: boolean) => {
@@ -54,7 +61,10 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
   return {
     name: "ecs-runtime",
     api: createApi(ecsService, operations, { store, settings }, () => import("./coverage.ts")),
-    routes: createRoutes({ ...holdupRoutes, "GET /pulls": async () => ({ pulls: owner.pulls }) }, context),
+    routes: createRoutes(
+      { ...holdupRoutes, ...resetRoutes, ...faults.routes, "GET /pulls": async () => ({ pulls: owner.pulls }) },
+      { ...context, driver, owner },
+    ),
     prepare: () => owner.prepare(),
     async start() {
       await owner.start();
@@ -65,6 +75,7 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
       // First, or it would replace the tasks that the shutdown interrupts.
       await serviceWorker.stop();
       await Promise.all([owner.stop(), pruning.stop()]);
+      if (settings.ephemeral) await clearRuntime(driver, await listOurs(driver));
     },
     runtimeHealth: async () => owner.health(),
     reconcile: async (dryRun) => [...counted(await owner.reconcile(dryRun), dryRun), ...(await prune(dryRun))],

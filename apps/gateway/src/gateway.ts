@@ -1,11 +1,12 @@
 import type { Endpoint } from "@slipway/aws-protocol";
 import { ADMIN_PREFIX, type Host, headOf, type RequestHead, StartupError } from "@slipway/service";
 import { answerAdmin } from "./admin.ts";
+import { withFaults } from "./faults/with-faults.ts";
 import { refuseOtherService, wantedService } from "./other-services.ts";
 import { type Services, serviceFor } from "./routing.ts";
 import { reply, Upstream } from "./upstream.ts";
 
-/** One address for all the services. It holds no state, and sends each request on exactly once. */
+/** One address for all the services. It stores nothing, and sends each request on exactly once. */
 export function createGateway(services: Services, host: Pick<Host, "settings" | "divert">): Endpoint {
   const { upstream: url, upstreamServices } = host.settings;
   if (!url && upstreamServices.length > 0) throw new StartupError("--upstream-services needs --upstream URL.");
@@ -23,10 +24,11 @@ export function createGateway(services: Services, host: Pick<Host, "settings" | 
     return true;
   });
 
-  return async (request) => {
+  const route: Endpoint = async (request) => {
     if (request.url.startsWith(ADMIN_PREFIX)) return answerAdmin(request, services);
     const owner = ownerOf(request);
     if (owner) return services[owner](request);
     return upstream ? upstream.call(request) : refuseOtherService(request);
   };
+  return withFaults(route, services);
 }

@@ -1,17 +1,23 @@
+import { randomBytes } from "node:crypto";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { SETTINGS, type Setting, type Settings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
+import { definitions, fromFile, fromFlags, fromObject, fromVariables, type Source } from "./sources.ts";
+import { flagOf } from "./spelling.ts";
 
 export class SettingsError extends Error {
   override name = "SettingsError";
 }
 
-const definitions: [string, Setting][] = Object.entries(SETTINGS);
+export const EPHEMERAL_FOLDER_PREFIX = "slipway-ephemeral-";
 
-export const flagOf = (name: string) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-export const variableOf = (name: string) => `SLIPWAY_${name.replace(/[A-Z]/g, "_$&").toUpperCase()}`;
+/** Each of these would keep something. */
+const NOT_WITH_EPHEMERAL = ["dataDir", "redisUrl", "keepRunning"];
 
-export function addSettingFlags(command: Command): Command {
+export function addSettingFlags(command: Command, names: string[] = [...definitions.keys()]): Command {
   for (const [name, { value, repeatable, help, schema }] of definitions) {
+    if (!names.includes(name)) continue;
     const fallback = value && !repeatable ? schema.parse(undefined) : undefined;
     const note = fallback === undefined ? "" : ` (default: ${fallback})`;
     const option = new Option(value ? `${flagOf(name)} <${value}>` : flagOf(name), help + note);
@@ -21,22 +27,41 @@ export function addSettingFlags(command: Command): Command {
   return command;
 }
 
-/** Takes each setting from its flag, else its variable, else `defaults`, and names every bad one at once. */
+/** Takes each setting from its flag, else its variable, else the file, else `defaults`. Names every fault at once. */
 export function readSettings(
   flags: Record<string, unknown>,
   env: Record<string, string | undefined>,
   defaults: Record<string, string> = {},
 ): Settings {
-  const faults: string[] = [];
-  const values = definitions.map(([name, { repeatable, schema }]) => {
-    // A variable from a file saved with CRLF ends in a carriage return.
-    const variable = env[variableOf(name)]?.trim() || undefined;
-    const fromEnv = repeatable ? variable?.split(",").flatMap((entry) => entry.trim() || []) : variable;
-    const result = schema.safeParse(flags[name] ?? fromEnv ?? defaults[name]);
-    const source = flags[name] === undefined ? variableOf(name) : flagOf(name);
-    if (result.error) faults.push(`${source} ${result.error.issues[0]?.message}`);
+  return combine([fromFlags(flags), fromVariables(env)], defaults);
+}
+
+/** For a program that starts Slipway itself. No variable is read. */
+export function readOptions(options: object, defaults: Record<string, string> = {}): Settings {
+  return combine([fromObject(options)], defaults);
+}
+
+function combine(given: Source[], defaults: Record<string, string>): Settings {
+  const sources = [...given];
+  const find = (name: string) => sources.find(({ values }) => values.has(name))?.values.get(name);
+  const file = find("config");
+  if (file?.value) sources.push(fromFile(resolve(String(file.value)), file.label));
+
+  const faults = sources.flatMap((source) => source.faults);
+  const entries = [...definitions].map(([name, { schema }]) => {
+    const found = find(name);
+    const result = schema.safeParse(found?.value ?? defaults[name]);
+    if (result.error) faults.push(`${found?.label} ${result.error.issues[0]?.message}`);
     return [name, result.data];
   });
+  const settings = Object.fromEntries(entries);
+  if (settings.ephemeral) {
+    for (const clash of NOT_WITH_EPHEMERAL.flatMap((name) => (settings[name] && find(name)) || [])) {
+      faults.push(`${find("ephemeral")?.label} keeps nothing, so it cannot go with ${clash.label}`);
+    }
+    settings.dataDir = join(tmpdir(), EPHEMERAL_FOLDER_PREFIX + randomBytes(8).toString("hex"));
+    if (!find("port")) settings.port = 0;
+  }
   if (faults.length > 0) throw new SettingsError(`${faults.join("; ")}.`);
-  return Object.fromEntries(values);
+  return settings;
 }

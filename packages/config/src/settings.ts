@@ -7,7 +7,7 @@ export type ServiceName = keyof typeof SERVICE_PORTS;
 const NEIGHBOURS = ["sts", "iam", "ec2", "ssm", "secretsmanager", "events"] as const;
 
 export interface Setting<T = unknown> {
-  /** What the flag's value is called in help. A setting without one is a switch. */
+  /** What the flag's value is called in help: DIR, FILE or PATH for a path. A setting without one is a switch. */
   value?: string;
   /** The flag may be repeated, and the variable is a comma-separated list. */
   repeatable?: boolean;
@@ -56,8 +56,9 @@ const serviceUrl = (service: ServiceName) =>
       .default(`http://127.0.0.1:${SERVICE_PORTS[service]}`),
   });
 
-/** Each has a flag (`--data-dir`) and a variable (`SLIPWAY_DATA_DIR`). The flag wins. */
+/** Each has a flag (`--data-dir`), a variable (`SLIPWAY_DATA_DIR`) and a key in the file (`dataDir`), in that rank. */
 export const SETTINGS = {
+  config: setting({ value: "FILE", help: "read settings from this JSON file too", schema: path.optional() }),
   port: setting({
     value: "PORT",
     help: "port to listen on; 0 picks a free one",
@@ -69,6 +70,10 @@ export const SETTINGS = {
     schema: z.string().min(1, "must be an address").default("127.0.0.1"),
   }),
   dataDir: setting({ value: "DIR", help: "folder for stored data", schema: path.prefault(".slipway") }),
+  ephemeral: setting({
+    help: "keep nothing: use a temporary folder and a free port, and clear up at exit",
+    schema: toggle,
+  }),
   redisUrl: setting({
     value: "URL",
     help: "use this Redis instead of starting one",

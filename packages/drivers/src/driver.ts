@@ -42,8 +42,8 @@ export interface Driver {
   release(taskId: string): Promise<void>;
   /** Sandboxes are listed too. */
   list(): Promise<ContainerSummary[]>;
-  /** The networks and task volumes that no container has. */
-  listUnused(): Promise<UnusedResource[]>;
+  /** The networks and task volumes that no container has. A shared volume, if asked for, has an empty `taskId`. */
+  listUnused(options?: { withShared: boolean }): Promise<UnusedResource[]>;
   /** Answers false if it has gone, or has come into use, since it was listed. */
   removeUnused(resource: UnusedResource): Promise<boolean>;
   /**

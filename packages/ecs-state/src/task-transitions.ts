@@ -5,6 +5,10 @@ export const TASK_INTERRUPTED = "Task interrupted by a Slipway restart";
 
 /** AWS's code for a task whose host was taken away. StopTask cannot give it, so a caller cannot fake one. */
 export const INTERRUPTED_STOP_CODE = "TerminationNotice";
+/** The same on Fargate Spot. */
+export const SPOT_STOP_CODE = "SpotInterruption";
+
+export const hasLostItsHost = ({ stopCode }: Task) => stopCode === INTERRUPTED_STOP_CODE || stopCode === SPOT_STOP_CODE;
 
 /** The first cause of a stop is the one that stays. */
 export function beginStop(task: Task, nowMs: number, stopCode: Ecs.TaskStopCode, stoppedReason: string): Task {

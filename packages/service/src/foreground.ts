@@ -1,4 +1,11 @@
-import { addSettingFlags, readSettings, SERVICE_PORTS, type ServiceName, SettingsError } from "@slipway/config";
+import {
+  addSettingFlags,
+  checkVariableNames,
+  readSettings,
+  SERVICE_PORTS,
+  type ServiceName,
+  SettingsError,
+} from "@slipway/config";
 import { DataFolderError, ManagedRedisError } from "@slipway/managed-redis";
 import { DataFormatError, StoreUnavailableError, UnreadableRecordError } from "@slipway/store";
 import { Command } from "commander";
@@ -42,6 +49,7 @@ export async function runInForeground(program: Program, flags: Record<string, un
 
   try {
     const settings = readSettings(flags, process.env, { port: String(SERVICE_PORTS[program.name]) });
+    for (const name of checkVariableNames(process.env).unknown) log.warn(`${name} is not a setting, and is ignored.`);
     const server = await startServer(program, settings, log);
     console.log(program.greeting?.(server.url) ?? `Slipway's ${program.name} service is ready at ${server.url}`);
     await signalled;

@@ -15,6 +15,7 @@ import type { Addresses, App, AppContext } from "./app.ts";
 import { appEndpoint } from "./app-endpoint.ts";
 import { Cleanups } from "./cleanups.ts";
 import { type Connection, connect } from "./connect.ts";
+import { keepNothing } from "./ephemeral.ts";
 import { type Handlers, listen } from "./http-server.ts";
 import type { Log } from "./log.ts";
 import { remoteEndpoint } from "./remote-endpoint.ts";
@@ -36,6 +37,8 @@ export interface Composition {
   folderLock?: "required" | "wanted";
   /** It runs every service, so that they reach each other without the network. */
   isWhole?: boolean;
+  /** The command that clears up after `--ephemeral` if this process is killed. It is given the folder and runtime. */
+  sweeper?: string[];
   /** Mounts the apps, and gives the endpoint that answers on the port. */
   assemble(host: Host): Promise<Endpoint>;
 }
@@ -62,6 +65,7 @@ export async function startServer(composition: Composition, settings: Settings, 
   };
 
   try {
+    if (settings.ephemeral) keepNothing(settings, composition.sweeper, cleanups);
     const seat = await takeSeat(composition.folderLock, settings.dataDir, cleanups);
     // The port comes first, so that a busy one is found before any stored work is touched.
     const handlers: Handlers = {

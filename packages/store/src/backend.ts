@@ -14,6 +14,8 @@ export interface Backend {
   commit(commit: Commit): Promise<{ failedGuard?: string }>;
   /** Takes the outbox entries that are due by `dueByMs`, and makes them due again at `redeliverAtMs`. */
   claim(key: string, dueByMs: number, redeliverAtMs: number, limit: number): Promise<Claim>;
+  /** Deletes at once every key of ours, except those that begin with one of `kept`. */
+  erase(kept: string[]): Promise<void>;
 }
 
 export interface RangeBounds {

@@ -54,7 +54,11 @@ export async function acquireLease(
   const fenced = taken ? await store.fencedBy(leaseHolders, name, (lease) => lease.holder === holder) : undefined;
   if (!fenced) return undefined;
   const expireAt = async (expiry: (nowMs: number) => number) => {
-    await fenced.update(leaseTerms, name, (_, nowMs) => ({ name, expiresAtMs: expiry(nowMs) }));
+    // Written even if the term has been erased, so that the commit meets the fence.
+    await fenced.transact(async (tx) => {
+      await tx.get(leaseTerms, name);
+      tx.put(leaseTerms, { name, expiresAtMs: expiry(tx.nowMs) });
+    });
   };
   return {
     store: fenced,

@@ -148,6 +148,11 @@ export class RedisBackend implements Backend {
     return { entries, nextDueAtMs: reply[0] ? Number(reply[0]) : undefined };
   }
 
+  async erase(kept: string[]): Promise<void> {
+    // BullMQ's messages are harmless, and its workers are using its keys.
+    await this.call(() => this.redis.eval(script("erase"), 0, PREFIX, "receipt:", "bull:", ...kept));
+  }
+
   /** Runs a command whose reply holds Redis's time in its second and third places. */
   private async timed(command: () => Promise<string[]>): Promise<string[]> {
     const sentAt = performance.now();

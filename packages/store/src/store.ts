@@ -97,6 +97,14 @@ export class Store extends Reader {
     if (writes.length > 0) await this.commit([], writes);
   }
 
+  /**
+   * Empties the store in one step, leases included. A transaction that is under way runs again, and finds nothing.
+   * The store keeps its id, which marks what it has made elsewhere, and wake-ups are left to find nothing too.
+   */
+  erase(): Promise<void> {
+    return this.backend.erase([recordKey({ name: "format" }, ""), outboxKey("")]);
+  }
+
   /** Wake-ups not yet settled, timers included. */
   pendingWakes(queue: string): Promise<number> {
     return this.backend.size(outboxKey(queue));

@@ -21,6 +21,7 @@ import { readGeneration } from "@slipway/ecs-state";
 import type { NextLook } from "@slipway/queues";
 import type { Transaction } from "@slipway/store";
 import { blockedReasonOf, environmentWithRoom, milliVcpuLimitOf, takesJobs, timeLimitOf } from "./capacity.ts";
+import type { CapacityFaults } from "./capacity-faults.ts";
 import { countNodeContainers, fitsOnHost, hasLiveNodes, placeOtherNodes } from "./place-nodes.ts";
 import { openQueueFront, type QueueFront } from "./queue-front.ts";
 
@@ -38,6 +39,7 @@ interface Limits {
 
 interface Pass extends Limits {
   tx: Transaction;
+  faults: CapacityFaults;
   generation: number;
   /** By ARN, with this pass's placements added. */
   vcpusInUse: Map<string, number>;
@@ -53,6 +55,7 @@ export async function placeJobs(
   tx: Transaction,
   scope: Scope,
   { timeScale, maxContainers }: Limits,
+  faults: CapacityFaults,
 ): Promise<NextLook> {
   // Read before the counters: use rises only in a commit that rewrites this record.
   const [state, generation] = await Promise.all([tx.get(schedulerStates, scopeKey(scope)), readGeneration(tx)]);
@@ -63,6 +66,7 @@ export async function placeJobs(
   ]);
   const pass: Pass = {
     tx,
+    faults,
     timeScale,
     maxContainers,
     generation,
@@ -125,7 +129,7 @@ async function serveQueue(
     if (!job) return;
     const { milliVcpus } = job.demand;
     const checked = checkFit(pass, await applyPendingStop(pass, job), queue, environments);
-    const environment = environmentWithRoom(job, environments, vcpusInUse);
+    const environment = checked.statusReason ? undefined : environmentWithRoom(job, environments, vcpusInUse);
 
     if (checked.status !== "RUNNABLE") {
       tx.put(jobs, checked);
@@ -162,7 +166,7 @@ async function applyPendingStop({ tx, generation }: Pass, job: Job): Promise<Job
 /** Gives a job that can never fit its reason, and cancels it once it is past the queue's time limit. */
 function checkFit(pass: Pass, job: Job, queue: JobQueue, environments: ComputeEnvironment[]): Job {
   if (job.status !== "RUNNABLE") return job;
-  const statusReason = blockedReasonOf(job, environments);
+  const statusReason = blockedReasonOf(job, environments) ?? pass.faults.reasonFor(job, environments);
   const limit = statusReason === undefined ? undefined : timeLimitOf(job, statusReason, queue, pass.timeScale);
   if (limit && limit.atMs <= pass.tx.nowMs)
     return requestStop(job, { cause: "cancel", reason: limit.reason }, pass.tx.nowMs);

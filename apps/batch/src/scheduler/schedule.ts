@@ -4,12 +4,17 @@ import { isEngineAvailable } from "@slipway/ecs-state";
 import type { NextLook } from "@slipway/queues";
 import type { OperationContext } from "../operation.ts";
 import { admitJobs } from "./admission-pass.ts";
+import type { CapacityFaults } from "./capacity-faults.ts";
 import { placeJobs } from "./placement-pass.ts";
 
 const AWAIT_ENGINE_MS = 500;
 
 /** One round for an account and region. With no runtime, nothing moves: jobs stay SUBMITTED. */
-export async function schedule({ store, settings }: OperationContext, key: string): Promise<NextLook> {
+export async function schedule(
+  { store, settings }: OperationContext,
+  key: string,
+  faults: CapacityFaults,
+): Promise<NextLook> {
   const scope = parseScopeKey(key);
   if (!(await isEngineAvailable(store, store.nowMs()))) {
     const [submitted, lanes] = await Promise.all([
@@ -19,6 +24,6 @@ export async function schedule({ store, settings }: OperationContext, key: strin
     return submitted + lanes.size > 0 ? store.nowMs() + AWAIT_ENGINE_MS : undefined;
   }
   const hasMore = await store.transact((tx) => admitJobs(tx, scope));
-  const againAtMs = await store.transact((tx) => placeJobs(tx, scope, settings));
+  const againAtMs = await store.transact((tx) => placeJobs(tx, scope, settings, faults));
   return hasMore ? store.nowMs() : againAtMs;
 }

@@ -17,6 +17,7 @@ import {
 import { idsOf, type Reader } from "@slipway/store";
 import { canRun } from "../jobs/check-submission.ts";
 import { blockedReasonOf, environmentWithRoom, milliVcpuLimitOf, takesJobs } from "../scheduler/capacity.ts";
+import { countNodeContainers, hasLiveNodes } from "../scheduler/place-nodes.ts";
 import { countOf, type Explanation, labelOf, listOf } from "./explanation.ts";
 
 const MOST_COUNTED_AHEAD = 1_000;
@@ -41,7 +42,7 @@ export async function whyRunnable(reader: Reader, job: Job): Promise<Explanation
 
   const own = await obstacleOf(job);
   const ahead = !own || own.cause === "vcpus" ? await jobsAhead(reader, job, queue, obstacleOf) : undefined;
-  const found = ahead ?? own ?? lastResort(job, queue);
+  const found = ahead ?? own ?? (await otherNodesInTheWay(reader, job)) ?? lastResort(job, queue);
   // As on AWS, a disabled queue refuses new jobs and still runs those that it has.
   const note = queue.state === "DISABLED" ? "; its queue is disabled, which only keeps new jobs out" : "";
   return { ...found, clause: found.clause + note };
@@ -120,6 +121,16 @@ async function jobsAhead(
     };
   }
   return undefined;
+}
+
+async function otherNodesInTheWay(reader: Reader, job: Job): Promise<Explanation | undefined> {
+  if (!job.nodes) return undefined;
+  if (await hasLiveNodes(reader, job))
+    return { cause: "stopping", clause: "is waiting for its last attempt's nodes to stop" };
+  const taken = await countNodeContainers(reader);
+  if (taken === 0) return undefined;
+  const clause = `is waiting for room for ${countOf(job.nodes.containers, "container")} at once under --max-containers, of which other multi-node jobs hold ${taken}`;
+  return { cause: "max-containers", clause };
 }
 
 function lastResort({ share }: Job, queue: JobQueue): Explanation {

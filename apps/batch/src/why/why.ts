@@ -38,6 +38,7 @@ async function whyUnfinished(context: WhyContext, job: Job, spec: JobSpec): Prom
   if (job.status === "RUNNABLE") return whyRunnable(store, job);
   if (job.status === "RUNNING") return { cause: "running", clause: "is running" };
   if (job.placement?.awaitsMain) return { cause: "starting", clause: "is waiting for the main node to run" };
+  if (job.placement?.awaitsMain) return { cause: "starting", clause: "is waiting for its main node to run" };
   return whyStarting(context, job);
 }
 

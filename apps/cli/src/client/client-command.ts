@@ -1,4 +1,5 @@
 import { AwsError } from "@slipway/aws-protocol";
+import { checkVariableNames } from "@slipway/config";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { CommandError, EXIT } from "../command-error.ts";
 import { printable } from "../terminal/text.ts";
@@ -59,6 +60,9 @@ export function asClient<Flags extends object>(
       process.stdout.on("error", leaveOnClosedPipe);
       process.stderr.on("error", () => {});
       try {
+        // A misspelt SLIPWAY_ENDPOINT would send the command to another Slipway.
+        const { misspelt } = checkVariableNames(process.env);
+        if (misspelt.length > 0) throw new CommandError(`${misspelt.join("; ")}.`, EXIT.usage);
         await action(
           new Connection(flags.endpoint, { account: flags.account, region: flags.region }),
           flags,

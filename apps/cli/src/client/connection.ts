@@ -12,6 +12,8 @@ import { z } from "zod";
 import { CommandError, EXIT } from "../command-error.ts";
 
 const ANSWER_WITHIN_MS = 60_000;
+/** Health answers sooner than this even when Redis does not. */
+const HEALTH_WITHIN_MS = 10_000;
 const errorSchema = z.object({ __type: z.string(), message: z.string() });
 
 /** A running Slipway, as one account and region sees it. */
@@ -50,7 +52,7 @@ export class Connection {
       headers: Object.entries(headers).map(([name, value = ""]): [string, string] => [name, value]),
       body: body.length > 0 ? body.toString() : undefined,
       redirect: "manual" as const,
-      signal: AbortSignal.timeout(ANSWER_WITHIN_MS),
+      signal: AbortSignal.timeout(url.endsWith("/health") ? HEALTH_WITHIN_MS : ANSWER_WITHIN_MS),
     };
     const answer = await fetch(this.url + url, request)
       .then(async (response) => ({ status: response.status, headers: {}, body: await response.text() }))
@@ -63,13 +65,14 @@ export class Connection {
     return answer;
   };
 
-  private notSlipway(status: number): NotSlipwayError {
+  private notSlipway(status: number): CommandError {
     const message = `What answers at ${this.url} is not this version of Slipway (HTTP ${status}). Check --endpoint.`;
-    return new NotSlipwayError(message, EXIT.unreachable);
+    return new CommandError(message, EXIT.unreachable);
   }
 }
 
-export class NotSlipwayError extends CommandError {}
+/** Dots alone, or nothing, would lead to another route. In quotes they are a name that nothing has. */
+export const pathSegment = (text: string) => encodeURIComponent(/^\.*$/.test(text) ? `"${text}"` : text);
 
 function parseJson(text: string): unknown {
   try {

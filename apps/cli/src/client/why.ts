@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Connection } from "./connection.ts";
+import { type Connection, pathSegment } from "./connection.ts";
 
 const whySchema = z.looseObject({
   jobId: z.string(),
@@ -12,7 +12,5 @@ export const JOB_HELP = "a job's id, its ARN or its name (the newest of that nam
 
 /** It also resolves a name to a job's id. */
 export function askWhy(slipway: Connection, job: string) {
-  // A dot alone would be read as a step in the path.
-  const segment = encodeURIComponent(/^\.*$/.test(job) ? `"${job}"` : job);
-  return slipway.admin("GET", `batch/why/${segment}`, whySchema);
+  return slipway.admin("GET", `batch/why/${pathSegment(job)}`, whySchema);
 }

@@ -37,7 +37,9 @@ export function logsCommand(): Command {
 }
 
 async function jobSubject(slipway: Connection, reference: string): Promise<Subject> {
-  const { jobId } = await askWhy(slipway, reference);
+  const named = await describeJob(slipway, (await askWhy(slipway, reference)).jobId);
+  // Only its nodes show a multi-node job's containers.
+  const jobId = named.nodeProperties ? `${named.jobId}#${named.nodeProperties.mainNode}` : named.jobId;
   return {
     async read() {
       const job = await describeJob(slipway, jobId);

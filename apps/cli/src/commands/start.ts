@@ -1,7 +1,8 @@
 import { addSettingFlags, SERVICE_PORTS, type ServiceName } from "@slipway/config";
 import { Argument, Command } from "commander";
 
-const VARIABLES_NOTE = "\nEvery flag has a variable: --data-dir is SLIPWAY_DATA_DIR.";
+const VARIABLES_NOTE =
+  "\nEvery flag has a variable and a key for --config: --data-dir is SLIPWAY_DATA_DIR and dataDir.";
 
 export function startCommand(): Command {
   return addSettingFlags(new Command("start"))

@@ -2,6 +2,7 @@ import type { Settings } from "@slipway/config";
 import { ContainerError, type Driver, ImageAbsentError } from "@slipway/drivers";
 import type { Task, TaskContainer } from "@slipway/ecs-state";
 import type { AppContext } from "@slipway/service";
+import type { TaskFaults } from "../injection/task-faults.ts";
 import type { ContainerSource } from "./container-source.ts";
 import { containerSpec } from "./container-spec.ts";
 import { findImage } from "./find-image.ts";
@@ -15,6 +16,7 @@ export interface MakerParts extends Pick<AppContext, "store" | "gateway" | "log"
   driver: Driver;
   settings: HostConsent & Pick<Settings, "timeScale">;
   pulls: ImagePulls;
+  faults: TaskFaults;
 }
 
 export type MadeContainer = Partial<TaskContainer> & { runtimeId: string };
@@ -43,6 +45,8 @@ export class ContainerMaker {
   }
 
   async make(source: ContainerSource): Promise<Making> {
+    const injected = await this.parts.faults.pullFailure(source.task, source.container.image);
+    if (injected) return failedPull(source.container.image, injected);
     try {
       return await this.create(source);
     } catch (error) {
@@ -90,9 +94,7 @@ export class ContainerMaker {
     const { image } = source.container;
     const credentials = await fetchRegistryCredentials(source, this.parts.gateway);
     const failure = this.parts.pulls.request(source.task.id, image, credentials);
-    if (failure === undefined) return { kind: "pulling" };
-    const reason = `CannotPullContainerError: pull image manifest has been retried 1 time(s): failed to resolve ref ${image}: ${failure}`;
-    return { kind: "failed", reason };
+    return failure === undefined ? { kind: "pulling" } : failedPull(image, failure);
   }
 
   /** A Service Connect name leads straight to the task. There is no proxy that could change the port. */
@@ -109,4 +111,9 @@ export class ContainerMaker {
 /** It was removed just after it was found. */
 function ignoreAbsentImage(error: unknown): undefined {
   if (!(error instanceof ImageAbsentError)) throw error;
+}
+
+function failedPull(image: string, failure: string): Making {
+  const reason = `CannotPullContainerError: pull image manifest has been retried 1 time(s): failed to resolve ref ${image}: ${failure}`;
+  return { kind: "failed", reason };
 }

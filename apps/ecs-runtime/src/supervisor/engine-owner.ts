@@ -2,7 +2,7 @@ import { ENGINE_LEASE, readGeneration, restartMarkers } from "@slipway/ecs-state
 import { type QueueWorker, Repeater } from "@slipway/queues";
 import type { Finding } from "@slipway/reconciler";
 import type { RuntimeHealth } from "@slipway/service";
-import { acquireLease, type Lease, LeaseLostError } from "@slipway/store";
+import { acquireLease, isLeaseHeld, type Lease, LeaseLostError } from "@slipway/store";
 import type { PullReport } from "./image-pulls.ts";
 import { Supervisor, type SupervisorContext } from "./supervisor.ts";
 
@@ -51,6 +51,11 @@ export class EngineOwner {
     await this.tenure?.lease.release();
   }
 
+  /** Finds out now, and not at the next renewal, whether the lease is still ours or has come free. */
+  checkLease(): void {
+    this.keeper.runWithin(0);
+  }
+
   get workers(): QueueWorker[] {
     return this.tenure ? [this.tenure.supervisor.worker] : [];
   }
@@ -80,10 +85,13 @@ export class EngineOwner {
       await tenure.lease.renew();
     } catch (error) {
       if (!(error instanceof LeaseLostError)) throw error;
-      this.context.log.warn("Another process has taken over the engine. Standing by.");
       this.tenure = undefined;
       await tenure.started;
       await tenure.supervisor.stop();
+      const { store, log } = this.context;
+      // A reset takes the lease away and gives it to nobody.
+      if (!(await isLeaseHeld(store, ENGINE_LEASE, store.nowMs()))) return 0;
+      log.warn("Another process has taken over the engine. Standing by.");
     }
     return RENEW_EVERY_MS;
   }

@@ -1,6 +1,6 @@
 import type { Ecs } from "@slipway/aws-protocol";
 import type { ContainerState } from "@slipway/drivers";
-import { INTERRUPTED_STOP_CODE, type Task, type TaskContainer } from "@slipway/ecs-state";
+import { hasLostItsHost, type Task, type TaskContainer } from "@slipway/ecs-state";
 import { dependenciesOf, sourcesOf } from "../task-definitions/dependency-rules.ts";
 
 export interface Situation {
@@ -57,7 +57,7 @@ export function nextStep(situation: Situation): Step {
     return { kind: "record", container, state };
   }
   if (task.desiredStatus === "STOPPED") {
-    return stoppingStep(situation, isStale || shuttingDown || task.stopCode === INTERRUPTED_STOP_CODE);
+    return stoppingStep(situation, isStale || shuttingDown || hasLostItsHost(task));
   }
   const hasStarted = task.containers.some(({ lastStatus }) => lastStatus !== "PENDING");
   if (isStale || (shuttingDown && hasStarted)) return { kind: "interrupt" };

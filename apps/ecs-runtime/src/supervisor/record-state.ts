@@ -2,7 +2,7 @@ import type { ContainerState } from "@slipway/drivers";
 import {
   beginStop,
   changeContainer,
-  INTERRUPTED_STOP_CODE,
+  hasLostItsHost,
   interrupt,
   type Task,
   type TaskContainer,
@@ -55,7 +55,7 @@ export function recordState(task: Task, name: string, state: ContainerState, now
         lastStatus: "STOPPED",
         startedAtMs: state.startedAtMs,
         finishedAtMs: state.finishedAtMs,
-        exitCode: wasCutShort || next.stopCode === INTERRUPTED_STOP_CODE ? undefined : state.exitCode,
+        exitCode: wasCutShort || hasLostItsHost(next) ? undefined : state.exitCode,
         reason: state.outOfMemory ? OUT_OF_MEMORY : undefined,
       });
     }

@@ -12,6 +12,7 @@ import {
 } from "@slipway/reconciler";
 import type { AppContext } from "@slipway/service";
 import { ContentionError, type Lease, LeaseLostError } from "@slipway/store";
+import type { TaskFaults } from "../injection/task-faults.ts";
 import { ContainerSlots } from "./container-slots.ts";
 import { ImagePulls } from "./image-pulls.ts";
 import { OutputPumps } from "./output-pumps.ts";
@@ -27,6 +28,7 @@ const ROUTINE_ERRORS = [LeaseLostError, RuntimeUnavailableError, ContentionError
 
 export interface SupervisorContext extends Pick<AppContext, "store" | "transport" | "settings" | "log" | "gateway"> {
   driver: Driver;
+  faults: TaskFaults;
   report(findings: Finding[]): void;
 }
 
@@ -66,6 +68,7 @@ export class Supervisor {
       pulls,
       pumps,
       slots,
+      faults: context.faults,
       wake,
       isShuttingDown: () => this.shuttingDown,
     });

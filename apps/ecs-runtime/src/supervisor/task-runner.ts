@@ -204,6 +204,7 @@ export class TaskRunner {
 
   /** Whoever sees a container stopped can read its last line. If that takes long, it is DRAINING meanwhile. */
   private async record(task: Task, container: CreatedContainer, state: ContainerState): Promise<Outcome> {
+    await this.parts.faults.beforeRecording(task, state);
     const record: Change = (current, nowMs) => recordState(current, container.name, state, nowMs);
     if (state.status === "running") return this.commit(task, record);
     const hasLostLines = state.status === "gone" && container.lastStatus === "RUNNING";

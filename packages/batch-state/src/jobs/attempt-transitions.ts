@@ -96,6 +96,7 @@ function endAttempt(job: Job, report: TaskReport, { spec, generation, nowMs }: A
 }
 
 function reasonOf({ stopCode, stoppedReason }: TaskReport): string {
-  if (stopCode === INTERRUPTED_STOP_CODE) return JOB_INTERRUPTED;
+  // A Spot interruption has the same code, and words of its own.
+  if (stopCode === INTERRUPTED_STOP_CODE && !stoppedReason?.startsWith("Host EC2")) return JOB_INTERRUPTED;
   return stopCode === "TaskFailedToStart" ? "Task failed to start" : (stoppedReason ?? "Task stopped");
 }

@@ -4,6 +4,7 @@ export * from "./consumable-resource.ts";
 export * from "./creation-receipt.ts";
 export * from "./job-definition.ts";
 export * from "./job-queue.ts";
+export { wakeScheduler } from "./named-kind.ts";
 export * from "./quota-share.ts";
 export * from "./scheduling-policy.ts";
 export * from "./service-environment.ts";

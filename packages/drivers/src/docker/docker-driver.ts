@@ -215,8 +215,8 @@ export class DockerDriver implements Driver {
     }
   }
 
-  listUnused(): Promise<UnusedResource[]> {
-    return this.#resources.listUnused();
+  listUnused(options?: { withShared: boolean }): Promise<UnusedResource[]> {
+    return this.#resources.listUnused(options?.withShared);
   }
 
   removeUnused(resource: UnusedResource): Promise<boolean> {

@@ -31,10 +31,10 @@ export class StoreResources {
     });
   }
 
-  async listUnused(): Promise<UnusedResource[]> {
+  async listUnused(withShared = false): Promise<UnusedResource[]> {
     const [volumes, networks] = await Promise.all([this.#list("/volumes", Volumes, ["true"]), this.#networks()]);
     const unused = this.#ours(volumes.Volumes ?? []).flatMap(({ Name: name, Labels }): UnusedResource[] => {
-      const taskId = Labels?.[TASK_LABEL];
+      const taskId = Labels?.[TASK_LABEL] ?? (withShared ? "" : undefined);
       return taskId === undefined ? [] : [{ kind: "volume", name, taskId }];
     });
     for (const name of networks) if (!(await this.#isNeeded(name))) unused.push({ kind: "network", name });

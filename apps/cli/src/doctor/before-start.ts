@@ -1,0 +1,76 @@
+import { once } from "node:events";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { createServer } from "node:net";
+import { dirname, join } from "node:path";
+import type { Settings } from "@slipway/config";
+import { createDriver } from "@slipway/drivers";
+import { findRedisProgram } from "@slipway/managed-redis";
+import { RedisBackend } from "@slipway/store";
+import { type Check, engineCheck } from "./check.ts";
+
+const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+/** What `slipway start` would meet with these settings. Nothing is started, installed or written. */
+export async function checkBeforeStart(settings: Settings): Promise<Check[]> {
+  const [port, engine] = await Promise.all([checkPort(settings), checkEngine(settings)]);
+  const hasDocker = settings.runtime === "docker" && engine.result === "ok";
+  const redis = await (settings.redisUrl ? checkGivenRedis(settings.redisUrl) : checkOwnRedis(settings, hasDocker));
+  const reach: Check = { name: "reach", result: "skipped", detail: "It needs a running Slipway." };
+  return [port, checkFolder(settings), redis, engine, reach];
+}
+
+async function checkPort({ host, port }: Settings): Promise<Check> {
+  const server = createServer();
+  try {
+    await once(server.listen(port, host), "listening");
+    return { name: "port", result: "ok", detail: port ? `${port} is free on ${host}.` : "A free one will be picked." };
+  } catch (error) {
+    const remedy = `Stop what is using it (\`lsof -i :${port}\` names it), or choose another --port or --host.`;
+    return { name: "port", result: "problem", detail: messageOf(error), remedy };
+  } finally {
+    server.close();
+  }
+}
+
+function checkFolder({ dataDir }: Settings): Check {
+  let nearest = dataDir;
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  try {
+    if (!statSync(nearest).isDirectory()) throw new Error(`${nearest} is not a folder.`);
+    accessSync(nearest, constants.W_OK | constants.X_OK);
+    return { name: "data", result: "ok", detail: `${dataDir} can be written.` };
+  } catch (error) {
+    return { name: "data", result: "problem", detail: messageOf(error), remedy: "Choose another --data-dir." };
+  }
+}
+
+async function checkEngine({ runtime, dataDir }: Settings): Promise<Check> {
+  if (runtime === "process") return engineCheck(true, "None is needed: --runtime process runs commands directly.");
+  try {
+    const driver = await createDriver({ runtime, dataDir, storeId: "doctor", maxLogBytes: 0 });
+    return engineCheck(true, (await driver.probe()).description);
+  } catch (error) {
+    return engineCheck(false, messageOf(error));
+  }
+}
+
+async function checkGivenRedis(url: string): Promise<Check> {
+  try {
+    const backend = await RedisBackend.connect(url, { connectWithinMs: 0 });
+    const gaps = await backend.durabilityGaps().finally(() => backend.close());
+    if (gaps.length === 0) return { name: "redis", result: "ok", detail: "The one at --redis-url answers." };
+    const detail = "The one at --redis-url answers, but can lose accepted work in a crash.";
+    return { name: "redis", result: "warning", detail, remedy: `Set: ${gaps.join(", ")}.` };
+  } catch (error) {
+    const remedy = "Start that Redis, correct --redis-url, or leave it out so that Slipway runs its own.";
+    return { name: "redis", result: "problem", detail: `The one at --redis-url: ${messageOf(error)}`, remedy };
+  }
+}
+
+async function checkOwnRedis({ dataDir }: Settings, hasDocker: boolean): Promise<Check> {
+  const program = await findRedisProgram(join(dataDir, "redis"));
+  if (program) return { name: "redis", result: "ok", detail: `Slipway will run ${program}.` };
+  if (hasDocker) return { name: "redis", result: "ok", detail: "None is on PATH, so it will run in a container." };
+  const remedy = "Install redis-server or valkey-server, start Docker, or give --redis-url.";
+  return { name: "redis", result: "problem", detail: "No suitable redis-server is on PATH.", remedy };
+}

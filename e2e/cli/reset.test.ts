@@ -1,0 +1,71 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { redisPidOf } from "@slipway/managed-redis/testing";
+import { Redis } from "ioredis";
+import { expect, it, onTestFinished } from "vitest";
+import { clientsFor } from "../support/clients.ts";
+import { createJournal, createQueue, endOf, jobReaches } from "../support/jobs.ts";
+import { launch, SLIPWAY } from "../support/process.ts";
+import { useSlipway } from "../support/slipway.ts";
+import { admin, command } from "./support.ts";
+
+const slipway = useSlipway(["--max-containers", "2"]);
+
+function isAlive(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+/** Starts a job that never ends, and gives its process's id. */
+async function startSleeper(clients) {
+  const journal = createJournal(slipway);
+  const queue = await createQueue(clients);
+  await jobReaches(clients, await queue.submit({ script: `${journal.write("$$")}; exec sleep 600` }), "RUNNING");
+  await expect.poll(() => journal.lines()).toHaveLength(1);
+  return Number(journal.lines()[0]);
+}
+
+it("asks first, and changes nothing without a terminal", async () => {
+  await createQueue(slipway);
+  expect(await command(slipway, "reset")).toMatchObject({ code: 2, stderr: expect.stringContaining("--yes") });
+  expect((await slipway.batch.describeJobQueues({})).jobQueues).toHaveLength(1);
+});
+
+it("ends busy work and erases only its own keys, and then runs new jobs", async () => {
+  const redis = new Redis(join(slipway.dataDir, "redis/redis.sock"));
+  onTestFinished(() => redis.disconnect());
+  await redis.mset({ "slipway-other": "kept", "bull:other:1": "kept" });
+  const pid = await startSleeper(slipway.as({ region: "eu-west-1" }));
+  const array = await (await createQueue(slipway)).submit({ arrayProperties: { size: 500 } });
+  await jobReaches(slipway, `${array}:0`, "SUCCEEDED");
+
+  expect(await command(slipway, "reset", "--yes")).toMatchObject({ code: 0, stderr: "" });
+  await expect.poll(() => isAlive(pid)).toBe(false);
+  const rest = (await redis.keys("*")).filter((key) => !/^slipway:(bull|receipt|outbox|format|lease|engine)/.test(key));
+  expect(rest.sort()).toEqual(["bull:other:1", "slipway-other"]);
+
+  const queue = await createQueue(slipway);
+  expect(await endOf(slipway, await queue.submit({ arrayProperties: { size: 3 } }))).toMatchObject({
+    status: "SUCCEEDED",
+  });
+  expect(slipway.process.printed.stderr).not.toContain("taken over");
+});
+
+it("leaves another instance alone, which keeps nothing if it is ephemeral, even when killed", async () => {
+  const env = { TMPDIR: slipway.folder };
+  const other = launch([...SLIPWAY, "start", "--ephemeral", "--runtime", "process"], { env });
+  onTestFinished(() => other.signal("SIGTERM"));
+  const [, url] = await other.prints(/ready at (\S+)\n/);
+  const pid = await startSleeper(clientsFor(url));
+  expect(await admin(slipway, "POST", "reset")).toEqual({ code: 200, containers: 0, runtimeAvailable: true });
+  expect(isAlive(pid)).toBe(true);
+
+  const [name] = readdirSync(slipway.folder).filter((each) => each.startsWith("slipway-ephemeral-"));
+  const dataDir = join(slipway.folder, name);
+  const redisPid = redisPidOf(dataDir);
+  await other.signal("SIGKILL");
+  await expect.poll(() => [existsSync(dataDir), isAlive(pid), isAlive(redisPid)]).toEqual([false, false, false]);
+});

@@ -1,0 +1,3 @@
+export { type Fault, type FaultKind, type FaultRequest, faultRequestSchema } from "./fault.ts";
+export { FaultList } from "./fault-list.ts";
+export { faultRoutes } from "./fault-routes.ts";
