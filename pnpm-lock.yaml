@@ -71,6 +71,9 @@ importers:
       '@slipway/batch-state':
         specifier: workspace:*
         version: link:../../packages/batch-state
+      '@slipway/console-api':
+        specifier: workspace:*
+        version: link:../../packages/console-api
       '@slipway/ecs-state':
         specifier: workspace:*
         version: link:../../packages/ecs-state
@@ -108,6 +111,9 @@ importers:
       '@slipway/config':
         specifier: workspace:*
         version: link:../../packages/config
+      '@slipway/console':
+        specifier: workspace:*
+        version: link:../console
       '@slipway/drivers':
         specifier: workspace:*
         version: link:../../packages/drivers
@@ -139,6 +145,21 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  apps/console:
+    dependencies:
+      '@dagrejs/dagre':
+        specifier: 3.1.5
+        version: 3.1.5
+      '@slipway/aws-protocol':
+        specifier: workspace:*
+        version: link:../../packages/aws-protocol
+      '@slipway/console-api':
+        specifier: workspace:*
+        version: link:../../packages/console-api
+      preact:
+        specifier: 11.3.0
+        version: 11.3.0
+
   apps/ecs-runtime:
     dependencies:
       '@slipway/aws-protocol':
@@ -150,6 +171,9 @@ importers:
       '@slipway/config':
         specifier: workspace:*
         version: link:../../packages/config
+      '@slipway/console-api':
+        specifier: workspace:*
+        version: link:../../packages/console-api
       '@slipway/drivers':
         specifier: workspace:*
         version: link:../../packages/drivers
@@ -174,6 +198,9 @@ importers:
       '@slipway/store':
         specifier: workspace:*
         version: link:../../packages/store
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   apps/gateway:
     dependencies:
@@ -371,6 +398,12 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  packages/console-api:
+    dependencies:
+      '@slipway/aws-protocol':
+        specifier: workspace:*
+        version: link:../aws-protocol
+
   packages/drivers:
     dependencies:
       dockerode:
@@ -465,6 +498,9 @@ importers:
       '@slipway/store':
         specifier: workspace:*
         version: link:../store
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/service:
     dependencies:
@@ -706,6 +742,12 @@ packages:
     engines: {node: '>=14.21.3'}
     cpu: [x64]
     os: [win32]
+
+  '@dagrejs/dagre@3.1.5':
+    resolution: {integrity: sha512-KPbJ8C3/hnevW2itK2B9+xXd8lL6Z6zYqQiMWQ1syhSPSpjP//JOAGPz+jK2aJpfdc6JFAF8gAXIZEohacVJrw==}
+
+  '@dagrejs/graphlib@4.1.0':
+    resolution: {integrity: sha512-7oFU4fumrAOl2Rb2Gj9IjxYPyhZNqBd5upBVy/uYjQ3dRaPBccjmgvEeaWTAcFBemhFzUkv6EvPUhCiYrpZIpg==}
 
   '@esbuild/aix-ppc64@0.28.2':
     resolution: {integrity: sha512-XExcO+dvLKvVtNTibSTBej1NCAbaGhWn9Ww1ZPx80qsahhPFe/8jgWP0IchNe0F3HwkU7n8ejhH8bjonqht8mQ==}
@@ -1959,6 +2001,14 @@ packages:
     resolution: {integrity: sha512-BcO2AITrmcLMT9E6ePMePF2b8zIO3bDQrwcojnCZFncJ0V5cdITS09TOST7mj1wm/lCCMPmwkYUX3kY5zdLifA==}
     engines: {node: ^10 || ^12 || >=14}
 
+  preact@11.3.0:
+    resolution: {integrity: sha512-wVrk8JgYg6prRFvdGssPI+ZDFNKc5sAlihtovQ/9ZiLYgqctQMGCzlXuPUeYuAO7WwjTPLhvsrD+xMrHZqdKfg==}
+    peerDependencies:
+      preact-render-to-string: '>=6.7.0'
+    peerDependenciesMeta:
+      preact-render-to-string:
+        optional: true
+
   process-nextick-args@2.0.1:
     resolution: {integrity: sha512-3ouUOpQhtgrbOa17J7+uxOTpITYWaGP7/AhoR3+A+/1e9skrzelGi/dXzEYyvbxubEF6Wn2ypscTKiKJFFn1ag==}
 
@@ -2717,6 +2767,12 @@ snapshots:
 
   '@biomejs/cli-win32-x64@2.6.11':
     optional: true
+
+  '@dagrejs/dagre@3.1.5':
+    dependencies:
+      '@dagrejs/graphlib': 4.1.0
+
+  '@dagrejs/graphlib@4.1.0': {}
 
   '@esbuild/aix-ppc64@0.28.2':
     optional: true
@@ -3767,6 +3823,8 @@ snapshots:
       nanoid: 3.3.20
       picocolors: 1.1.1
       source-map-js: 1.3.0
+
+  preact@11.3.0: {}
 
   process-nextick-args@2.0.1: {}
 

@@ -47,10 +47,12 @@ function runContainerTests(files) {
   return { passed: 0, failed: 0 };
 }
 
-// Redis comes first, or the tests would race each other to install it.
+// Programs come first, or the tests would race each other to install them.
 step("redis", [process.execPath, "--import", "tsx", "scripts/ensure-redis.mjs"]);
+step("chromium", [process.execPath, "--import", "tsx", "scripts/ensure-chromium.mjs"]);
 step("lint", ["biome", "check", "--error-on-warnings", "."]);
 step("types", ["tsc"]);
+step("the console's types", ["tsc", "--project", "apps/console"]);
 const tallies = [{ passed: 0, failed: failedSteps.length }];
 const containerFiles = countFiles({ TEST_ENGINE: "any" });
 if (containerFiles === 0 || countFiles({}) > 0) tallies.push(runTests("tests"));

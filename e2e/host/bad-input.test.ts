@@ -208,7 +208,7 @@ describe("a bad request", () => {
       ["GET", "/v1/tags/%E0%A4%A", 400],
       ["GET", "/v1/tags/", 400],
       ["GET", `/v1/tags/${"x".repeat(4000)}`, 400],
-      ["GET", "/_slipway/", 404],
+      ["POST", "/_slipway/", 404],
       ["POST", "/_slipway/health", 404],
       ["DELETE", "/_slipway/metrics", 404],
       ["DELETE", "/_slipway/reconcile", 404],

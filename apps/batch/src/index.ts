@@ -4,6 +4,7 @@ import { JobReconciler } from "@slipway/reconciler";
 import { type App, type AppContext, createRoutes, type Program, queueSamples, remoteEndpoint } from "@slipway/service";
 import { JOB_STATUSES } from "./jobs/wire-job.ts";
 import * as operations from "./operations/index.ts";
+import { consoleRoutes } from "./routes/console.ts";
 import { whyRoutes } from "./routes/why.ts";
 import { CapacityFaults } from "./scheduler/capacity-faults.ts";
 import { createWorkers } from "./workers.ts";
@@ -20,7 +21,7 @@ export function createBatch(appContext: AppContext, ecsEndpoint: Endpoint): App 
   return {
     name: "batch",
     api: createApi(batchService, operations, context, () => import("./coverage.ts")),
-    routes: createRoutes({ ...whyRoutes, ...faults.routes }, appContext),
+    routes: createRoutes({ ...consoleRoutes, ...whyRoutes, ...faults.routes }, appContext),
     async start() {
       await reconciler.start();
       for (const worker of workers) worker.start();

@@ -1,6 +1,7 @@
 // Bundles the command and everything that it needs into dist/, which then runs with no node_modules.
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { buildPage } from "@slipway/console";
 import { build } from "esbuild";
 
 const at = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
@@ -34,3 +35,4 @@ await build({
 // These are read at run time, from beside the code that names them.
 cpSync(at("../../packages/store/src/lua"), at("dist/lua"), { recursive: true });
 cpSync(at("../../packages/drivers/src/process/process-shim.mjs"), at("dist/process-shim.mjs"));
+writeFileSync(at("dist/console.html"), await buildPage());

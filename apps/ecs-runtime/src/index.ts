@@ -6,6 +6,7 @@ import { type App, type AppContext, createRoutes, type Program, queueSamples, St
 import { TaskFaults } from "./injection/task-faults.ts";
 import * as operations from "./operations/index.ts";
 import { clearRuntime, listOurs } from "./reset/clear-runtime.ts";
+import { consoleRoutes } from "./routes/console.ts";
 import { holdupRoutes } from "./routes/holdup.ts";
 import { resetRoutes } from "./routes/reset.ts";
 import { createServiceWorker } from "./services/controller.ts";
@@ -37,6 +38,7 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
   const { store, settings, log } = context;
   const counts = new FindingCounts(
     ["adopted-task", "unseen-exit", "orphaned-container", "orphaned-network", "orphaned-volume", "expired-task"],
+    store,
     log,
   );
   const faults = new TaskFaults(context);
@@ -62,7 +64,13 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
     name: "ecs-runtime",
     api: createApi(ecsService, operations, { store, settings }, () => import("./coverage.ts")),
     routes: createRoutes(
-      { ...holdupRoutes, ...resetRoutes, ...faults.routes, "GET /pulls": async () => ({ pulls: owner.pulls }) },
+      {
+        ...consoleRoutes,
+        ...holdupRoutes,
+        ...resetRoutes,
+        ...faults.routes,
+        "GET /pulls": async () => ({ pulls: owner.pulls }),
+      },
       { ...context, driver, owner },
     ),
     prepare: () => owner.prepare(),

@@ -1,6 +1,7 @@
 import type { Endpoint } from "@slipway/aws-protocol";
 import { ADMIN_PREFIX, type Host, headOf, type RequestHead, StartupError } from "@slipway/service";
 import { answerAdmin } from "./admin.ts";
+import { answerConsole, isForConsole } from "./console.ts";
 import { withFaults } from "./faults/with-faults.ts";
 import { refuseOtherService, wantedService } from "./other-services.ts";
 import { type Services, serviceFor } from "./routing.ts";
@@ -17,7 +18,7 @@ export function createGateway(services: Services, host: Pick<Host, "settings" | 
   // Such a body may be of any size, so it is never held in memory.
   host.divert((request, response) => {
     const head = headOf(request);
-    if (head.url.startsWith(ADMIN_PREFIX) || ownerOf(head)) return false;
+    if (head.url.startsWith(ADMIN_PREFIX) || isForConsole(head) || ownerOf(head)) return false;
     if (upstream) upstream.relay(request, response);
     else if (wantedService(head)) reply(response, refuseOtherService(head));
     else return false;
@@ -25,6 +26,7 @@ export function createGateway(services: Services, host: Pick<Host, "settings" | 
   });
 
   const route: Endpoint = async (request) => {
+    if (isForConsole(request)) return answerConsole(request);
     if (request.url.startsWith(ADMIN_PREFIX)) return answerAdmin(request, services);
     const owner = ownerOf(request);
     if (owner) return services[owner](request);

@@ -27,6 +27,8 @@ export const clusterIndexes = {
   /** Ordered by name. */
   active: (scope: Scope) => `clusters:${scopeKey(scope)}`,
   withProvider: (scope: Scope, provider: string) => `clusters:provider:${joinKey(scopeKey(scope), provider)}`,
+  /** Every active cluster, ordered by `scopeKey`. */
+  byScope: "clusters:by-scope",
 };
 
 export const clusters = defineCollection<Cluster>({
@@ -38,9 +40,11 @@ export const clusters = defineCollection<Cluster>({
     if (status !== "ACTIVE") return [];
     const scope = scopeOfArn(arn);
     const own = capacityProviders.filter((name) => !isFargateProvider(name));
-    return [clusterIndexes.active(scope), ...own.map((name) => clusterIndexes.withProvider(scope, name))].map(
-      (index) => ({ index }),
-    );
+    return [
+      { index: clusterIndexes.active(scope) },
+      { index: clusterIndexes.byScope, order: scopeKey(scope) },
+      ...own.map((name) => ({ index: clusterIndexes.withProvider(scope, name) })),
+    ];
   },
 });
 

@@ -1,5 +1,6 @@
 export type { Finding, FindingKind, PassOptions } from "./finding.ts";
 export { FindingCounts } from "./finding-counts.ts";
+export { readRepairs } from "./history.ts";
 export { JobReconciler } from "./job-reconciler.ts";
 export { Pruner } from "./pruner.ts";
 export { adoptTasks, checkContainers, checkRuntime, checkUnused, lookUntilStopped, type TaskRepair } from "./tasks.ts";

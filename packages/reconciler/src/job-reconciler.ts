@@ -23,14 +23,14 @@ export class JobReconciler {
   constructor(repair: JobRepair, settings: JobReconcilerSettings, log: ReconcilerLog) {
     this.repair = repair;
     this.settings = settings;
-    this.counts = new FindingCounts(["interrupted-job", "zombie-job", "lost-launch", "expired-job"], log);
+    this.counts = new FindingCounts(["interrupted-job", "zombie-job", "lost-launch", "expired-job"], repair.store, log);
     this.pruner = new Pruner(repair.store);
     const pass = () => this.runPass({ dryRun: false }).then(() => (this.pruner.hasMore ? 0 : PASS_EVERY_MS));
     this.repeater = new Repeater(pass, log.failure);
   }
 
   async start(): Promise<void> {
-    this.counts.record(await adoptJobs(this.repair));
+    await this.counts.record(await adoptJobs(this.repair));
     this.repeater.runWithin(PASS_EVERY_MS);
   }
 
@@ -45,7 +45,7 @@ export class JobReconciler {
       ...(await this.pruner.pruneJobs({ ...this.settings, ...options })),
     ];
     this.unrepairable = findings.filter(({ kind }) => kind === "unrepairable-job").length;
-    if (!options.dryRun) this.counts.record(findings);
+    if (!options.dryRun) await this.counts.record(findings);
     return findings;
   }
 

@@ -1,7 +1,8 @@
-import { type Batch, batchService } from "@slipway/aws-protocol";
+import { type Batch, batchService, lastArnSegment } from "@slipway/aws-protocol";
 import { defineCollection } from "@slipway/store";
 import { z } from "zod";
 import type { Job } from "./job.ts";
+import { rootIdOf } from "./job-ids.ts";
 
 /** The name of the one container of a job that has `containerProperties`. */
 export const DEFAULT_CONTAINER = "default";
@@ -42,7 +43,16 @@ export type JobSpec = z.infer<typeof jobSpecSchema>;
 export type ResolvedWorkload = z.infer<typeof workloadSchema>;
 export type NodeRangeSpec = z.infer<typeof nodeRangeSchema>;
 
-export const jobSpecs = defineCollection({ name: "job-spec", schema: jobSpecSchema, idOf: ({ id }) => id });
+/** The jobs that were submitted to depend on this one or its children, whether or not they still wait. */
+export const dependantsIndex = (rootId: string) => `jobs:dependants:${rootId}`;
+
+export const jobSpecs = defineCollection({
+  name: "job-spec",
+  schema: jobSpecSchema,
+  idOf: ({ id }) => id,
+  indexes: ({ dependsOn }) =>
+    dependsOn.flatMap(({ jobId }) => (jobId ? { index: dependantsIndex(rootIdOf(lastArnSegment(jobId))) } : [])),
+});
 
 /** The shared spec as it applies to one job. A node runs its range's workload, and only its job is ever retried. */
 export function specOf({ node }: Job, spec: JobSpec): JobSpec {

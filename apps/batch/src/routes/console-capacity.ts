@@ -1,0 +1,55 @@
+import { lastArnSegment, type Scope } from "@slipway/aws-protocol";
+import {
+  computeEnvironments,
+  computeEnvironmentsIndex,
+  type JobQueue,
+  jobCounters,
+  jobIndexes,
+  jobQueues,
+  jobQueuesIndex,
+} from "@slipway/batch-state";
+import { type Capacity, type QueueUse, STATUS_ORDER } from "@slipway/console-api";
+import type { Reader } from "@slipway/store";
+
+/** How many queues the console shows, and lists jobs across. Any other can be asked for by name. */
+export const MOST_QUEUES = 200;
+
+export async function readCapacity(reader: Reader, scope: Scope): Promise<Capacity> {
+  const [queues, environments, milliVcpus] = await Promise.all([
+    reader.page(jobQueues, jobQueuesIndex(scope), { limit: MOST_QUEUES }),
+    reader.page(computeEnvironments, computeEnvironmentsIndex(scope), { limit: MOST_QUEUES }),
+    reader.counters(jobCounters.vcpus(scope)),
+  ]);
+  return {
+    queues: await Promise.all(queues.items.map((queue) => readQueueUse(reader, queue))),
+    environments: environments.items.map((environment) => ({
+      name: environment.computeEnvironmentName,
+      type: environment.computeResources?.type ?? environment.type,
+      state: environment.state,
+      status: environment.status,
+      cluster: lastArnSegment(environment.ecsClusterArn),
+      vcpusInUse: (milliVcpus.get(environment.computeEnvironmentArn) ?? 0) / 1000,
+      maxVcpus: environment.computeResources?.maxvCpus,
+    })),
+    isCut: queues.next !== undefined || environments.next !== undefined,
+  };
+}
+
+async function readQueueUse(reader: Reader, queue: JobQueue): Promise<QueueUse> {
+  const arn = queue.jobQueueArn;
+  const [byShare, ...counts] = await Promise.all([
+    reader.counters(jobCounters.shareVcpus(arn)),
+    ...STATUS_ORDER.map(async (status) => [status, await reader.size(jobIndexes.inQueueByStatus(arn, status))]),
+  ]);
+  return {
+    name: queue.jobQueueName,
+    state: queue.state,
+    status: queue.status,
+    priority: queue.priority,
+    environments: queue.computeEnvironmentOrder
+      .toSorted((a, b) => a.order - b.order)
+      .map(({ computeEnvironment }) => lastArnSegment(computeEnvironment)),
+    vcpusInUse: [...byShare.values()].reduce((sum, milliVcpus) => sum + milliVcpus, 0) / 1000,
+    jobs: Object.fromEntries(counts),
+  };
+}

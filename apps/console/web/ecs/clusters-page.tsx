@@ -1,0 +1,56 @@
+import type { Ecs } from "@slipway/aws-protocol";
+import { ecs } from "../data/api.ts";
+import { useLive } from "../data/live.ts";
+import { linkTo } from "../data/place.ts";
+import { Empty, Loaded, PageHeader } from "../ui/layout.tsx";
+import { Status } from "../ui/status.tsx";
+import { type Column, Pager, Table } from "../ui/table.tsx";
+import { Count } from "../ui/values.tsx";
+
+const COLUMNS: Column<Ecs.Cluster>[] = [
+  {
+    title: "Cluster",
+    kind: "name",
+    cell: ({ clusterName = "" }) => <a href={linkTo(["clusters", clusterName])}>{clusterName}</a>,
+  },
+  { title: "Status", cell: ({ status }) => <Status status={status} /> },
+  { title: "Capacity providers", kind: "prose", cell: ({ capacityProviders }) => capacityProviders?.join(", ") },
+  { title: "Services", kind: "number", cell: (cluster) => <Count count={cluster.activeServicesCount} /> },
+  { title: "Running tasks", kind: "number", cell: (cluster) => <Count count={cluster.runningTasksCount} /> },
+  { title: "Pending tasks", kind: "number", cell: (cluster) => <Count count={cluster.pendingTasksCount} /> },
+];
+
+async function loadClusters(page: string | undefined) {
+  const { clusterArns = [], nextToken } = await ecs("ListClusters", { nextToken: page });
+  const { clusters = [] } = clusterArns.length > 0 ? await ecs("DescribeClusters", { clusters: clusterArns }) : {};
+  return { clusters, nextToken };
+}
+
+export function ClustersPage({ query }: { query: URLSearchParams }) {
+  const page = query.get("page") ?? undefined;
+  const live = useLive(page ?? "", () => loadClusters(page));
+  const empty = (
+    <Empty
+      title="No clusters in this account and region"
+      offersScopes
+      command="aws ecs create-cluster --cluster-name web"
+    >
+      Each Batch compute environment gets one, or you can make your own.
+    </Empty>
+  );
+  return (
+    <>
+      <PageHeader title="Clusters" />
+      <section class="panel" aria-label="Clusters">
+        <Loaded live={live}>
+          {({ clusters, nextToken }) => (
+            <>
+              <Table columns={COLUMNS} rows={clusters} keyOf={({ clusterArn }) => clusterArn} empty={empty} />
+              <Pager page={page} next={nextToken} />
+            </>
+          )}
+        </Loaded>
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,115 @@
+import { STATUS_ORDER } from "@slipway/console-api";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { slipway } from "../data/api.ts";
+import { formatCount, wordsOf } from "../data/format.ts";
+import { useLive } from "../data/live.ts";
+import { linkTo } from "../data/place.ts";
+import { useTheme } from "../shell/theme.ts";
+import { Loaded, Panel } from "../ui/layout.tsx";
+import { Glyph } from "../ui/status.tsx";
+import {
+  cornerOf,
+  createPainter,
+  type Grid,
+  gridFor,
+  indexAt,
+  moveByKey,
+  nextFailure,
+  statusAt,
+} from "./array-grid.ts";
+import { isFinished } from "./attempts.ts";
+
+const countsOf = (states: string) =>
+  STATUS_ORDER.map((status, digit) => ({ status, count: states.split(String(digit)).length - 1 })).filter(
+    ({ count }) => count > 0,
+  );
+
+export function ArrayPanel({ id }: { id: string }) {
+  const live = useLive(id, () => slipway.children(id), { isFinal: ({ states }) => countsOf(states).every(isFinished) });
+  const legend = countsOf(live.data?.states ?? "").map(({ status, count }) => (
+    <span key={status} class="legend">
+      <Glyph status={status} />
+      <strong>{formatCount(count)}</strong> {status.toLowerCase()}
+    </span>
+  ));
+  return (
+    <Panel title="Children" tools={legend}>
+      <Loaded live={live}>{({ states }) => <Children id={id} states={states} />}</Loaded>
+    </Panel>
+  );
+}
+
+function Children({ id, states }: { id: string; states: string }) {
+  const box = useRef<HTMLDivElement>(null);
+  const marker = useRef<HTMLElement>(null);
+  const [width, setWidth] = useState(0);
+  const [cursor, setCursor] = useState({ index: 0, byKey: false });
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([entry]) => setWidth(entry?.contentRect.width ?? 0));
+    if (box.current) observer.observe(box.current);
+    return () => observer.disconnect();
+  }, []);
+  useLayoutEffect(() => {
+    if (cursor.byKey) marker.current?.scrollIntoView({ block: "nearest" });
+  }, [cursor]);
+
+  const grid = useMemo(() => gridFor(states.length, width), [states.length, width]);
+  const linkOf = (index: number) => linkTo(["jobs", `${id}:${index}`]);
+  const failure = nextFailure(states, cursor.index);
+  const { x, y } = cornerOf(grid, cursor.index);
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const index = moveByKey(grid, states, cursor.index, event.key);
+    if (index === undefined) return;
+    event.preventDefault();
+    setCursor({ index, byKey: true });
+  }
+
+  // The whole grid is one link, to the child under the cursor, so that Enter and every kind of click work as usual.
+  function point(event: MouseEvent & { currentTarget: HTMLAnchorElement }) {
+    const { left, top } = event.currentTarget.getBoundingClientRect();
+    const index = indexAt(grid, event.clientX - left, event.clientY - top);
+    if (index === undefined) return;
+    event.currentTarget.href = linkOf(index);
+    setCursor({ index, byKey: false });
+  }
+
+  return (
+    <>
+      <div ref={box} class="array">
+        <a
+          href={linkOf(cursor.index)}
+          aria-label="Grid of children. Arrow keys move, F finds the next failure, and Enter opens a child."
+          onKeyDown={onKeyDown}
+          onPointerMove={point}
+          onPointerDown={point}
+        >
+          {width > 0 && <Cells grid={grid} states={states} />}
+          <i ref={marker} style={{ translate: `${x}px ${y}px`, width: `${grid.pitch}px`, height: `${grid.pitch}px` }} />
+        </a>
+      </div>
+      <footer>
+        <output>
+          <a href={linkOf(cursor.index)}>Child {cursor.index}</a>: {wordsOf(statusAt(states, cursor.index))}
+        </output>
+        {failure !== undefined && (
+          <button type="button" onClick={() => setCursor({ index: failure, byKey: true })}>
+            Next failure
+          </button>
+        )}
+      </footer>
+    </>
+  );
+}
+
+function Cells({ grid, states }: { grid: Grid; states: string }) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const paint = useRef<((states: string) => void) | undefined>(undefined);
+  const theme = useTheme();
+  useLayoutEffect(() => {
+    if (canvas.current) paint.current = createPainter(canvas.current, grid);
+  }, [grid, theme]);
+  useLayoutEffect(() => paint.current?.(states), [grid, theme, states]);
+  return <canvas ref={canvas} style={{ width: `${grid.columns * grid.pitch}px` }} />;
+}

@@ -1,0 +1,63 @@
+import type { Batch } from "@slipway/aws-protocol";
+import type { TaskRow } from "@slipway/console-api";
+import { fromSeconds, lastSegment, wordsOf } from "../data/format.ts";
+import type { Moment } from "../ui/timeline.tsx";
+
+export interface Attempt {
+  /** From 1. */
+  number: number;
+  status: Batch.JobStatus;
+  /** Empty if it has no task of its own, as with a multi-node job. */
+  taskId: string;
+  startedAt?: number;
+  stoppedAt?: number;
+  exitCode?: number;
+  reason?: string;
+}
+
+export const isFinished = ({ status }: { status?: string }) => status === "SUCCEEDED" || status === "FAILED";
+
+/** The finished attempts, and then the one under way. */
+export function attemptsOf(job: Batch.JobDetail): Attempt[] {
+  const { attempts = [], status, startedAt } = job;
+  const finished = attempts.map(({ container, taskProperties: [task] = [], ...attempt }, i): Attempt => {
+    const containers = container ? [container] : (task?.containers ?? []);
+    const telling = containers.find(({ exitCode, reason }) => exitCode || reason) ?? containers[0];
+    return {
+      number: i + 1,
+      status: status === "SUCCEEDED" && i === attempts.length - 1 ? status : "FAILED",
+      taskId: lastSegment((container ?? task)?.taskArn),
+      startedAt: attempt.startedAt,
+      stoppedAt: attempt.stoppedAt,
+      exitCode: telling?.exitCode,
+      reason: telling?.reason ?? attempt.statusReason,
+    };
+  });
+  if (status !== "STARTING" && status !== "RUNNING") return finished;
+  const taskId = lastSegment((job.container ?? job.ecsProperties?.taskProperties?.[0])?.taskArn);
+  return [...finished, { number: attempts.length + 1, status, taskId, startedAt }];
+}
+
+/** A job has few times of its own. Its tasks know when each attempt was launched, and when it pulled an image. */
+export function momentsOf(job: Batch.JobDetail, tasks: TaskRow[]): Moment[] {
+  const attempts = attemptsOf(job);
+  const ofAttempts = attempts.flatMap(({ number, taskId, startedAt, stoppedAt }): Moment[] => {
+    const task = tasks.find(({ id }) => id === taskId);
+    const isRetried = number < attempts.length || !isFinished(job);
+    return [
+      {
+        atMs: fromSeconds(task?.createdAt),
+        label: number > 1 ? `Starting attempt ${number}` : "Starting",
+        status: "STARTING",
+      },
+      { atMs: fromSeconds(task?.pullStartedAt), label: "Getting the image", status: "STARTING" },
+      { atMs: startedAt, label: "Running", status: "RUNNING" },
+      { atMs: isRetried ? stoppedAt : undefined, label: "Failed, to be retried", status: "RUNNABLE" },
+    ];
+  });
+  return [
+    { atMs: job.createdAt, label: "Submitted", status: "SUBMITTED" },
+    ...ofAttempts,
+    { atMs: job.stoppedAt, label: wordsOf(job.status), status: job.status },
+  ];
+}

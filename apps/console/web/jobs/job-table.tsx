@@ -1,0 +1,52 @@
+import type { Batch } from "@slipway/aws-protocol";
+import type { JobRow } from "@slipway/console-api";
+import type { ComponentChildren } from "preact";
+import { formatCount, shortId } from "../data/format.ts";
+import { linkTo } from "../data/place.ts";
+import { Status, type Tone } from "../ui/status.tsx";
+import { type Column, Table } from "../ui/table.tsx";
+import { Bar, Time, timeBetween } from "../ui/values.tsx";
+
+export const STATUS_GROUPS: { title: string; tone: Tone; statuses: Batch.JobStatus[] }[] = [
+  { title: "Waiting", tone: "wait", statuses: ["SUBMITTED", "PENDING", "RUNNABLE"] },
+  { title: "Running", tone: "run", statuses: ["STARTING", "RUNNING"] },
+  { title: "Succeeded", tone: "good", statuses: ["SUCCEEDED"] },
+  { title: "Failed", tone: "bad", statuses: ["FAILED"] },
+];
+
+function ArrayProgress({ size = 0, statusSummary = {} }: Batch.ArrayPropertiesSummary) {
+  const { SUCCEEDED = 0, FAILED = 0, STARTING = 0, RUNNING = 0 } = statusSummary;
+  const parts = [
+    { tone: "good", amount: SUCCEEDED },
+    { tone: "bad", amount: FAILED },
+    { tone: "run", amount: STARTING + RUNNING },
+  ];
+  return (
+    <span class="meter">
+      <Bar parts={parts} total={size} />
+      {formatCount(SUCCEEDED + FAILED)} of {formatCount(size)} done{FAILED > 0 && `, ${formatCount(FAILED)} failed`}
+    </span>
+  );
+}
+
+function outcomeOf({ status, statusReason, container, arrayProperties }: JobRow) {
+  if (arrayProperties?.size) return <ArrayProgress {...arrayProperties} />;
+  if (status === "SUCCEEDED") return undefined;
+  const exit = container?.exitCode === undefined ? undefined : `Exit code ${container.exitCode}`;
+  const text = [exit, container?.reason ?? statusReason].filter(Boolean).join(" · ");
+  return <span title={text}>{text}</span>;
+}
+
+const COLUMNS: Column<JobRow>[] = [
+  { title: "Job", kind: "name", cell: ({ jobId, jobName }) => <a href={linkTo(["jobs", jobId])}>{jobName}</a> },
+  { title: "Status", cell: ({ status }) => <Status status={status} /> },
+  { title: "Detail", kind: "prose", cell: outcomeOf },
+  { title: "Queue", cell: ({ queue }) => queue },
+  { title: "Id", cell: ({ jobId }) => <code class="muted">{shortId(jobId)}</code> },
+  { title: "Ran for", kind: "number", cell: ({ startedAt, stoppedAt }) => timeBetween(startedAt, stoppedAt) },
+  { title: "Submitted", kind: "number", cell: ({ createdAt }) => <Time ms={createdAt} /> },
+];
+
+export function JobTable({ jobs, empty }: { jobs: JobRow[]; empty?: ComponentChildren }) {
+  return <Table columns={COLUMNS} rows={jobs} keyOf={({ jobId }) => jobId} empty={empty} />;
+}

@@ -1,0 +1,42 @@
+import type { TaskRow } from "@slipway/console-api";
+import type { ComponentChildren } from "preact";
+import { currentPlace, linkHere } from "../data/place.ts";
+import { Choices, Empty, Panel } from "../ui/layout.tsx";
+import { LogView } from "./log-view.tsx";
+
+interface Props {
+  task: TaskRow | undefined;
+  /** What to say if there is no task. */
+  absence?: string;
+  tools?: ComponentChildren;
+}
+
+export function LogsPanel({ task, absence = "No logs yet", tools }: Props) {
+  const sources = task?.logs ?? [];
+  const source = sources.find(({ container }) => container === currentPlace().query.get("container")) ?? sources[0];
+  const choices = sources.map(({ container }) => ({
+    label: container,
+    href: linkHere({ container }),
+    isCurrent: container === source?.container,
+  }));
+  const isOver = task?.lastStatus === "STOPPED";
+  return (
+    <Panel
+      title="Logs"
+      tools={
+        <>
+          {choices.length > 1 && <Choices name="Container" choices={choices} />}
+          {tools}
+        </>
+      }
+    >
+      {source ? (
+        <LogView key={`${source.groupName} ${source.streamName}`} source={source} isOver={isOver} />
+      ) : task?.startedAt ? (
+        <Empty title="Its output is not kept">Give a container the awslogs log driver to see its output here.</Empty>
+      ) : (
+        <Empty title={isOver ? "No container started, so there are no logs" : absence} />
+      )}
+    </Panel>
+  );
+}
