@@ -20,9 +20,9 @@ export async function defineTask({ ecs }, containers, definition = {}) {
     "awslogs-stream-prefix": "p",
     "awslogs-create-group": "true",
   };
-  const containerDefinitions = containers.map(({ script, ...container }) => ({
+  const containerDefinitions = containers.map(({ script, logOptions, ...container }) => ({
     ...{ name: "main", image: "busybox", memory: 64, command: script && shell(script) },
-    logConfiguration: { logDriver: "awslogs", options },
+    logConfiguration: { logDriver: "awslogs", options: { ...options, ...logOptions } },
     ...container,
   }));
   const family = uniqueName("family");

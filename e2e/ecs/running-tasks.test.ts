@@ -60,6 +60,8 @@ describe("a task", () => {
       {},
       /^ResourceInitializationError: .*log group does not exist/,
     ],
+    ["a malformed log pattern", { logOptions: { "awslogs-multiline-pattern": "(" } }, {}, /validate logger args/],
+    ["a restart policy, on the process driver", { restartPolicy: { enabled: true } }, {}, /a restart policy/],
     ["privileged mode", { privileged: true }, {}, /--allow-privileged/],
     ["a host path", { mountPoints: [{ sourceVolume: "v", containerPath: "/v" }] }, hostVolume, /--allow-mount/],
     ["a user, on the process driver", { user: "nobody" }, {}, /^CannotCreateContainerError: .*process/],
@@ -132,6 +134,16 @@ describe("a container's output", () => {
     await task.reaches("STOPPED");
     const numbers = Array.from({ length: 500 }, (_, i) => String(i + 1));
     expect(await task.output()).toEqual(["first", ...numbers, "語".repeat(87_372), "語".repeat(12_628), "né sans fin"]);
+  });
+
+  it("is joined into events by a multi-line pattern, and the last does not wait for ever", async () => {
+    const gate = createGate(slipway);
+    const script = `printf 'INFO a\\n more\\nINFO b\\n rest\\n'; ${gate.wait}; printf 'INFO c\\n end'`;
+    const task = await run([{ script, logOptions: { "awslogs-multiline-pattern": "^INFO" } }]);
+    await task.reaches("RUNNING");
+    await expect.poll(task.output).toEqual(["INFO a\n more\n", "INFO b\n rest\n"]);
+    gate.open();
+    expect((await task.finalOutput()).slice(2)).toEqual(["INFO c\n end\n"]);
   });
 
   it("is cut at the cap with a marker if it never ends, and the task can still be stopped", async () => {

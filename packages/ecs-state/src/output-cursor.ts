@@ -21,6 +21,8 @@ export const outputCursors = defineCollection({
     /** How many commits have moved it. */
     moves: z.number(),
     lastEventAtMs: z.number(),
+    /** An event of several lines that more may join. */
+    openEvent: z.object({ timestamp: z.number(), message: z.string() }).optional(),
     stdout: channelCursorSchema.optional(),
     stderr: channelCursorSchema.optional(),
   }),

@@ -19,6 +19,8 @@ const taskContainerSchema = z.object({
   /** What it mounts, with links resolved. */
   hostPaths: z.array(z.string()).optional(),
   logStream: z.object({ region: z.string(), groupName: z.string(), streamName: z.string() }).optional(),
+  /** The pattern of a line that begins a log event, if events span lines. */
+  eventStart: z.string().optional(),
   ports: z
     .array(z.object({ containerPort: z.number(), hostPort: z.number(), protocol: z.enum(["tcp", "udp"]) }))
     .optional(),

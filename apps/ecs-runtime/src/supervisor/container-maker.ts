@@ -11,6 +11,7 @@ import { HostPorts } from "./host-ports.ts";
 import type { ImagePulls } from "./image-pulls.ts";
 import { fetchRegistryCredentials, withFetchedEnvironment } from "./inputs/fetch-inputs.ts";
 import { InputError } from "./inputs/input-error.ts";
+import { compileEventStart, eventStartOf } from "./multiline-events.ts";
 
 export interface MakerParts extends Pick<AppContext, "store" | "gateway" | "log"> {
   driver: Driver;
@@ -73,6 +74,8 @@ export class ContainerMaker {
     const { spec, isTentative } = this.hostPorts.assign(await checkHostAccess(wanted, settings), source);
     const refusal = driver.refusal(spec);
     if (refusal) throw new ContainerError(refusal);
+    const eventStart = eventStartOf(source.definition);
+    if (eventStart) await compileEventStart(eventStart).catch(refuseLogOptions);
     if (container.discardedId) await driver.remove(container.discardedId);
 
     const found = await findImage(driver, spec.image);
@@ -82,6 +85,7 @@ export class ContainerMaker {
     const hostPaths = spec.mounts.flatMap((mount) => (mount.kind === "host" ? mount.hostPath : []));
     const made: MadeContainer = {
       runtimeId,
+      eventStart,
       imageDigest: found?.digest,
       hostPaths: hostPaths.length > 0 ? hostPaths : undefined,
       healthStatus: spec.healthCheck && "UNKNOWN",
@@ -116,4 +120,8 @@ function ignoreAbsentImage(error: unknown): undefined {
 function failedPull(image: string, failure: string): Making {
   const reason = `CannotPullContainerError: pull image manifest has been retried 1 time(s): failed to resolve ref ${image}: ${failure}`;
   return { kind: "failed", reason };
+}
+
+function refuseLogOptions({ message }: Error): never {
+  throw new InputError("failed to validate logger args", `awslogs could not parse its multiline pattern: ${message}`);
 }

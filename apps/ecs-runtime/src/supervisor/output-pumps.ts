@@ -5,10 +5,14 @@ import { appendLogEvents, MAX_EVENT_BYTES, type StreamRef } from "@slipway/logs-
 import { Repeater, within } from "@slipway/queues";
 import { ContentionError, type Store } from "@slipway/store";
 import { LineReader } from "./line-reader.ts";
+import { compileEventStart, EventJoiner } from "./multiline-events.ts";
+import type { CreatedContainer } from "./next-step.ts";
 
 const MOST_LINES_PER_COMMIT = 10_000;
 const TRY_AGAIN_MS = 1_000;
 const WAIT_FOR_DRAIN_MS = 1_000;
+/** As in AWS's log driver, an event waits this long for more lines. */
+const HOLD_OPEN_EVENT_MS = 5_000;
 
 export interface OutputPumpOptions {
   store: Store;
@@ -38,10 +42,11 @@ export class OutputPumps {
   }
 
   /** Copies in the background, through any outage, until `drain` or `stop`. */
-  follow(runtimeId: string, stream: StreamRef): void {
+  follow(container: CreatedContainer, stream: StreamRef): void {
+    const { runtimeId } = container;
     if (this.followers.has(runtimeId)) return;
     const abort = new AbortController();
-    const copy = () => this.copy(runtimeId, stream, { follow: true, signal: abort.signal }).then(() => TRY_AGAIN_MS);
+    const copy = () => this.copy(container, stream, { follow: true, signal: abort.signal }).then(() => TRY_AGAIN_MS);
     const repeater = new Repeater(copy, this.options.onError);
     repeater.runWithin(0);
     this.followers.set(runtimeId, () => {
@@ -51,12 +56,17 @@ export class OutputPumps {
   }
 
   /** Stores the rest of an ended container's output, in the background if it is long. Answers whether that is done. */
-  async drain(runtimeId: string, stream: StreamRef, { hasLostLines, onLate }: DrainOptions): Promise<boolean> {
+  async drain(
+    container: CreatedContainer,
+    stream: StreamRef,
+    { hasLostLines, onLate }: DrainOptions,
+  ): Promise<boolean> {
+    const { runtimeId } = container;
     const begun = this.drains.get(runtimeId);
     if (begun) return begun.isStored;
     const drain = {
       isStored: false,
-      ended: this.copyRest(runtimeId, stream, hasLostLines).then(() => {
+      ended: this.copyRest(container, stream, hasLostLines).then(() => {
         drain.isStored = !this.stopping.signal.aborted;
       }),
     };
@@ -77,13 +87,14 @@ export class OutputPumps {
     await Promise.all([...this.drains.values()].map(({ ended }) => ended));
   }
 
-  private async copyRest(runtimeId: string, stream: StreamRef, hasLostLines: boolean): Promise<void> {
+  private async copyRest(container: CreatedContainer, stream: StreamRef, hasLostLines: boolean): Promise<void> {
+    const { runtimeId } = container;
     const { signal } = this.stopping;
     await this.followers.get(runtimeId)?.();
     this.followers.delete(runtimeId);
     while (!signal.aborted) {
       try {
-        return await this.copy(runtimeId, stream, { follow: false, signal }, hasLostLines);
+        return await this.copy(container, stream, { follow: false, signal }, hasLostLines);
       } catch (error) {
         this.options.onError(error);
         await new Promise((resolve) => setTimeout(resolve, TRY_AGAIN_MS));
@@ -92,7 +103,7 @@ export class OutputPumps {
   }
 
   private async copy(
-    runtimeId: string,
+    { runtimeId, eventStart }: CreatedContainer,
     stream: StreamRef,
     reading: OutputOptions,
     hasLostLines = false,
@@ -101,26 +112,42 @@ export class OutputPumps {
     const { follow, signal } = reading;
     const cursor = await store.get(outputCursors, runtimeId);
     const reader = new LineReader(cursor, MAX_EVENT_BYTES);
+    const joiner = eventStart
+      ? new EventJoiner(await compileEventStart(eventStart), MAX_EVENT_BYTES, cursor?.openEvent)
+      : undefined;
     let moves = cursor?.moves ?? 0;
+    // An event that has waited long enough ends this read, and is stored. A follower then reads on.
+    const thisRead = new AbortController();
+    const endRead = () => thisRead.abort();
+    let holding: NodeJS.Timeout | undefined;
 
-    const commit = async () => {
+    const commit = async (flush = false) => {
       const batch = reader.take();
-      if (!batch) return;
+      const lines = joiner?.join(batch?.lines ?? [], flush) ?? batch?.lines ?? [];
+      if (follow && joiner?.open && (!holding || lines.length > 0)) {
+        clearTimeout(holding);
+        holding = setTimeout(endRead, HOLD_OPEN_EVENT_MS);
+      }
+      if (!batch && lines.length === 0) return;
       await store.transact(async (tx) => {
         const [stored] = await Promise.all([
           tx.get(outputCursors, runtimeId),
-          batch.lines.length > 0 && appendLogEvents(tx, stream, batch.lines, maxStreamBytes),
+          lines.length > 0 && appendLogEvents(tx, stream, lines, maxStreamBytes),
         ]);
         // A commit that had seemed to fail can still land. Then these lines may be stored already.
         if ((stored?.moves ?? 0) !== moves) throw new ContentionError("The output cursor has moved.");
-        tx.put(outputCursors, { runtimeId, moves: moves + 1, ...batch.position });
+        const position = batch?.position ?? stored;
+        if (position) tx.put(outputCursors, { ...position, runtimeId, moves: moves + 1, openEvent: joiner?.open });
       });
       moves++;
     };
 
+    if (signal.aborted) return;
+    signal.addEventListener("abort", endRead);
     let isCut = hasLostLines;
     try {
-      for await (const frames of driver.readOutput(runtimeId, { sinceNs: reader.sinceNs, follow, signal })) {
+      const options = { sinceNs: reader.sinceNs, follow, signal: thisRead.signal };
+      for await (const frames of driver.readOutput(runtimeId, options)) {
         for (const frame of frames) {
           reader.push(frame);
           if (reader.lineCount >= MOST_LINES_PER_COMMIT) await commit();
@@ -132,10 +159,13 @@ export class OutputPumps {
       // The runtime's file is damaged here, and every later read would stop at the same place.
       if (follow || !(error instanceof ContainerError)) throw error;
       isCut = true;
+    } finally {
+      clearTimeout(holding);
+      signal.removeEventListener("abort", endRead);
     }
-    if (follow || signal.aborted) return;
+    if (signal.aborted || (follow && !thisRead.signal.aborted)) return;
     if (isCut) reader.markLoss(BigInt(store.nowMs()) * 1_000_000n);
-    reader.end();
-    await commit();
+    if (!follow) reader.end();
+    await commit(true);
   }
 }

@@ -217,9 +217,9 @@ export class TaskRunner {
   /** Follows the containers that run, and ends the first whose last line has now been stored. */
   private async tendOutput(task: Task): Promise<Outcome | undefined> {
     for (const container of task.containers.filter(isCreated)) {
-      const { name, runtimeId, lastStatus } = container;
+      const { name, lastStatus } = container;
       const stream = streamRefOf(task, container);
-      if (stream && lastStatus === "RUNNING") this.parts.pumps.follow(runtimeId, stream);
+      if (stream && lastStatus === "RUNNING") this.parts.pumps.follow(container, stream);
       if (lastStatus === "DRAINING" && (await this.drain(task, container, false))) {
         return this.commitDrained(task, container, (current) =>
           changeContainer(current, name, { lastStatus: "STOPPED" }),
@@ -232,7 +232,7 @@ export class TaskRunner {
   private async drain(task: Task, container: CreatedContainer, hasLostLines: boolean): Promise<boolean> {
     const stream = streamRefOf(task, container);
     const onLate = () => this.parts.wake(task.id);
-    return !stream || this.parts.pumps.drain(container.runtimeId, stream, { hasLostLines, onLate });
+    return !stream || this.parts.pumps.drain(container, stream, { hasLostLines, onLate });
   }
 
   private commitDrained(task: Task, { runtimeId, logStream }: CreatedContainer, change: Change): Promise<Outcome> {

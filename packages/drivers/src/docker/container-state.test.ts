@@ -33,3 +33,11 @@ it("reports published ports, and not those that the image only exposes", () => {
     { containerPort: 53, hostPort: 32_768, protocol: "udp" },
   ]);
 });
+
+it("reports a container's own ports on the host's network", () => {
+  const onHost = { HostConfig: { NetworkMode: "host" }, Config: { Labels: { "slipway.ports": "80/tcp,53/udp" } } };
+  expect(toContainerState(Inspection.parse(anInspection({ Running: true }, onHost))).ports).toEqual([
+    { containerPort: 80, hostPort: 80, protocol: "tcp" },
+    { containerPort: 53, hostPort: 53, protocol: "udp" },
+  ]);
+});

@@ -79,19 +79,27 @@ export function sandboxIdOf({ HostConfig }: Inspection): string | undefined {
 
 function toNetwork(container: Inspection, sandbox: Inspection | undefined) {
   const { NetworkSettings } = sandbox ?? container;
-  const own = container.Config.Labels?.[PORTS_LABEL]?.split(",");
+  const own = container.Config.Labels?.[PORTS_LABEL]?.match(/[^,]+/g);
+  if (container.HostConfig?.NetworkMode === "host") {
+    return { ports: own?.map((port) => toBinding(port, port)) ?? [] };
+  }
   return {
-    ports: toPorts(NetworkSettings).filter((port) => own?.includes(portName(port)) ?? true),
+    ports: toPorts(NetworkSettings).filter((port) => !sandbox || own?.includes(portName(port))),
     address: Object.values(NetworkSettings?.Networks ?? {})[0]?.IPAddress || undefined,
   };
 }
 
 function toPorts(settings: Inspection["NetworkSettings"]): PortBinding[] {
   return Object.entries(settings?.Ports ?? {}).flatMap(([port, bindings]) =>
-    (bindings ?? []).map(({ HostPort }) => ({
-      containerPort: Number.parseInt(port, 10),
-      hostPort: Number(HostPort),
-      protocol: port.endsWith("/udp") ? "udp" : "tcp",
-    })),
+    (bindings ?? []).map(({ HostPort }) => toBinding(port, HostPort)),
   );
+}
+
+/** Takes the engine's names, such as "80/tcp". */
+function toBinding(containerPort: string, hostPort: string): PortBinding {
+  return {
+    containerPort: Number.parseInt(containerPort, 10),
+    hostPort: Number.parseInt(hostPort, 10),
+    protocol: containerPort.endsWith("/udp") ? "udp" : "tcp",
+  };
 }

@@ -1,8 +1,8 @@
 import type Docker from "dockerode";
 import type { ContainerSpec, Mount } from "../driver.ts";
 import type { EngineFacts } from "./engine.ts";
-import { containerName, PORTS_LABEL, STORE_LABEL, sharedVolumeName, TASK_LABEL, taskVolumeName } from "./naming.ts";
-import { type NetworkPlace, portName, toNetworkRequest } from "./network-request.ts";
+import { containerName, STORE_LABEL, sharedVolumeName, TASK_LABEL, taskVolumeName } from "./naming.ts";
+import { type NetworkPlace, portsLabel, toNetworkRequest } from "./network-request.ts";
 
 const MIB = 2 ** 20;
 const LOG_FILES = 4;
@@ -35,7 +35,7 @@ export function toCreateRequest(spec: ContainerSpec, settings: CreateSettings): 
   const { sandbox } = spec;
   const inSandbox = `container:${settings.sandboxId}`;
   const network = sandbox?.network
-    ? { Labels: { [PORTS_LABEL]: spec.ports.map(portName).join() }, HostConfig: { NetworkMode: inSandbox } }
+    ? { Labels: portsLabel(spec), HostConfig: { NetworkMode: inSandbox } }
     : toNetworkRequest(spec, settings);
   return {
     ...network,

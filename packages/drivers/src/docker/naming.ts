@@ -5,7 +5,7 @@ export const TASK_LABEL = "slipway.task";
 export const SANDBOX_LABEL = "slipway.sandbox";
 /** On a container that needs one of the store's networks: its name. */
 export const NETWORK_LABEL = "slipway.network";
-/** On a container in a sandbox: which of the sandbox's ports are its own. */
+/** On a container in a sandbox's network or the host's: the ports that are its own. */
 export const PORTS_LABEL = "slipway.ports";
 
 const hashOf = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 24);

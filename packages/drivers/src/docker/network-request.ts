@@ -1,6 +1,6 @@
 import type Docker from "dockerode";
 import type { ContainerSpec, PortBinding } from "../driver.ts";
-import { containerName, discoveryNetworkName, NETWORK_LABEL } from "./naming.ts";
+import { containerName, discoveryNetworkName, NETWORK_LABEL, PORTS_LABEL } from "./naming.ts";
 
 export interface NetworkPlace {
   storeId: string;
@@ -9,8 +9,10 @@ export interface NetworkPlace {
 
 export const portName = ({ containerPort, protocol }: PortBinding) => `${containerPort}/${protocol}`;
 
+export const portsLabel = ({ ports }: ContainerSpec) => ({ [PORTS_LABEL]: ports.map(portName).join() });
+
 /** The network of the store's own that a container needs, if any. */
-export function ownNetworkOf({ network, discovery }: ContainerSpec, place: NetworkPlace): string | undefined {
+function ownNetworkOf({ network, discovery }: ContainerSpec, place: NetworkPlace): string | undefined {
   if (network !== "bridge" || !discovery || place.taskNetwork) return undefined;
   return discoveryNetworkName(place.storeId, discovery.namespace);
 }
@@ -23,7 +25,7 @@ export function toNetworkRequest(spec: ContainerSpec, place: NetworkPlace): Dock
   const links = spec.links?.map(({ name, alias }) => `${containerName(place.storeId, name)}:${alias}`);
   return {
     Hostname: spec.hostname,
-    Labels: ownNetwork ? { [NETWORK_LABEL]: ownNetwork } : {},
+    Labels: { ...(ownNetwork && { [NETWORK_LABEL]: ownNetwork }), ...(spec.network === "host" && portsLabel(spec)) },
     ExposedPorts: Object.fromEntries(Object.keys(portBindings).map((port) => [port, {}])),
     NetworkingConfig: named
       ? { EndpointsConfig: { [named]: { Aliases: spec.discovery?.aliases, Links: links } } }

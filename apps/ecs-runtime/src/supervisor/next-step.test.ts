@@ -1,0 +1,31 @@
+import { expect, it } from "vitest";
+import { nextStep } from "./next-step.ts";
+
+const exited = (exitCode, ranMs) => ({ status: "exited", startedAtMs: 5, finishedAtMs: 5 + ranMs, exitCode });
+
+function stepAfter(state, { desiredStatus = "RUNNING", ...rest }) {
+  return nextStep({
+    task: {
+      desiredStatus,
+      generation: 0,
+      containers: [{ name: "a", runtimeId: "1", lastStatus: "RUNNING", startedAtMs: 5 }],
+    },
+    definitions: [{ name: "a", restartPolicy: { enabled: true, ignoredExitCodes: [3] } }],
+    observed: new Map([["a", state]]),
+    ...{ generation: 0, shuttingDown: false, nowMs: 0, timeScale: 1, ...rest },
+  }).kind;
+}
+
+it.each([
+  ["a success after the period", exited(0, 300_000), {}, "restart"],
+  ["an exit just within the period", exited(1, 299_999), {}, "record"],
+  ["an exit after the scaled period", exited(1, 3_000), { timeScale: 100 }, "restart"],
+  ["an ignored code", exited(3, 300_000), {}, "record"],
+  ["a requested stop", exited(143, 300_000), { desiredStatus: "STOPPED" }, "record"],
+  ["an exit at shutdown", exited(1, 300_000), { shuttingDown: true }, "record"],
+  ["an exit before --on-restart fail", exited(1, 300_000), { generation: 1 }, "record"],
+  ["an end that was not seen", { status: "lost", startedAtMs: 5 }, {}, "record"],
+  ["a restart that a crash left unrecorded", { status: "running", startedAtMs: 6 }, {}, "record"],
+])("under a restart policy, %s", (_name, state, situation, kind) => {
+  expect(stepAfter(state, situation)).toBe(kind);
+});
