@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { lastArnSegment } from "@slipway/aws-protocol";
-import { arrayIndexOf, childId, isFinished, jobCounters, jobs, rootIdOf } from "@slipway/batch-state";
+import { arrayIndexOf, childId, isFinished, jobs, rootIdOf } from "@slipway/batch-state";
 import { INTERRUPTED_STOP_CODE } from "@slipway/ecs-state";
-import { SCOPE } from "./workload.ts";
+import { checkCapacity, checkNodeStart, checkPlacedTogether } from "./scheduling-checks.ts";
 
 const KEYS_OF_WORK =
   /^(job|job-spec|task|output-cursor|log-stream|log-chunk):|^index:(jobs|tasks):|^count:(jobs|children|lanes|vcpus|share-vcpus|consumables|tasks)\b/;
+const JOB_COUNTERS = /^count:(jobs|children|lanes|vcpus|share-vcpus|consumables)\b/;
 
 /** Watches every commit and every container, and notes the first promise that is broken. */
 export class Invariants {
@@ -41,7 +42,9 @@ export class Invariants {
       if (key.startsWith("job:")) this.#onJob(record, before);
       if (key.startsWith("task:")) this.#onTask(record, before);
     }
-    if (writes.some(({ kind }) => kind === "count")) this.#checkCapacity();
+    const jobChanges = puts.filter(([key]) => key.startsWith("job:")).map(([, before, job]) => ({ job, before }));
+    checkPlacedTogether(this, jobChanges);
+    if (jobChanges.some(({ job, before }) => job.placement && !before?.placement)) checkCapacity(this);
   }
 
   onContainerStart({ spec }) {
@@ -50,6 +53,7 @@ export class Invariants {
     this.check(!this.#started.has(run), "started twice", run);
     this.#started.add(run);
     if (!jobId) return;
+    checkNodeStart(this, spec, this.world.engine.history);
     const index = arrayIndexOf(jobId);
     for (const { jobId: other, type } of this.#latest.get(`job-spec:${rootIdOf(jobId)}`).dependsOn) {
       if (!other && index === 0) continue;
@@ -67,7 +71,8 @@ export class Invariants {
   }
 
   #onJob(job, before) {
-    if (before && isFinished(before)) {
+    // A retry of its job runs a node again.
+    if (before && isFinished(before) && !(job.node?.attempt > before.node?.attempt)) {
       const outcome = ({ status, statusReason, stoppedAtMs, attempts }) => ({
         status,
         statusReason,
@@ -117,17 +122,6 @@ export class Invariants {
     this.check(wasHit, "needless interruption", `task ${task.id}`);
   }
 
-  #checkCapacity() {
-    const use = (counter) => this.world.redis.counters(`count:${counter}`);
-    for (const [arn, milliVcpus] of use(jobCounters.vcpus(SCOPE))) {
-      const { maxvCpus } = this.#latest.get(`compute-environment:${arn}`).computeResources;
-      this.check(milliVcpus <= maxvCpus * 1000, "over capacity", arn);
-    }
-    for (const [arn, quantity] of use(jobCounters.consumables(SCOPE))) {
-      this.check(quantity <= this.#latest.get(`consumable-resource:${arn}`).quantity, "over capacity", arn);
-    }
-  }
-
   unfinished() {
     const stuck = [
       ...this.all("job").filter((job) => !isFinished(job)),
@@ -137,7 +131,9 @@ export class Invariants {
   }
 
   checkCounters() {
-    const recount = new Map();
+    // A counter that no job adds to must be empty, or it has leaked.
+    const stored = [...this.world.redis.counterFields.keys()].filter((key) => JOB_COUNTERS.test(key));
+    const recount = new Map(stored.map((key) => [key.slice("count:".length), new Map()]));
     for (const { counter, field, amount } of this.all("job").flatMap(jobs.counters)) {
       const fields = recount.get(counter) ?? new Map();
       recount.set(counter, fields.set(field, (fields.get(field) ?? 0) + amount));

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { createClient, logsService } from "@slipway/aws-protocol";
 import { createLogs } from "@slipway/logs";
 import { Store } from "@slipway/store";
+import { watchScheduler } from "./scheduling-checks.ts";
 import { SCOPE, Workload } from "./workload.ts";
 import { World } from "./world.ts";
 
@@ -65,8 +66,11 @@ async function play(world) {
   }
   await workload.setUp();
 
-  await storm(world, workload);
+  const watching = watchScheduler(world);
+  await (world.isCalm ? workload.run(STORM_MS / 2) : storm(world, workload));
+  world.isStormOver = true;
   await until(world, () => invariants.unfinished(), "never ended");
+  await watching;
   world.engine.unremovableId = undefined;
   await until(world, () => [...world.engine.containers.keys()], "left behind");
   for (const { jobId } of workload.submitted)

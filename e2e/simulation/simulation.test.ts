@@ -13,6 +13,14 @@ it.each(seedsFrom(0, 10).map((i) => 1 + i * SEEDS_PER_TEST))(
   },
 );
 
+it("runs multi-node jobs to each kind of end", async () => {
+  const nodes = [];
+  for (const seed of seedsFrom(1)) nodes.push(...(await simulate(seed)).jobs.filter(({ node }) => node));
+  expect(nodes.map(({ status, statusReason }) => (status === "FAILED" ? statusReason : status))).toEqual(
+    expect.arrayContaining(["SUCCEEDED", "Main node ended"]),
+  );
+});
+
 it("replays a seed exactly", async () => {
   const first = await simulate(7);
   expect(first.jobs.length).toBeGreaterThan(0);
@@ -34,6 +42,13 @@ const repeatingJobWrites = ({ commit }) => ({
   },
 });
 
+const hidingLanesOf =
+  (queue) =>
+  ({ counters }) => ({
+    counters: async (key) =>
+      new Map([...(await counters(key))].filter(([lane]) => !lane.includes(`job-queue/${queue} `))),
+  });
+
 describe("catches a planted bug", () => {
   it.each([
     [
@@ -50,6 +65,14 @@ describe("catches a planted bug", () => {
     ["every exit reads as 0", "false success", editingStates((state) => ({ ...state, exitCode: 0 }))],
     ["containers are not removed", "left behind", { driver: () => ({ remove: async () => {} }) }],
     ["two schedulers ignore each other", "over capacity", withoutGuardsOn("scheduler:")],
+    ["the scheduler overlooks a lane", "waited with room", { backend: hidingLanesOf("fair") }],
+    [
+      "vCPUs are not given back",
+      "counter is wrong",
+      editingCommits(({ writes }) => ({
+        writes: writes.filter(({ key, by }) => !(key.startsWith("count:vcpus") && by < 0)),
+      })),
+    ],
     [
       "an engine that is away reads as gone",
       "needless interruption",

@@ -8,6 +8,7 @@ const IMAGES = ["present", "present", "present", "present", "remote", "missing"]
 export class Workload {
   /** The ids that SubmitJob answered with, and the sizes of arrays. */
   submitted = [];
+  #mostNodes = 0;
 
   constructor(world) {
     this.world = world;
@@ -44,6 +45,10 @@ export class Workload {
         type: "MANAGED",
         computeResources,
       });
+      this.#mostNodes = Math.min(
+        Math.max(this.#mostNodes, computeResources.maxvCpus),
+        this.world.settings.maxContainers,
+      );
       computeEnvironmentOrder.push({ order, computeEnvironment: `env${order}` });
     }
     const { arn: schedulingPolicyArn } = await this.batch("CreateSchedulingPolicy", { name: "fair" });
@@ -58,6 +63,13 @@ export class Workload {
     for (const image of new Set(IMAGES)) {
       const containerProperties = { image, vcpus: 1, memory: 64 };
       await this.batch("RegisterJobDefinition", { jobDefinitionName: image, type: "container", containerProperties });
+      const nodeRangeProperties = ["0:", "1:1"].map((targetNodes) => ({ targetNodes, container: containerProperties }));
+      const nodeProperties = { numNodes: 2, mainNode: 1, nodeRangeProperties };
+      await this.batch("RegisterJobDefinition", {
+        jobDefinitionName: `${image}-nodes`,
+        type: "multinode",
+        nodeProperties,
+      });
     }
   }
 
@@ -82,10 +94,23 @@ export class Workload {
     return [JSON.stringify({ ...script, ...overrides })];
   }
 
+  #work(numNodes) {
+    const { random } = this.world;
+    const image = random.pick(IMAGES);
+    if (!numNodes)
+      return { jobDefinition: image, containerOverrides: { command: this.#script(), vcpus: random.between(1, 2) } };
+    const nodePropertyOverrides = ["0:", "1:1"].map((targetNodes) => ({
+      targetNodes,
+      containerOverrides: { command: this.#script() },
+    }));
+    return { jobDefinition: `${image}-nodes`, nodeOverrides: { numNodes, nodePropertyOverrides } };
+  }
+
   async #submit() {
     const { random, time } = this.world;
     const sometimes = (probability, value) => (random.chance(probability) ? value : undefined);
     const size = sometimes(0.25, 3);
+    const numNodes = size ? undefined : sometimes(0.3, random.between(2, this.#mostNodes));
     const earlier = this.submitted.length > 0 ? sometimes(0.5, random.pick(this.submitted)) : undefined;
     const onEarlier =
       earlier &&
@@ -99,8 +124,7 @@ export class Workload {
       jobName: "job",
       jobQueue: shareIdentifier ? "fair" : "plain",
       shareIdentifier,
-      jobDefinition: random.pick(IMAGES),
-      containerOverrides: { command: this.#script(), vcpus: random.between(1, 2) },
+      ...this.#work(numNodes),
       arrayProperties: size && { size },
       dependsOn: [onEarlier, size && sometimes(0.4, { type: "SEQUENTIAL" })].filter(Boolean),
       retryStrategy: sometimes(0.5, { attempts: random.between(2, 3) }),
@@ -112,7 +136,8 @@ export class Workload {
     this.submitted.push({ jobId, size });
     if (!random.chance(0.3)) return;
     await time.sleep(random.pick([0, 5, 15, 30, 500, 2_000]));
-    const target = size && random.chance(0.3) ? `${jobId}:0` : jobId;
+    const part = size ? ":0" : numNodes ? random.pick(["#0", "#1"]) : "";
+    const target = random.chance(0.3) ? jobId + part : jobId;
     await this.batch(random.pick(["CancelJob", "TerminateJob"]), { jobId: target, reason: "no longer needed" });
   }
 

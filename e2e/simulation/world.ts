@@ -13,6 +13,7 @@ export class World {
   epochMs = 1_700_000_000_000;
   storeSkewMs = 0;
   isRedisUp = true;
+  isStormOver = false;
   /** The chance that any one message is lost, and that a process dies or stalls before any one step. */
   rates = { loss: 0, crash: 0, pause: 0 };
   /** Each holds one process at a time, which is started again when it dies. */
@@ -23,6 +24,8 @@ export class World {
   constructor(seed, planted) {
     this.random = randomFrom(seed);
     this.planted = planted;
+    /** Nothing goes wrong in this world, so it can be held to time. */
+    this.isCalm = this.random.chance(0.15);
     this.invariants = new Invariants(this);
     this.redis = new MemoryRedis((writes) => this.invariants.onCommit(writes));
     this.engine = new SimulatedEngine(this);
