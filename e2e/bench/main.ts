@@ -1,6 +1,7 @@
 import { ExplainedError, runProgram } from "../demo/program.ts";
 import { startOnBestRuntime } from "../demo/temporary-slipway.ts";
 import { arrayRate } from "./array-rate.ts";
+import { largeArray, schedulingCost } from "./batch-scale.ts";
 import { jobTurnaround } from "./job-turnaround.ts";
 import { logFlood } from "./log-flood.ts";
 import type { Measurement, Row } from "./measurement.ts";
@@ -16,6 +17,8 @@ const MEASUREMENTS: Measurement[] = [
   describeRate,
   submitRate,
   storedJobs,
+  largeArray,
+  schedulingCost,
   jobSize,
   logFlood,
   startUp,
