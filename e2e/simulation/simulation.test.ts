@@ -14,11 +14,12 @@ it.each(seedsFrom(0, 10).map((i) => 1 + i * SEEDS_PER_TEST))(
 );
 
 it("runs multi-node jobs to each kind of end", async () => {
-  const nodes = [];
-  for (const seed of seedsFrom(1)) nodes.push(...(await simulate(seed)).jobs.filter(({ node }) => node));
-  expect(nodes.map(({ status, statusReason }) => (status === "FAILED" ? statusReason : status))).toEqual(
-    expect.arrayContaining(["SUCCEEDED", "Main node ended"]),
-  );
+  const unseen = new Set(["SUCCEEDED", "Main node ended"]);
+  for (let seed = 1; seed <= 200 && unseen.size > 0; seed++) {
+    const nodes = (await simulate(seed)).jobs.filter(({ node }) => node);
+    for (const { status, statusReason } of nodes) unseen.delete(status === "FAILED" ? statusReason : status);
+  }
+  expect([...unseen]).toEqual([]);
 });
 
 it("replays a seed exactly", async () => {

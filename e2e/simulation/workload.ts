@@ -99,10 +99,12 @@ export class Workload {
     const image = random.pick(IMAGES);
     if (!numNodes)
       return { jobDefinition: image, containerOverrides: { command: this.#script(), vcpus: random.between(1, 2) } };
-    const nodePropertyOverrides = ["0:", "1:1"].map((targetNodes) => ({
-      targetNodes,
-      containerOverrides: { command: this.#script() },
-    }));
+    // The main node often lasts long enough for the others to end by themselves.
+    const mainScript = this.#script({ durationMs: random.pick([0, 1_500, 4_000]) });
+    const nodePropertyOverrides = [
+      { targetNodes: "0:", containerOverrides: { command: this.#script() } },
+      { targetNodes: "1:1", containerOverrides: { command: mainScript } },
+    ];
     return { jobDefinition: `${image}-nodes`, nodeOverrides: { numNodes, nodePropertyOverrides } };
   }
 
