@@ -1,6 +1,6 @@
 name: slipway
 
-# The gateway builds the image for all four.
+# The gateway builds the image for them all.
 x-slipway: &slipway
   image: ${SLIPWAY_IMAGE:-slipway:local}
   pull_policy: never
@@ -15,7 +15,9 @@ x-redis-is-healthy: &redis-is-healthy
   redis:
     condition: service_healthy
 
-x-redis-url: &redis-url redis://redis:6379
+x-service-settings: &service-settings
+  SLIPWAY_REDIS_URL: redis://redis:6379
+  SLIPWAY_GATEWAY_URL: http://gateway:4566
 
 services:
   gateway:
@@ -29,9 +31,17 @@ services:
       SLIPWAY_BATCH_URL: http://batch:4567
       SLIPWAY_ECS_URL: http://ecs-runtime:4568
       SLIPWAY_LOGS_URL: http://logs:4569
+      SLIPWAY_NEIGHBOURS_URL: http://neighbours:4570
+      SLIPWAY_UPSTREAM: ${SLIPWAY_UPSTREAM:-}
+      SLIPWAY_UPSTREAM_SERVICES: ${SLIPWAY_UPSTREAM_SERVICES:-}
     # Loopback only: whoever reaches this port can run containers on the host.
     ports: ["127.0.0.1:${SLIPWAY_PORT:-4566}:4566"]
-    networks: [default, services]
+    networks:
+      default:
+      services:
+      tasks:
+        # A user's own service may well be called gateway.
+        aliases: [slipway]
     depends_on:
       batch:
         condition: service_healthy
@@ -39,13 +49,15 @@ services:
         condition: service_healthy
       logs:
         condition: service_healthy
+      neighbours:
+        condition: service_healthy
 
   batch:
     <<: *slipway
     command: [serve, batch]
     environment:
+      <<: *service-settings
       SLIPWAY_PORT: 4567
-      SLIPWAY_REDIS_URL: *redis-url
       SLIPWAY_ECS_URL: http://ecs-runtime:4568
     networks: [services, store]
     depends_on:
@@ -60,8 +72,11 @@ services:
     # The socket's group differs from host to host.
     user: "0:0"
     environment:
+      <<: *service-settings
       SLIPWAY_PORT: 4568
-      SLIPWAY_REDIS_URL: *redis-url
+      SLIPWAY_TASK_NETWORK: ${COMPOSE_PROJECT_NAME}_tasks
+      SLIPWAY_CONTAINER_ENDPOINT: http://slipway:4566
+      SLIPWAY_HOST_NETWORK_ENDPOINT: http://127.0.0.1:${SLIPWAY_PORT:-4566}
     volumes:
       - type: bind
         source: ${SLIPWAY_DOCKER_SOCKET:-/var/run/docker.sock}
@@ -73,10 +88,25 @@ services:
     <<: *slipway
     command: [serve, logs]
     environment:
+      <<: *service-settings
       SLIPWAY_PORT: 4569
-      SLIPWAY_REDIS_URL: *redis-url
     networks: [services, store]
     depends_on: *redis-is-healthy
+
+  neighbours:
+    <<: *slipway
+    command: [serve, neighbours]
+    environment:
+      <<: *service-settings
+      SLIPWAY_PORT: 4570
+    networks: [services, store]
+    depends_on: *redis-is-healthy
+
+  # S3, SQS and the rest: SLIPWAY_UPSTREAM=http://upstream:5000 docker compose --profile upstream up
+  upstream:
+    profiles: [upstream]
+    image: ${SLIPWAY_UPSTREAM_IMAGE:-motoserver/moto:5.2.1}
+    restart: unless-stopped
 
   redis:
     image: ${SLIPWAY_REDIS_IMAGE:-redis:7.2.11-alpine}
@@ -96,6 +126,8 @@ services:
     networks: [store]
 
 networks:
+  # Jobs and tasks share this one with the gateway alone.
+  tasks:
   services:
     internal: true
   # Redis has no password, so neither the gateway nor any job is on this network.

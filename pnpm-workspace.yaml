@@ -9,9 +9,11 @@ catalog:
   "@aws-sdk/client-batch": 3.1188.0
   "@aws-sdk/client-cloudwatch-logs": 3.1184.0
   "@aws-sdk/client-ecs": 3.1184.0
+  "@types/ws": 8.18.2
   commander: 14.0.3
   fastify: 5.12.10
   ioredis: 6.2.0
+  ws: 8.23.4
   zod: 4.6.7
 
 overrides:

@@ -156,7 +156,6 @@ describe("RunTask", () => {
     [INVALID, "not associated with the cluster: 'mine'", strategy("mine")],
     [INVALID, "weight value greater than zero", strategy("FARGATE", "FARGATE_SPOT")],
     ["PlatformUnknownException", "does not exist", { ...ON_FARGATE, platformVersion: "9.9.9" }],
-    ["UnsupportedFeatureException", "enableExecuteCommand", { enableExecuteCommand: true }],
     ["UnsupportedFeatureException", "volumeConfigurations", { volumeConfigurations: [{ name: "data" }] }],
     ["UnsupportedFeatureException", "Windows", { taskDefinition: "windows" }],
   ])("refuses with %s “%s” and starts nothing", async (name, message, request) => {

@@ -106,6 +106,7 @@ export class SimulatedEngine {
     const framesOf = (id) => this.containers.get(id)?.frames.slice() ?? [];
     return {
       name: "docker",
+      access: { whereabouts: async () => ({ kind: "loopback" }) },
       refusal: () => undefined,
       probe: () => call(() => ({ description: "simulated" })),
       findImage: (image) => call(() => (this.#images.has(image) ? {} : undefined)),

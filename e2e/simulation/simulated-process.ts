@@ -47,7 +47,8 @@ export class SimulatedProcess {
       { relay: relayTo(transport), newId: random.uuid },
     );
     const log = createLog((line) => world.invariants.onLog(line));
-    const context = { store, storeId: "simulated", transport, settings, log, seat };
+    const addresses = { gatewayUrl: settings.gatewayUrl };
+    const context = { addresses, store, storeId: "simulated", transport, settings, log, seat };
     const driver = withAddresses(world.engine.driverFor(this));
     this.app =
       this.role === "batch"

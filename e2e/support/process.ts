@@ -32,6 +32,7 @@ export function launch([program, ...args], { env = {}, ...options } = {}) {
   const exited = once(child, "close").then(([code, signal]) => ({ code, signal, ...printed }));
   return {
     pid: child.pid,
+    stdin: child.stdin,
     printed,
     exited,
     /** Resolves with the match once stdout has one, and fails if the program ends first. */

@@ -11,6 +11,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   tasks: async () => (await import("./commands/tasks.ts")).tasksCommand(),
   logs: async () => (await import("./commands/logs.ts")).logsCommand(),
   why: async () => (await import("./commands/why.ts")).whyCommand(),
+  exec: async () => (await import("./commands/exec.ts")).execCommand(),
   env: async () => (await import("./commands/env.ts")).envCommand(),
   fault: async () => (await import("./commands/fault.ts")).faultCommand(),
   doctor: async () => (await import("./commands/doctor.ts")).doctorCommand(),

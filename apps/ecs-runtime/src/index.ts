@@ -4,6 +4,9 @@ import { Repeater } from "@slipway/queues";
 import { type Finding, FindingCounts, Pruner } from "@slipway/reconciler";
 import { type App, type AppContext, createRoutes, type Program, queueSamples, StartupError } from "@slipway/service";
 import { TaskFaults } from "./injection/task-faults.ts";
+import { protectionRoutes } from "./metadata/protection-routes.ts";
+import { metadataRoutes } from "./metadata/routes.ts";
+import { WayBack } from "./metadata/way-back.ts";
 import * as operations from "./operations/index.ts";
 import { clearRuntime, listOurs } from "./reset/clear-runtime.ts";
 import { consoleRoutes } from "./routes/console.ts";
@@ -42,8 +45,9 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
     log,
   );
   const faults = new TaskFaults(context);
+  const wayBack = new WayBack(driver.access, context);
   const owner = new EngineOwner(
-    { ...context, driver, faults, report: (findings) => counts.record(findings) },
+    { ...context, driver, wayBack, faults, report: (findings) => counts.record(findings) },
     context.seat,
   );
   const serviceWorker = createServiceWorker(context);
@@ -67,12 +71,16 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
       {
         ...consoleRoutes,
         ...holdupRoutes,
+        ...metadataRoutes(driver),
+        ...protectionRoutes,
         ...resetRoutes,
         ...faults.routes,
         "GET /pulls": async () => ({ pulls: owner.pulls }),
       },
       { ...context, driver, owner },
     ),
+    upgrade: async (request, socket) =>
+      (await import("./exec/accept-session.ts")).acceptSession(request, socket, driver, context),
     prepare: () => owner.prepare(),
     async start() {
       await owner.start();
@@ -82,7 +90,7 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
     async stop() {
       // First, or it would replace the tasks that the shutdown interrupts.
       await serviceWorker.stop();
-      await Promise.all([owner.stop(), pruning.stop()]);
+      await Promise.all([owner.stop(), pruning.stop()]).finally(() => wayBack.close());
       if (settings.ephemeral) await clearRuntime(driver, await listOurs(driver));
     },
     runtimeHealth: async () => owner.health(),

@@ -8,6 +8,7 @@ export const taskNotes: CoverageNotes = {
   paragraphs: ["A request may be 1 MiB; within that, a task definition may be 64 KiB."],
   works: {
     "Several containers, `essential`, `dependsOn`": "With all four conditions.",
+    "`enableExecuteCommand`, task metadata": "See [Inside containers](inside-containers.md).",
     "`startTimeout`, `stopTimeout`": "",
     "`healthCheck`, `restartPolicy`": "",
     "Every network mode, ports and their ranges, `links`, `pidMode`, `ipcMode`": "See [Tasks](tasks.md).",
@@ -25,7 +26,6 @@ export const taskNotes: CoverageNotes = {
     "Placement constraints and strategies": "",
   },
   refused: {
-    "`enableExecuteCommand`": BY_RUN_TASK,
     "`volumeConfigurations`, Windows": BY_RUN_TASK,
     "Launch types other than EC2 and Fargate": BY_RUN_TASK,
     "Capacity providers other than `FARGATE` and `FARGATE_SPOT`": BY_RUN_TASK,

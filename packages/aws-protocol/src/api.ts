@@ -7,11 +7,21 @@ import { checkInput, checkSize, parseObject } from "./read-input.ts";
 import { routerFor } from "./routing.ts";
 import { accessKeyOf, type Scope, scopeOf } from "./scope.ts";
 import type { AwsService, OperationTable } from "./service.ts";
-import { type Endpoint, errorResponse, jsonResponse, pathOf, type WireRequest, type WireResponse } from "./wire.ts";
+import {
+  type Endpoint,
+  errorResponse,
+  hostOf,
+  jsonResponse,
+  pathOf,
+  type WireRequest,
+  type WireResponse,
+} from "./wire.ts";
 
 export interface Caller {
   scope: Scope;
   accessKey?: string;
+  /** The host and port at which the caller reached Slipway. */
+  host?: string;
   /** The same on each retry of one SDK call, which makes an operation with no token safe to retry. */
   invocationId?: string;
 }
@@ -65,6 +75,7 @@ export function createApi<Operations extends OperationTable<Operations>, Context
       ...context,
       scope,
       accessKey: accessKeyOf(request),
+      host: hostOf(request),
       invocationId: request.headers["amz-sdk-invocation-id"],
     });
     if (model.query) return xmlOutput(model, name, output, requestId);

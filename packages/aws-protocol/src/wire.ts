@@ -28,6 +28,11 @@ export function pathOf(request: Pick<WireRequest, "url">): string {
   return request.url.split("?", 1)[0] ?? "";
 }
 
+/** The host and port that the client called, also behind the gateway. */
+export function hostOf({ headers }: Pick<WireRequest, "headers">): string | undefined {
+  return headers["x-forwarded-host"] ?? headers.host;
+}
+
 export function jsonResponse(
   request: Pick<WireRequest, "headers">,
   status: number,

@@ -1,3 +1,5 @@
+import type { ContainerAccess } from "./container-access.ts";
+
 /**
  * A container runtime. Every method is safe to repeat, and a driver keeps nothing in memory that a restart
  * would need: a container is found again by its name or id. It sees only the containers of its own store.
@@ -6,6 +8,7 @@
  */
 export interface Driver {
   readonly name: "docker" | "process";
+  readonly access: ContainerAccess;
   /** Checks that the runtime answers. */
   probe(): Promise<RuntimeInfo>;
   /** Why this runtime can never run the spec, if so. It does no I/O. */

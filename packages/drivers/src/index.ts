@@ -1,3 +1,4 @@
+export type * from "./container-access.ts";
 export { createDriver } from "./create-driver.ts";
 export * from "./driver.ts";
 export type { DriverOptions } from "./driver-options.ts";

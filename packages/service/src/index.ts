@@ -1,6 +1,6 @@
 export * from "./admin.ts";
 export type { Addresses, App, AppContext, Finding, RuntimeHealth, Sample } from "./app.ts";
-export { appEndpoint } from "./app-endpoint.ts";
+export { appEndpoint, toAwsError } from "./app-endpoint.ts";
 export { type Program, runAlone, runInForeground } from "./foreground.ts";
 export { createLog, type Log } from "./log.ts";
 export { queueSamples } from "./queue-samples.ts";

@@ -28,7 +28,9 @@ it("passes on a request and its answer, with only the headers that AWS's protoco
     body: "ü",
   });
   expect(seen).toMatchObject([{ url: REQUEST.url, body: "é", headers: { authorization: "scope" } }]);
-  expect(JSON.stringify(seen)).not.toContain("allowed.test");
+  const { "x-forwarded-host": forwarded, ...others } = seen[0].headers;
+  expect(forwarded).toBe("allowed.test");
+  expect(JSON.stringify(others)).not.toContain("allowed.test");
 });
 
 it.each([

@@ -1,9 +1,9 @@
 import { Agent, request as httpRequest, type IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
-import { type Endpoint, errorResponse, serviceUnavailable } from "@slipway/aws-protocol";
+import { type Endpoint, errorResponse, hostOf, serviceUnavailable } from "@slipway/aws-protocol";
 
 const ANSWER_WITHIN_MS = 30_000;
-const REQUEST_HEADERS = ["authorization", "content-type", "x-amz-target", "amz-sdk-invocation-id"];
+const REQUEST_HEADERS = ["authorization", "content-type", "x-amz-target", "amz-sdk-invocation-id", "x-forwarded-host"];
 const RESPONSE_HEADERS = ["content-type", "x-amzn-requestid", "x-amzn-errortype"];
 
 function pick(headers: Record<string, unknown>, names: string[]): Record<string, string> {
@@ -18,7 +18,10 @@ export function remoteEndpoint(name: string, url: string): Endpoint {
   return async (request) => {
     try {
       const response = await new Promise<IncomingMessage>((resolve, reject) => {
-        const headers = { ...pick(request.headers, REQUEST_HEADERS), "content-length": request.body.length };
+        const headers = {
+          ...pick({ ...request.headers, "x-forwarded-host": hostOf(request) }, REQUEST_HEADERS),
+          "content-length": request.body.length,
+        };
         const call = httpRequest(url, { agent, method: request.method, path: request.url, headers }, resolve);
         call.on("timeout", () => call.destroy(new Error("timed out")));
         call.on("error", reject).end(request.body);

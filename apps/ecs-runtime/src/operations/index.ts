@@ -4,6 +4,7 @@ export * from "./capacity-providers.ts";
 export * from "./clusters.ts";
 export * from "./container-instances.ts";
 export * from "./delete-task-definitions.ts";
+export * from "./execute-command.ts";
 export * from "./run-task.ts";
 export * from "./service-deployments.ts";
 export * from "./services.ts";

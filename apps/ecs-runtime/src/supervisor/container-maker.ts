@@ -3,6 +3,7 @@ import { ContainerError, type Driver, ImageAbsentError } from "@slipway/drivers"
 import type { Task, TaskContainer } from "@slipway/ecs-state";
 import type { AppContext } from "@slipway/service";
 import type { TaskFaults } from "../injection/task-faults.ts";
+import type { WayBack } from "../metadata/way-back.ts";
 import type { ContainerSource } from "./container-source.ts";
 import { containerSpec } from "./container-spec.ts";
 import { findImage } from "./find-image.ts";
@@ -15,6 +16,7 @@ import { compileEventStart, eventStartOf } from "./multiline-events.ts";
 
 export interface MakerParts extends Pick<AppContext, "store" | "gateway" | "log"> {
   driver: Driver;
+  wayBack: WayBack;
   settings: HostConsent & Pick<Settings, "timeScale">;
   pulls: ImagePulls;
   faults: TaskFaults;
@@ -68,10 +70,13 @@ export class ContainerMaker {
   }
 
   private async create(source: ContainerSource): Promise<Making> {
-    const { driver, settings, gateway } = this.parts;
+    const { driver, settings, gateway, wayBack } = this.parts;
     const { container } = source;
     const wanted = containerSpec(await withFetchedEnvironment(source, gateway), settings.timeScale);
-    const { spec, isTentative } = this.hostPorts.assign(await checkHostAccess(wanted, settings), source);
+    const { spec, isTentative } = this.hostPorts.assign(
+      await checkHostAccess(await wayBack.equip(wanted), settings),
+      source,
+    );
     const refusal = driver.refusal(spec);
     if (refusal) throw new ContainerError(refusal);
     const eventStart = eventStartOf(source.definition);

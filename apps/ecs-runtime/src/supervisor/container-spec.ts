@@ -22,14 +22,7 @@ export function containerSpec(source: ContainerSource, timeScale: number): Conta
     entryPoint: unlessEmpty(definition.entryPoint),
     command: unlessEmpty(override.command) ?? unlessEmpty(definition.command),
     environment: environmentOf(source),
-    labels: {
-      ...definition.dockerLabels,
-      "com.amazonaws.ecs.cluster": lastArnSegment(task.clusterArn),
-      "com.amazonaws.ecs.container-name": container.name,
-      "com.amazonaws.ecs.task-arn": taskArnOf(task),
-      "com.amazonaws.ecs.task-definition-family": taskDefinition.family ?? "",
-      "com.amazonaws.ecs.task-definition-version": String(taskDefinition.revision),
-    },
+    labels: labelsOf(source),
     workingDirectory: definition.workingDirectory,
     user: definition.user,
     hostname: definition.hostname,
@@ -90,6 +83,17 @@ function healthCheckOf(check: Ecs.HealthCheck, timeScale: number): HealthCheck |
     timeoutMs: timeout * 1000,
     retries,
     startPeriodMs: (startPeriod * 1000) / timeScale,
+  };
+}
+
+export function labelsOf({ task, taskDefinition, container, definition }: ContainerSource): Record<string, string> {
+  return {
+    ...definition.dockerLabels,
+    "com.amazonaws.ecs.cluster": lastArnSegment(task.clusterArn),
+    "com.amazonaws.ecs.container-name": container.name,
+    "com.amazonaws.ecs.task-arn": taskArnOf(task),
+    "com.amazonaws.ecs.task-definition-family": taskDefinition.family ?? "",
+    "com.amazonaws.ecs.task-definition-version": String(taskDefinition.revision),
   };
 }
 

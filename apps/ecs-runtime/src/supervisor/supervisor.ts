@@ -13,6 +13,7 @@ import {
 import type { AppContext } from "@slipway/service";
 import { ContentionError, type Lease, LeaseLostError } from "@slipway/store";
 import type { TaskFaults } from "../injection/task-faults.ts";
+import type { WayBack } from "../metadata/way-back.ts";
 import { ContainerSlots } from "./container-slots.ts";
 import { ImagePulls } from "./image-pulls.ts";
 import { OutputPumps } from "./output-pumps.ts";
@@ -29,6 +30,7 @@ const ROUTINE_ERRORS = [LeaseLostError, RuntimeUnavailableError, ContentionError
 export interface SupervisorContext extends Pick<AppContext, "store" | "transport" | "settings" | "log" | "gateway"> {
   driver: Driver;
   faults: TaskFaults;
+  wayBack: WayBack;
   report(findings: Finding[]): void;
 }
 
@@ -69,6 +71,7 @@ export class Supervisor {
       pumps,
       slots,
       faults: context.faults,
+      wayBack: context.wayBack,
       wake,
       isShuttingDown: () => this.shuttingDown,
     });
@@ -138,6 +141,7 @@ export class Supervisor {
   private async connect(): Promise<void> {
     const { driver, report } = this.context;
     const { description } = await driver.probe();
+    await this.context.wayBack.open();
     const subscription = new AbortController();
     this.subscription = subscription;
     try {

@@ -49,6 +49,7 @@ export function planTasks(
     networkConfiguration: request.networkConfiguration,
     group: request.group || `family:${splitTaskDefinitionArn(revision.arn).family}`,
     startedBy: request.startedBy,
+    enableExecuteCommand: request.enableExecuteCommand,
     overrides,
     tags: planTags(request, cluster, revision),
     ...size,

@@ -14,7 +14,6 @@ export function checkRunRequest(request: Ecs.RunTaskRequest): void {
 }
 
 function* unbuiltFeatures(request: Ecs.RunTaskRequest): Faults {
-  if (request.enableExecuteCommand) yield "enableExecuteCommand";
   if (request.volumeConfigurations?.length) yield "volumeConfigurations";
   if (request.launchType === "MANAGED_INSTANCES") yield "the MANAGED_INSTANCES launch type";
 }

@@ -76,7 +76,7 @@ function toWireTask(task: Task): Ecs.Task {
     stoppingAt: toSeconds(task.stoppingAtMs),
     executionStoppedAt: toSeconds(task.stoppedAtMs),
     stoppedAt: toSeconds(task.stoppedAtMs),
-    enableExecuteCommand: false,
+    enableExecuteCommand: task.enableExecuteCommand ?? false,
     attachments: attachment ? [attachment] : [],
     attributes: [{ name: "ecs.cpu-architecture", value: CPU_ARCHITECTURE }],
     overrides: {
@@ -106,6 +106,9 @@ function toWireContainer(container: TaskContainer, task: Task, attachmentId: str
     memoryReservation: container.memoryReservation?.toString(),
     // Ports are published on loopback, where AWS says 0.0.0.0. An awsvpc task's are too, where AWS has none.
     networkBindings: (container.ports ?? []).map((port) => ({ bindIP: "127.0.0.1", ...port })),
+    managedAgents: task.enableExecuteCommand
+      ? [{ name: "ExecuteCommandAgent", lastStatus: lastStatus === "DRAINING" ? "STOPPED" : lastStatus }]
+      : undefined,
     networkInterfaces: attachmentId && privateIpv4Address ? [{ attachmentId, privateIpv4Address }] : [],
   };
 }

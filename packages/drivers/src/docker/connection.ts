@@ -1,4 +1,5 @@
-import type { IncomingMessage } from "node:http";
+import { IncomingMessage } from "node:http";
+import type { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
 import Docker from "dockerode";
 import { z } from "zod";
@@ -58,6 +59,15 @@ export class Connection {
     });
   }
 
+  /** Gives the bare connection if the engine agrees, else its reply. */
+  hijack(request: EngineRequest): Promise<{ socket: Duplex } | Reply> {
+    return this.#within(request, async (signal) => {
+      const answer: unknown = await this.#dial(request, signal, true);
+      // After an upgrade the client hands over the socket in place of a response.
+      return answer instanceof IncomingMessage ? readReply(answer) : { socket: answer as Duplex };
+    });
+  }
+
   async #within<T>(request: EngineRequest, work: (timeout: AbortSignal) => Promise<T>): Promise<T> {
     const { timeoutMs = DEFAULT_TIMEOUT_MS } = request;
     const timeout = new AbortController();
@@ -74,13 +84,24 @@ export class Connection {
   #dial(
     { method, path, query = {}, body = {}, file, authconfig }: EngineRequest,
     abortSignal: AbortSignal,
+    hijack = false,
   ): Promise<IncomingMessage> {
     // A client picks its default socket once, and Docker Desktop's may appear after Slipway has started.
     const { modem } = this.#configured ?? new Docker();
     const options = { _query: query, _body: body };
     return new Promise((resolve, reject) => {
       modem.dial(
-        { method, path: `${path}?`, options, file, authconfig, abortSignal, isStream: true, statusCodes: ANY_STATUS },
+        {
+          method,
+          path: `${path}?`,
+          options,
+          file,
+          authconfig,
+          abortSignal,
+          hijack,
+          isStream: true,
+          statusCodes: ANY_STATUS,
+        },
         // With `isStream` the result is the response itself.
         (error, response) => (error ? reject(error) : resolve(response as IncomingMessage)),
       );

@@ -20,6 +20,7 @@ import type { DriverOptions } from "../driver-options.ts";
 import { messageOf, readBody, readMessages, unavailable } from "./connection.ts";
 import { Inspection, isLive, Labels, sandboxIdOf, toContainerState } from "./container-state.ts";
 import { dockerRefusal, toCreateRequest } from "./create-request.ts";
+import { dockerAccess } from "./docker-access.ts";
 import { Engine, refusedBy } from "./engine.ts";
 import { endedByRecovery } from "./engine-crash.ts";
 import { readLogs } from "./log-reader.ts";
@@ -47,6 +48,7 @@ const HARMLESS_SIGNALS = ["1", "10", "12"];
 
 export class DockerDriver implements Driver {
   readonly name = "docker";
+  readonly access: Driver["access"];
   readonly #engine = new Engine();
   readonly #storeId: string;
   readonly #maxLogBytes: number;
@@ -57,6 +59,7 @@ export class DockerDriver implements Driver {
   readonly #startFailures = new Map<string, string>();
 
   constructor({ storeId, maxLogBytes, taskNetwork }: DriverOptions) {
+    this.access = dockerAccess(this.#engine, taskNetwork);
     this.#storeId = storeId;
     this.#maxLogBytes = maxLogBytes;
     this.#place = { storeId, taskNetwork };

@@ -59,6 +59,16 @@ export class Engine {
     return this.call({ ...request, timeoutMs: CHANGE_TIMEOUT_MS });
   }
 
+  /** Nothing if there is no such thing. */
+  async read<T>(path: string, schema: z.ZodType<T>, query?: EngineRequest["query"]): Promise<T | undefined> {
+    const reply = await this.call({ method: "GET", path, query });
+    return reply.status === 404 ? undefined : readBody(reply, schema);
+  }
+
+  async hijack(request: EngineRequest): ReturnType<Connection["hijack"]> {
+    return this.#connection.hijack(await this.#versioned(request)).catch(this.#forget);
+  }
+
   async open(request: EngineRequest, signal: AbortSignal): Promise<{ stream: IncomingMessage } | Reply> {
     const opened = await this.#connection.open(await this.#versioned(request), signal).catch(this.#forget);
     if ("status" in opened) await this.#vet(opened);

@@ -19,6 +19,8 @@ const Description = z.object({
   ports: z.array(z.object({ containerPort: z.number(), hostPort: z.number(), protocol: z.enum(["tcp", "udp"]) })),
 });
 
+const Surroundings = z.object({ environment: z.custom<Record<string, string>>(), cwd: z.string() });
+
 /** `claim.json`: made by the one shim that may run the command, or by a removal so that none ever does. */
 const Claim = z.union([z.object({ shim: ProcessHandle, startedAtMs: z.number() }), z.literal("removed")]);
 
@@ -59,6 +61,10 @@ export class ContainerFolder {
 
   describe(): Promise<z.infer<typeof Description> | undefined> {
     return this.#read("container.json", Description);
+  }
+
+  surroundings(): Promise<z.infer<typeof Surroundings> | undefined> {
+    return this.#read("container.json", Surroundings);
   }
 
   async hasEnded(): Promise<boolean> {

@@ -20,6 +20,7 @@ import {
 import type { DriverOptions } from "../driver-options.ts";
 import { ContainerFolder } from "./container-folder.ts";
 import { readOutput } from "./output-reader.ts";
+import { processAccess } from "./process-access.ts";
 import { processRefusal } from "./process-refusal.ts";
 import { hasCode, ifPresent, rethrowAsUnavailable } from "./system-errors.ts";
 
@@ -30,6 +31,7 @@ const CONTAINER_ID = /^[0-9a-f]{32}$/;
 /** Runs commands on the host. A container is a folder named by its id, and a link that leads there from its name. */
 export class ProcessDriver implements Driver {
   readonly name = "process";
+  readonly access = processAccess((id) => this.#folder(id));
   readonly #root: string;
   readonly #maxLogBytes: number;
 

@@ -1,0 +1,33 @@
+import { type Ecs, scopeOfArn } from "@slipway/aws-protocol";
+import { taskArnOf } from "@slipway/ecs-state";
+import type { AppContext, RouteCall, RouteTable } from "@slipway/service";
+import { z } from "zod";
+import { getTaskProtection, updateTaskProtection } from "../operations/task-protection.ts";
+import { findContainer } from "./routes.ts";
+
+const PATH = "/api/:id/task-protection/v1/state";
+const change = z.strictObject({ ProtectionEnabled: z.boolean(), ExpiresInMinutes: z.number().int().optional() });
+
+/** What the agent offers at `ECS_AGENT_URI`: a task's own scale-in protection. */
+export const protectionRoutes: RouteTable<AppContext> = {
+  async [`GET ${PATH}`](call: RouteCall, context: AppContext) {
+    const { scope, ...own } = await ownTask(call, context);
+    return toState(await getTaskProtection(own, { ...context, scope }));
+  },
+  async [`PUT ${PATH}`](call: RouteCall, context: AppContext) {
+    const { ProtectionEnabled: protectionEnabled, ExpiresInMinutes: expiresInMinutes } = call.body(change);
+    const { scope, ...own } = await ownTask(call, context);
+    return toState(await updateTaskProtection({ ...own, protectionEnabled, expiresInMinutes }, { ...context, scope }));
+  },
+};
+
+async function ownTask({ param }: RouteCall, { store }: AppContext) {
+  const { task } = await findContainer(store, param("id"));
+  return { scope: scopeOfArn(task.clusterArn), cluster: task.clusterArn, tasks: [taskArnOf(task)] };
+}
+
+function toState({ protectedTasks: [task] = [], failures: [failure] = [] }: Ecs.GetTaskProtectionResponse) {
+  if (!task) return { failure: { Arn: failure?.arn, Detail: failure?.detail ?? null, Reason: failure?.reason } };
+  const ExpirationDate = task.expirationDate ? new Date(task.expirationDate * 1000).toISOString() : null;
+  return { protection: { ExpirationDate, ProtectionEnabled: task.protectionEnabled, TaskArn: task.taskArn } };
+}

@@ -1,0 +1,96 @@
+import { randomBytes } from "node:crypto";
+import { GenericContainer, Wait } from "testcontainers";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { findCompose } from "../engine/compose.ts";
+import { testImage } from "../engine/images.ts";
+import { run } from "../engine/programs.ts";
+import { clientsFor } from "../support/clients.ts";
+import { createQueue, endOf, outputOf } from "../support/jobs.ts";
+import { ROOT } from "../support/process.ts";
+import { execIn, idleTask } from "../support/tasks-inside.ts";
+import { holdPort } from "./http.ts";
+
+const NAME = `slipway-test-${randomBytes(4).toString("hex")}`;
+const SOCKET = /^unix:\/\/(.+)/.exec(process.env.DOCKER_HOST ?? "")?.[1] ?? "/var/run/docker.sock";
+const CALL_BACK =
+  "wget -qO- $ECS_CONTAINER_METADATA_URI_V4/task | grep -o arn:aws:ecs:[^,]*task/[a-zA-Z0-9_/-]* | head -1";
+const START_WITHIN_MS = 240_000;
+let redisImage;
+
+beforeAll(async () => {
+  const [nodeImage, redis] = await Promise.all([testImage("node"), testImage("redis")]);
+  redisImage = redis;
+  const buildArguments = ["--build-arg", "PREBUILT=true", "--build-arg", `NODE_IMAGE=${nodeImage}`];
+  await run("docker", ["build", "--tag", NAME, ...buildArguments, ROOT]);
+  return () => run("docker", ["rmi", NAME]);
+}, START_WITHIN_MS);
+
+async function expectJobToCallBack(slipway) {
+  const queue = await createQueue(slipway);
+  const job = await endOf(slipway, await queue.submit({ script: `${CALL_BACK}; exit 7` }));
+  expect(job).toMatchObject({ status: "FAILED", container: { exitCode: 7 } });
+  expect(await outputOf(slipway, job.container)).toEqual([job.container.taskArn]);
+}
+
+describe("docker compose up", () => {
+  let compose;
+  let slipway;
+
+  beforeAll(async () => {
+    const [program, ...words] = (await findCompose()) ?? [];
+    if (!program) throw new Error("These tests need Docker Compose 2 or newer, or micromamba to install it with.");
+    const held = await holdPort();
+    await held[Symbol.asyncDispose]();
+    const env = {
+      SLIPWAY_IMAGE: NAME,
+      SLIPWAY_REDIS_IMAGE: redisImage,
+      SLIPWAY_DOCKER_SOCKET: SOCKET,
+      SLIPWAY_PORT: String(held.port),
+    };
+    compose = (...args) => run(program, [...words, "-p", NAME, "-f", `${ROOT}docker-compose.yml`, ...args], env);
+    await compose("up", "--no-build", "--wait").catch(async (error) => {
+      throw new Error(`${error.message}\n${await compose("logs")}`);
+    });
+    const url = `http://127.0.0.1:${held.port}`;
+    slipway = { url, ...clientsFor(url) };
+  }, START_WITHIN_MS);
+  afterAll(() => compose?.("down", "--volumes"));
+
+  it.concurrent("runs a job, which reaches the gateway", () => expectJobToCallBack(slipway));
+
+  it.concurrent("lets a task reach neither Redis nor the other services", async () => {
+    await using task = await idleTask(slipway);
+    const addressesOf = async (service) => {
+      const format = "{{range .NetworkSettings.Networks}}{{.IPAddress}} {{end}}";
+      return (await run("docker", ["inspect", "--format", format, await compose("ps", "--quiet", service)])).split(" ");
+    };
+    const [redis, batch] = await Promise.all([addressesOf("redis"), addressesOf("batch")]);
+    const targets = ["slipway 4566", ...redis.map((each) => `${each} 6379`), ...batch.map((each) => `${each} 4567`)];
+    const tries = targets.map((target) => `(nc -w 2 ${target} </dev/null 2>/dev/null && echo ${target}) &`);
+    expect(await execIn(slipway, task.taskArn, `${tries.join(" ")} wait`)).toMatchObject({ stdout: "slipway 4566\n" });
+  });
+});
+
+it("runs a job from one container beside a Redis, as started by testcontainers", async () => {
+  const start = async (container) => {
+    const started = await container.withStartupTimeout(START_WITHIN_MS).start();
+    onTestFinished(() => started.stop({ timeout: 30_000 }));
+    return started;
+  };
+  // It shares a network with the jobs.
+  const password = randomBytes(16).toString("hex");
+  const redis = await start(
+    new GenericContainer(redisImage)
+      .withCommand(["redis-server", "--requirepass", password])
+      .withWaitStrategy(Wait.forLogMessage("Ready to accept connections")),
+  );
+  const container = await start(
+    new GenericContainer(NAME)
+      .withUser("0:0")
+      .withBindMounts([{ source: SOCKET, target: "/var/run/docker.sock" }])
+      .withEnvironment({ SLIPWAY_REDIS_URL: `redis://:${password}@${redis.getIpAddress("bridge")}:6379` })
+      .withExposedPorts(4566)
+      .withWaitStrategy(Wait.forHttp("/_slipway/health", 4566)),
+  );
+  await expectJobToCallBack(clientsFor(`http://${container.getHost()}:${container.getMappedPort(4566)}`));
+});

@@ -1,0 +1,53 @@
+import type { Writable } from "node:stream";
+import type { OutputFrame } from "./driver.ts";
+
+/** The ways between Slipway and the inside of a container. Supervision needs none of them. */
+export interface ContainerAccess {
+  whereabouts(): Promise<Whereabouts>;
+  /** Nothing if it is gone, or the runtime has no such facts. */
+  describe(id: string): Promise<ContainerFacts | undefined>;
+  /** In the format of Docker's API; nothing if it is gone. Absent if the runtime measures nothing. */
+  stats?(id: string): Promise<object | undefined>;
+  /** Runs a further command in a container. Throws `ContainerError` unless that is running. */
+  exec(id: string, request: ExecRequest): Promise<ExecSession>;
+}
+
+/** Where this process is, as containers see it. */
+export type Whereabouts =
+  | { kind: "loopback" }
+  /** The engine's host has this address. That host may be another machine, or a virtual one. */
+  | { kind: "engine-host"; address: string }
+  /** This process is in one of the engine's containers. */
+  | { kind: "container"; address: string; isOnTaskNetwork: boolean }
+  /** The engine is in a virtual machine that gives its host a name. */
+  | { kind: "desktop" };
+
+export interface ContainerFacts {
+  name: string;
+  imageId: string;
+  createdAtMs: number;
+}
+
+export interface TerminalSize {
+  columns: number;
+  rows: number;
+}
+
+export interface ExecRequest {
+  command: string[];
+  /** Asks for a terminal. */
+  terminal?: TerminalSize;
+  asRoot?: boolean;
+}
+
+export interface ExecSession {
+  /** False also if one was asked for and the runtime has none. */
+  hasTerminal: boolean;
+  /** Ending it closes the command's input. */
+  input: Writable;
+  output: AsyncIterable<Omit<OutputFrame, "timeNs">>;
+  resize(size: TerminalSize): Promise<void>;
+  /** For after the output has ended. */
+  exitCode(): Promise<number>;
+  close(): void;
+}
