@@ -40,6 +40,10 @@ overrides:
 importers:
 
   .:
+    dependencies:
+      testcontainers:
+        specifier: '>=11'
+        version: 11.14.0(bare-buffer@3.7.4)
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.11
@@ -144,6 +148,9 @@ importers:
       '@slipway/store':
         specifier: workspace:*
         version: link:../../packages/store
+      '@slipway/testing':
+        specifier: workspace:*
+        version: link:../../packages/testing
       commander:
         specifier: 'catalog:'
         version: 14.0.3
@@ -363,6 +370,9 @@ importers:
       '@slipway/store':
         specifier: workspace:*
         version: link:../packages/store
+      '@slipway/testing':
+        specifier: workspace:*
+        version: link:../packages/testing
       '@types/dockerode':
         specifier: 4.0.2
         version: 4.0.2
@@ -567,6 +577,15 @@ importers:
       '@slipway/managed-redis':
         specifier: workspace:*
         version: link:../managed-redis
+
+  packages/testing:
+    dependencies:
+      '@slipway/config':
+        specifier: workspace:*
+        version: link:../config
+      testcontainers:
+        specifier: 11.14.0
+        version: 11.14.0(bare-buffer@3.7.4)
 
 packages:
 

@@ -8,7 +8,7 @@ const at = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
 rmSync(at("dist"), { recursive: true, force: true });
 await build({
-  entryPoints: ["main", "sweep"].map((name) => at(`src/${name}.ts`)),
+  entryPoints: ["main", "start-slipway", "sweep", "testcontainers"].map((name) => at(`src/${name}.ts`)),
   outdir: at("dist"),
   bundle: true,
   splitting: true,
@@ -21,7 +21,7 @@ await build({
   target: "node20",
   format: "esm",
   mainFields: ["module", "main"],
-  external: ["cpu-features", "*.node"],
+  external: ["cpu-features", "*.node", "testcontainers"],
   logLevel: "warning",
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url),__dirname=import.meta.dirname;',

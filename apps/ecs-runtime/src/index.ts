@@ -23,11 +23,12 @@ const PRUNE_EVERY_MS = 10_000;
 const RUNTIME_BYTES_PER_LOG_MIB = 2 * 1024 * 1024;
 
 export async function createEcsRuntime(context: AppContext): Promise<App> {
-  const { runtime, dataDir, maxLogMib, taskNetwork } = context.settings;
+  const { runtime, dataDir, maxLogMib, taskNetwork, containerLabel } = context.settings;
   const options = {
     runtime,
     dataDir,
     taskNetwork,
+    containerLabel,
     storeId: context.storeId,
     maxLogBytes: maxLogMib * RUNTIME_BYTES_PER_LOG_MIB,
   };

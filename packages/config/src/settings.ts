@@ -122,6 +122,14 @@ export const SETTINGS = {
       .regex(/^(?!(host|none|bridge|default)$)\w[\w.-]*$/, "must be the name of a user-defined Docker network")
       .optional(),
   }),
+  containerLabel: setting({
+    value: "KEY=VALUE",
+    repeatable: true,
+    help: "put this label on every task's containers",
+    schema: z
+      .array(z.string().regex(/^(?!slipway\.)[^=]+=/, "must be KEY=VALUE, and no key of Slipway's own"))
+      .default([]),
+  }),
   onRestart: setting({
     value: "POLICY",
     help: "adopt unfinished work at start, or fail it",

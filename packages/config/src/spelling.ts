@@ -4,7 +4,15 @@ import { SETTINGS } from "./settings.ts";
 const PREFIX = "SLIPWAY_";
 
 /** These are no settings. The client commands, the managed Redis, compose, the demo and the benchmark read them. */
-const OTHER_VARIABLES = ["ENDPOINT", "REDIS_IMAGE", "IMAGE", "DOCKER_SOCKET", "DEMO_IMAGE", "BENCH_ROUNDS"];
+const OTHER_VARIABLES = [
+  "ENDPOINT",
+  "REDIS_IMAGE",
+  "UPSTREAM_IMAGE",
+  "IMAGE",
+  "DOCKER_SOCKET",
+  "DEMO_IMAGE",
+  "BENCH_ROUNDS",
+];
 
 export const flagOf = (name: string) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 export const variableOf = (name: string) => PREFIX + name.replace(/[A-Z]/g, "_$&").toUpperCase();

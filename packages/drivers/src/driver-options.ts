@@ -7,4 +7,6 @@ export interface DriverOptions {
   maxLogBytes: number;
   /** An existing network that takes the place of the default bridge, and of the store's own networks. */
   taskNetwork?: string;
+  /** KEY=VALUE, for every Docker container. */
+  containerLabel?: string[];
 }

@@ -1,3 +1,4 @@
+import { clientVariables } from "@slipway/config";
 import { Command, Option } from "commander";
 import { asClient } from "../client/client-command.ts";
 import { SHELLS, type Shell, usersShell } from "../terminal/shell-variables.ts";
@@ -16,14 +17,7 @@ export function envCommand(): Command {
     .addOption(shell.default(usersShell()))
     .addHelpText("after", EXAMPLES);
   return asClient<{ shell: Shell }>(command, async ({ url, scope }, flags) => {
-    const variables = {
-      AWS_ENDPOINT_URL: url,
-      AWS_ACCESS_KEY_ID: Number(scope.account) === 0 ? "test" : scope.account,
-      AWS_SECRET_ACCESS_KEY: "test",
-      AWS_REGION: scope.region,
-      AWS_DEFAULT_REGION: scope.region,
-      SLIPWAY_ENDPOINT: url,
-    };
+    const variables = clientVariables(url, scope.region, Number(scope.account) === 0 ? "test" : scope.account);
     if (flags.json) return print(toJson(variables));
     for (const [name, value] of Object.entries(variables)) print(SHELLS[flags.shell](name, value));
   });

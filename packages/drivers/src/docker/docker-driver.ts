@@ -52,13 +52,15 @@ export class DockerDriver implements Driver {
   readonly #engine = new Engine();
   readonly #storeId: string;
   readonly #maxLogBytes: number;
+  readonly #labels: Record<string, string>;
   readonly #place: NetworkPlace;
   readonly #resources: StoreResources;
   #sandboxImport: Promise<void> | undefined;
   /** Refusals to start that the engine did not record. After a restart the start is simply refused again. */
   readonly #startFailures = new Map<string, string>();
 
-  constructor({ storeId, maxLogBytes, taskNetwork }: DriverOptions) {
+  constructor({ storeId, maxLogBytes, taskNetwork, containerLabel = [] }: DriverOptions) {
+    this.#labels = Object.fromEntries(containerLabel.map((label) => label.split(/=(.*)/s, 2)));
     this.access = dockerAccess(this.#engine, taskNetwork);
     this.#storeId = storeId;
     this.#maxLogBytes = maxLogBytes;
@@ -135,7 +137,7 @@ export class DockerDriver implements Driver {
 
   #createNamed(name: string, body: Docker.ContainerCreateOptions): Promise<string> {
     const network = body.Labels?.[NETWORK_LABEL];
-    const create = () => this.#createOnce(name, body);
+    const create = () => this.#createOnce(name, { ...body, Labels: { ...body.Labels, ...this.#labels } });
     return network ? this.#resources.withNetwork(network, create) : create();
   }
 

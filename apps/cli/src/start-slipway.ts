@@ -1,0 +1,12 @@
+// What `import "slipway"` gives.
+import { readOptions } from "@slipway/config";
+import { createLog, startServer } from "@slipway/service";
+import { type RunningSlipway, runningSlipway, type StartOptions } from "@slipway/testing";
+import { allInOne } from "./all-in-one.ts";
+
+export async function startSlipway({ log, ...options }: StartOptions = {}): Promise<RunningSlipway> {
+  const { dataDir, redisUrl, ephemeral = dataDir === undefined && redisUrl === undefined } = options;
+  const settings = readOptions({ ...options, ephemeral }, { port: "0" });
+  const server = await startServer(allInOne, settings, createLog(log));
+  return runningSlipway(server.url, server.stop);
+}

@@ -1,0 +1,2 @@
+// What `import "slipway/testcontainers"` gives.
+export { SlipwayContainer } from "@slipway/testing/testcontainers";

@@ -1,0 +1,11 @@
+/** What points AWS's tools, and the `slipway` command, at a Slipway. */
+export function clientVariables(url: string, region: string, accessKeyId: string): Record<string, string> {
+  return {
+    AWS_ENDPOINT_URL: url,
+    AWS_ACCESS_KEY_ID: accessKeyId,
+    AWS_SECRET_ACCESS_KEY: "test",
+    AWS_REGION: region,
+    AWS_DEFAULT_REGION: region,
+    SLIPWAY_ENDPOINT: url,
+  };
+}

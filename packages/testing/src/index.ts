@@ -1,0 +1,2 @@
+export type { RunningSlipway, StartOptions } from "../types/index.js";
+export { runningSlipway } from "./running-slipway.ts";
