@@ -1,10 +1,11 @@
-import { describe, it, vi } from "vitest";
+import { describe, expect, it } from "vitest";
 import { run } from "../engine/programs.ts";
 import { clientsFor } from "../support/clients.ts";
-import { shell } from "../support/jobs.ts";
+import { shell, until } from "../support/jobs.ts";
 import { launch, SLIPWAY } from "../support/process.ts";
 import { ON_DOCKER, useSlipway } from "../support/slipway.ts";
-import { command } from "./support.ts";
+import { startStallingRegistry } from "./stalling-registry.ts";
+import { command, launchCommand, whyOf } from "./support.ts";
 
 const slipway = useSlipway([], ON_DOCKER);
 
@@ -17,14 +18,11 @@ async function occupy({ ecs }) {
     containerDefinitions: [{ ...container, mountPoints: [{ sourceVolume: "kept", containerPath: "/kept" }] }],
   });
   const { taskArn } = (await ecs.runTask({ taskDefinition: "idle" })).tasks[0];
-  const { runtimeId } = await vi.waitFor(
-    async () => {
-      const [task] = (await ecs.describeTasks({ tasks: [taskArn] })).tasks;
-      if (task.lastStatus !== "RUNNING") throw new Error(`The task is ${task.lastStatus}.`);
-      return task.containers[0];
-    },
-    { timeout: 45_000 },
-  );
+  const { runtimeId } = await until(async () => {
+    const [task] = (await ecs.describeTasks({ tasks: [taskArn] })).tasks;
+    expect(task.lastStatus).toBe("RUNNING");
+    return task.containers[0];
+  });
   const storeId = await run("docker", ["inspect", "--format", '{{index .Config.Labels "slipway.store"}}', runtimeId]);
   const count = async (...words) =>
     (await run("docker", [...words, "--quiet", "--filter", `label=slipway.store=${storeId}`])).match(/\S+/g)?.length ??
@@ -40,6 +38,19 @@ describe.concurrent("on an engine", () => {
     );
     expect(code).toBe(0);
   });
+
+  // Another engine may be in a virtual machine, whose loopback is not this one.
+  it.skipIf(process.env.TEST_ENGINE !== "private")(
+    "has run and why tell of a pull",
+    async ({ expect, onTestFinished }) => {
+      using registry = await startStallingRegistry();
+      const running = launchCommand(slipway, ["run", registry.image]);
+      onTestFinished(() => running.signal("SIGINT"));
+      await expect.poll(() => running.printed.stderr).toMatch(/^Pulling \S+ \[#+-+\] [\d.]+\/4\.0 MB$/m);
+      expect(await whyOf(slipway, "slow")).toBe(`pull: is waiting for the image ${registry.image} to be pulled.`);
+      expect(await running.signal("SIGINT")).toMatchObject({ code: 130 });
+    },
+  );
 
   it("has run explain a memory kill", async ({ expect }) => {
     const greedy = shell("dd if=/dev/zero of=/dev/null bs=200M count=1");

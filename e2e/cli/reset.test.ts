@@ -69,3 +69,17 @@ it("leaves another instance alone, which keeps nothing if it is ephemeral, even 
   await other.signal("SIGKILL");
   await expect.poll(() => [existsSync(dataDir), isAlive(pid), isAlive(redisPid)]).toEqual([false, false, false]);
 });
+
+it("fences off an engine owner in another process", async () => {
+  const pid = await startSleeper(slipway);
+  const standby = launch([...SLIPWAY, "serve", "ecs-runtime", "--gateway-url", slipway.url], { env: slipway.env });
+  onTestFinished(() => standby.signal("SIGTERM"));
+  const [, url] = await standby.prints(/ready at (\S+)\n/);
+  expect(await admin({ url }, "POST", "ecs-runtime/reset")).toEqual({
+    code: 200,
+    containers: 1,
+    runtimeAvailable: true,
+  });
+  await expect.poll(() => isAlive(pid)).toBe(false);
+  expect(await endOf(slipway, await (await createQueue(slipway)).submit())).toMatchObject({ status: "SUCCEEDED" });
+});

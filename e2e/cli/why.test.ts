@@ -59,6 +59,16 @@ describe.concurrent("a job that waits", () => {
     expect(await why(id)).toBe("consumable: is waiting for 2 of the consumable resource seats, which has 1 of 1 free.");
   });
 
+  it("says that no engine answers, and so does run", async ({ expect }) => {
+    await using engineless = await new TestSlipway({ SLIPWAY_RUNTIME: "docker" }).start();
+    const id = await (await createQueue(engineless)).submit();
+    expect(await whyOf(engineless, id)).toMatch(/^no-engine: is waiting for a container engine/);
+    expect(await command(engineless, "run", "busybox")).toMatchObject({
+      code: 125,
+      stderr: expect.stringContaining("doctor"),
+    });
+  });
+
   it("names --max-containers", async ({ expect }) => {
     await using small = await new TestSlipway().start(["--max-containers", "1"]);
     const queue = await createQueue(small);
