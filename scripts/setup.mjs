@@ -41,8 +41,10 @@ function install() {
     "--config.confirm-modules-purge=false",
     "--config.update-notifier=false",
   ];
-  // `npm run --silent` hands its log level down, which would hide pnpm's errors.
-  const env = { ...process.env, npm_config_loglevel: undefined };
+  // npm hands its own flags down. --silent would hide pnpm's errors, and the --force of an install from a git URL
+  // would have it fetch every package again, for every platform.
+  const env = { ...process.env };
+  for (const flag of ["loglevel", "force", "global", "dry_run"]) delete env[`npm_config_${flag}`];
   const { status, error } = spawnSync(program, args, { env, stdio: ["ignore", process.stderr, process.stderr] });
   if (status !== 0) fail(`The install failed${error ? `: ${error.message}` : ""}.`);
   writeFileSync(STAMP, wanted);

@@ -81,9 +81,9 @@ describe.concurrent.each(Object.keys(SOURCES))("installed from %s", (source) => 
     const [, url] = await server.prints(/ready at (\S+)\n/);
     expect(await run(project, slipway, "run", "--endpoint", url, "busybox", "--", "echo", "hello")).toBe("hello\n");
 
-    const page = await (await fetch(`${url}/_slipway/`)).text();
-    const script = await fetch(new URL(/<script[^>]* src="([^"]+)"/.exec(page)[1], `${url}/_slipway/`));
-    expect([script.status, script.headers.get("content-type")]).toEqual([200, expect.stringContaining("javascript")]);
+    const page = await fetch(`${url}/_slipway/`);
+    expect(page.status).toBe(200);
+    expect(await page.text()).toMatch(/<script type="module">[^<]/);
   });
 
   it("has startSlipway and the Testcontainers module, with their types", async ({ expect }) => {
