@@ -106,6 +106,7 @@ services:
   upstream:
     profiles: [upstream]
     image: ${SLIPWAY_UPSTREAM_IMAGE:-motoserver/moto:5.2.1}
+    init: true
     restart: unless-stopped
 
   redis:

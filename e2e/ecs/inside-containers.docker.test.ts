@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { beforeAll, describe, expect, it } from "vitest";
 import { testImage } from "../engine/images.ts";
-import { findProgram } from "../engine/programs.ts";
+import { hasProgram } from "../engine/programs.ts";
 import { createQueue, endOf, outputOf, registerDefinition, sized } from "../support/jobs.ts";
 import { hasMoto, startMoto } from "../support/moto.ts";
 import { launch, ROOT } from "../support/process.ts";
@@ -10,6 +10,7 @@ import { ON_DOCKER, TestSlipway } from "../support/slipway.ts";
 import { execArguments, execIn, idleTask } from "../support/tasks-inside.ts";
 
 const withMoto = hasMoto("the test of S3 from inside a container");
+const withPlugin = hasProgram("session-manager-plugin", "the test of an ExecuteCommand session");
 const slipway = new TestSlipway({ ...ON_DOCKER, SLIPWAY_ALLOW_PRIVILEGED: "true" }).shareFolder();
 let queue;
 let task;
@@ -77,7 +78,7 @@ describe.concurrent("in a container", () => {
   });
 
   // util-linux's `script` lends a terminal.
-  it.runIf(process.platform === "linux" && findProgram("script"))(
+  it.runIf(process.platform === "linux" && hasProgram("script", "the test of a terminal"))(
     "slipway exec follows a terminal's size",
     async () => {
       const sizeIs = (size) => `until [ "$(stty size)" = "${size}" ]; do sleep 0.05; done`;
@@ -92,7 +93,7 @@ describe.concurrent("in a container", () => {
     },
   );
 
-  it.runIf(findProgram("session-manager-plugin"))("ExecuteCommand works with AWS's plugin, as root", async () => {
+  it.runIf(withPlugin)("ExecuteCommand works with AWS's plugin, as root", async () => {
     const command = `sh -c 'echo user $(id -u); read line; seq 20000; echo "got $line"'`;
     const { session } = await slipway.ecs.executeCommand({ task: task.taskArn, command, interactive: true });
     const target = JSON.stringify({ Target: "ecs:default" });

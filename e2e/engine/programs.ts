@@ -16,6 +16,13 @@ export function findProgram(name: string): string | undefined {
   return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
 }
 
+/** Whether a program that some tests need is here. If not, it says which ones are left out. */
+export function hasProgram(name: string, tests: string): boolean {
+  if (findProgram(name)) return true;
+  process.stderr.write(`\n!! SKIPPED: ${tests}, as ${name} is not on PATH.\n`);
+  return false;
+}
+
 /** Takes programs and the Debian packages that hold them, and installs the missing ones if it is root. */
 export function installPrograms(packages: Record<string, string>): void {
   const missing = Object.entries(packages).filter(([program]) => !findProgram(program));

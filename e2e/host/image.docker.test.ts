@@ -41,7 +41,14 @@ describe("docker compose up", () => {
     if (!program) throw new Error("These tests need Docker Compose 2 or newer, or micromamba to install it with.");
     const held = await holdPort();
     await held[Symbol.asyncDispose]();
+    // A web server stands in for moto, whose image is large.
+    const standIn = await run("docker", ["create", "busybox", "httpd", "-f", "-p", "5000", "-h", "/etc"]);
+    await run("docker", ["commit", standIn, `${NAME}-upstream`]);
+    await run("docker", ["rm", standIn]);
     const env = {
+      COMPOSE_PROFILES: "upstream",
+      SLIPWAY_UPSTREAM: "http://upstream:5000",
+      SLIPWAY_UPSTREAM_IMAGE: `${NAME}-upstream`,
       SLIPWAY_IMAGE: NAME,
       SLIPWAY_REDIS_IMAGE: redisImage,
       SLIPWAY_DOCKER_SOCKET: SOCKET,
@@ -54,7 +61,14 @@ describe("docker compose up", () => {
     const url = `http://127.0.0.1:${held.port}`;
     slipway = { url, ...clientsFor(url) };
   }, START_WITHIN_MS);
-  afterAll(() => compose?.("down", "--volumes"));
+  afterAll(async () => {
+    await compose?.("down", "--volumes");
+    await run("docker", ["rmi", `${NAME}-upstream`]);
+  });
+
+  it.concurrent("passes other requests to the profile's upstream", async () => {
+    expect(await (await fetch(`${slipway.url}/passwd`)).text()).toMatch(/^root:/);
+  });
 
   it.concurrent("runs a job, which reaches the gateway", () => expectJobToCallBack(slipway));
 
@@ -68,6 +82,12 @@ describe("docker compose up", () => {
     const targets = ["slipway 4566", ...redis.map((each) => `${each} 6379`), ...batch.map((each) => `${each} 4567`)];
     const tries = targets.map((target) => `(nc -w 2 ${target} </dev/null 2>/dev/null && echo ${target}) &`);
     expect(await execIn(slipway, task.taskArn, `${tries.join(" ")} wait`)).toMatchObject({ stdout: "slipway 4566\n" });
+  });
+
+  it.concurrent("gives ExecuteCommand the gateway's address, not the service's", async () => {
+    await using task = await idleTask(slipway, { enableExecuteCommand: true });
+    const { session } = await slipway.ecs.executeCommand({ task: task.taskArn, command: "sh", interactive: true });
+    expect(new URL(session.streamUrl).host).toBe(new URL(slipway.url).host);
   });
 });
 

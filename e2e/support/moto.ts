@@ -1,16 +1,9 @@
 import { S3 } from "@aws-sdk/client-s3";
-import { findProgram } from "../engine/programs.ts";
+import { hasProgram } from "../engine/programs.ts";
 import { until } from "./jobs.ts";
 import { launch } from "./process.ts";
 
-/** Whether tests can have `moto_server` for an upstream. If not, it says which ones are left out. */
-export function hasMoto(tests) {
-  if (findProgram("moto_server")) return true;
-  process.stderr.write(
-    `\n!! SKIPPED: ${tests}, as moto_server is not on PATH. Install it: pip install "moto[server]"\n`,
-  );
-  return false;
-}
+export const hasMoto = (tests) => hasProgram("moto_server", tests);
 
 export async function startMoto() {
   const server = launch(["moto_server", "-H", "127.0.0.1", "-p", "0"]);

@@ -32,6 +32,7 @@ export const taskNotes: CoverageNotes = {
     "FSx and S3 volumes": AT_START,
   },
   differences: [
+    "An ExecuteCommand session never times out, and is neither logged nor encrypted.",
     "An `awsvpc` task's ports are published on loopback, and appear in `networkBindings`. A range appears port by port.",
     "A Service Connect name answers on the `containerPort`, whatever `port` its alias has.",
     "Each root directory or access point of an EFS file system is a volume of its own.",
