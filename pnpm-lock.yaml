@@ -534,6 +534,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@slipway/managed-redis':
+        specifier: workspace:*
+        version: link:../managed-redis
 
   packages/service:
     dependencies:

@@ -5,7 +5,7 @@ import { startOnBestRuntime } from "../demo/temporary-slipway.ts";
 import { launchChromium } from "./chromium.ts";
 
 const PICTURE = fileURLToPath(new URL("../../docs/console.png", import.meta.url));
-const RENDER = "i=$AWS_BATCH_JOB_ARRAY_INDEX; [ $i -lt 130 ] || exec sleep 600; [ $((i % 47)) != 23 ]";
+const RENDER = "i=$AWS_BATCH_JOB_ARRAY_INDEX; [ $i -lt 88 ] || exec sleep 600; [ $((i % 47)) != 23 ]";
 
 await using slipway = await startOnBestRuntime();
 const credentials = { accessKeyId: "test", secretAccessKey: "test" };
@@ -34,7 +34,7 @@ async function submit(jobName: string, after: (string | undefined)[], rest: Part
 const scene = await submit("fetch-scene", []);
 const textures = await submit("fetch-textures", []);
 const render = await submit("render-frames", [scene, textures], {
-  arrayProperties: { size: 240 },
+  arrayProperties: { size: 180 },
   containerOverrides: { command: ["sh", "-c", RENDER] },
   retryStrategy: { attempts: 2 },
 });
@@ -43,7 +43,7 @@ await submit("publish", [await submit("encode-video", [render]), await submit("t
 await using browser = await launchChromium();
 const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, colorScheme: "light" });
 await page.goto(`${slipway.url}/_slipway/#/jobs/${render}`);
-await page.getByText("127 succeeded").last().waitFor({ timeout: 300_000 });
+await page.getByText("86 succeeded").last().waitFor({ timeout: 300_000 });
 await page.getByText("8 running").last().waitFor();
 await page.reload({ waitUntil: "networkidle" });
 await page.getByRole("button", { name: "Next failure" }).click();

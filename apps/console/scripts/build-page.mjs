@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
-const at = (path) => fileURLToPath(new URL(`../web/${path}`, import.meta.url));
+const at = (path) => fileURLToPath(new URL(`../src/${path}`, import.meta.url));
 
 async function bundle(entry) {
   const { outputFiles } = await build({

@@ -2,6 +2,8 @@ import { Graph, layout } from "@dagrejs/dagre";
 import type { JobGraph } from "@slipway/console-api";
 
 export const NODE_SIZE = { width: 150, height: 46 };
+/** Past this a drawing is a tangle, and takes seconds to lay out. */
+const MOST_EDGES = 120;
 const LABEL_SIZE = { width: 52, height: 14, labelpos: "c" };
 
 interface Point {
@@ -33,7 +35,7 @@ export function layOut({ nodes, edges }: JobGraph): GraphLayout {
     marginy: 16,
   });
   for (const { id } of nodes) graph.setNode(id, { ...NODE_SIZE });
-  for (const edge of edges) {
+  for (const edge of edges.length > MOST_EDGES ? withoutImplied(edges) : edges) {
     const label = graph.hasEdge(edge.from, edge.to) ? "several" : labelOf(edge);
     graph.setEdge(edge.from, edge.to, { label, ...(label && LABEL_SIZE) });
   }
@@ -51,6 +53,20 @@ export function layOut({ nodes, edges }: JobGraph): GraphLayout {
   const corners = new Map(nodes.map(({ id }) => [id, { x: side(id, -1).x, y: side(id, -1).y - NODE_SIZE.height / 2 }]));
   const { width, height } = graph.graph();
   return { width, height, corners, lines };
+}
+
+/** Leaves out each dependency that a longer chain of them already implies. */
+function withoutImplied(edges: JobGraph["edges"]): JobGraph["edges"] {
+  const known = new Map<string, Set<string>>();
+  const parentsOf = (id: string) => edges.filter(({ to }) => to === id).map(({ from }) => from);
+  function distantAncestorsOf(id: string): Set<string> {
+    const ancestors =
+      known.get(id) ??
+      new Set(parentsOf(id).flatMap((parent) => [...parentsOf(parent), ...distantAncestorsOf(parent)]));
+    known.set(id, ancestors);
+    return ancestors;
+  }
+  return edges.filter(({ from, to }) => !distantAncestorsOf(to).has(from));
 }
 
 function curveThrough(points: Point[]): string {

@@ -18,34 +18,40 @@ export interface LogWindow {
   hasLater: boolean;
 }
 
-export type ReadPage = (from: Pick<Logs.GetLogEventsRequest, "nextToken" | "startFromHead">) => Promise<LogPage>;
+export type ReadPage = (
+  from: Pick<Logs.GetLogEventsRequest, "nextToken" | "startFromHead" | "limit">,
+) => Promise<LogPage>;
 
 export type Move = "start" | "earlier" | "later" | "end";
 
 /** Gives the same window if nothing has changed. */
 export async function moveWindow(window: LogWindow | undefined, move: Move, read: ReadPage): Promise<LogWindow> {
-  if (move === "start") return { pages: [await read({ startFromHead: true })], hasEarlier: false, hasLater: true };
+  if (move === "start") {
+    const page = await read({ startFromHead: true });
+    return { pages: [page], hasEarlier: false, hasLater: await leadsToLines(page.forward, read) };
+  }
   if (!window || (move === "end" && window.hasLater)) return readEnd(read);
   if (move === "earlier") {
     const page = await read({ nextToken: window.pages[0]?.backward });
-    const hasEarlier = await hasLinesBefore(page, read);
+    const hasEarlier = await leadsToLines(page.backward, read);
     return trim({ ...window, pages: [page, ...window.pages], hasEarlier }, "last");
   }
-  const page = await read({ nextToken: window.pages.at(-1)?.forward, startFromHead: true });
+  const page = await read({ nextToken: window.pages.at(-1)?.forward });
   if (page.events.length === 0) return window.hasLater ? { ...window, hasLater: false } : window;
   // Whoever follows a flood wants its newest lines, and would otherwise fall ever further behind.
   if (move === "end" && page.events.length === PAGE_LINES) return readEnd(read);
-  return trim({ ...window, pages: [...window.pages.filter(({ events }) => events.length > 0), page] }, "first");
+  const pages = [...window.pages.filter(({ events }) => events.length > 0), page];
+  return trim({ ...window, pages, hasLater: move === "later" && (await leadsToLines(page.forward, read)) }, "first");
 }
 
 async function readEnd(read: ReadPage): Promise<LogWindow> {
   const page = await read({});
-  return { pages: [page], hasEarlier: await hasLinesBefore(page, read), hasLater: false };
+  return { pages: [page], hasEarlier: await leadsToLines(page.backward, read), hasLater: false };
 }
 
 /** A short page proves nothing, since long lines cut it short too. */
-async function hasLinesBefore({ events, backward }: LogPage, read: ReadPage): Promise<boolean> {
-  return events.length > 0 && (await read({ nextToken: backward })).events.length > 0;
+async function leadsToLines(nextToken: string | undefined, read: ReadPage): Promise<boolean> {
+  return (await read({ nextToken, limit: 1 })).events.length > 0;
 }
 
 function trim(window: LogWindow, drop: "first" | "last"): LogWindow {

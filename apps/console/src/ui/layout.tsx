@@ -128,8 +128,8 @@ export interface Choice {
 export function Choices({ name, choices }: { name: string; choices: Choice[] }) {
   return (
     <nav class="choices" aria-label={name}>
-      {choices.map(({ label, href, isCurrent }) => (
-        <a key={href} href={href} aria-current={isCurrent || undefined}>
+      {choices.map(({ label, href, isCurrent }, i) => (
+        <a key={i} href={href} aria-current={isCurrent || undefined}>
           {label}
         </a>
       ))}
