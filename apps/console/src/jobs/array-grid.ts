@@ -21,7 +21,8 @@ export const statusAt = (states: string, index: number) => STATUS_ORDER[Number(s
 export function gridFor(size: number, width: number): Grid {
   const pitch = Math.sqrt((width * WANTED_HEIGHT_PX) / size);
   const fitting = Math.max(1, Math.floor(width / Math.min(Math.max(pitch, SMALLEST_CELL_PX), LARGEST_CELL_PX)));
-  const columns = fitting < 10 ? fitting : fitting - (fitting % 10);
+  const rounded = [Math.ceil(fitting / 10) * 10, Math.floor(fitting / 10) * 10];
+  const columns = rounded.find((count) => count > 0 && count * SMALLEST_CELL_PX <= width) ?? fitting;
   return {
     size,
     columns,
