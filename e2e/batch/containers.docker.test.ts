@@ -43,8 +43,8 @@ const containersOf = ({ ecsProperties }) => ecsProperties.taskProperties[0].cont
 describe.concurrent("a job of several containers", () => {
   it("has nodes that reach each other, each on the same port of its own address", async () => {
     // As in Metaflow, the main node finds its own address by its hostname.
-    const main = `hostname -i; for _ in 1 2; do peer=$(nc -l -p 7000); ${fetchFrom("$peer")}; done`;
-    const tell = `until hostname -i | nc $AWS_BATCH_JOB_MAIN_NODE_PRIVATE_IPV4_ADDRESS 7000; do sleep 0.1; done`;
+    const main = `hostname -i; for node in 1 2; do peer=$(nc -l -p 700$node); ${fetchFrom("$peer")}; done`;
+    const tell = `until hostname -i | nc $AWS_BATCH_JOB_MAIN_NODE_PRIVATE_IPV4_ADDRESS 700$AWS_BATCH_JOB_NODE_INDEX; do sleep 0.1; done`;
     const ranges = [
       range("0", main),
       range("1:", `(${tell}) & ${SERVE.replace("hello", "$AWS_BATCH_JOB_NODE_INDEX")}`, WITH_INIT),
@@ -54,7 +54,7 @@ describe.concurrent("a job of several containers", () => {
     const nodes = await Promise.all([0, 1, 2].map((index) => endOf(slipway, `${id}#${index}`)));
     const addresses = nodes.map(({ container }) => container.networkInterfaces[0].privateIpv4Address);
     const [own, ...heard] = await outputOf(slipway, nodes[0].container);
-    expect([own, heard.sort(), new Set(addresses).size]).toEqual([addresses[0], ["1", "2"], 3]);
+    expect([own, heard, new Set(addresses).size]).toEqual([addresses[0], ["1", "2"], 3]);
   });
 
   it("starts them in order, with a volume and localhost to share", async () => {

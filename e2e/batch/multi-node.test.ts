@@ -207,6 +207,8 @@ it("keeps jobs from sharing out too few containers, adopts nodes after a kill, a
   await queue.release();
   const { container } = await jobReaches(own, `${first}#1`, "RUNNING");
   expect((await describeJob(own, second)).status).toBe("RUNNABLE");
+  const why = await (await fetch(`${own.url}/_slipway/batch/why/${second}%231`)).json();
+  expect(why).toMatchObject({ jobId: `${second}#1`, cause: "max-containers" });
 
   await own.stop("SIGKILL");
   await own.start();

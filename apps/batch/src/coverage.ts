@@ -19,6 +19,12 @@ const jobs: CoverageNotes = {
     "`dependsOn`": "Plain, `N_TO_N` and `SEQUENTIAL`.",
     "`retryStrategy`, `timeout`": "With `evaluateOnExit`.",
     "`ecsProperties`": "With container dependencies. The containers share `localhost`.",
+    "`volumes`, `mountPoints`, `user`, `ulimits`, `readonlyRootFilesystem`, `linuxParameters`, `privileged`":
+      "Host paths need `--allow-mount`; devices and privileged mode need `--allow-privileged`.",
+    "`logConfiguration`, `secrets`, `repositoryCredentials`": "As for an ECS task.",
+    "`resourceRequirements`":
+      "Memory is a limit and vCPUs a weight. GPUs are asked of the engine. Fargate's sizes are checked.",
+    "`tags`, `propagateTags`": "",
     "`nodeProperties`, `nodeOverrides`": "See [multi-node jobs](batch.md#multi-node-jobs).",
   },
   storedOnly: {

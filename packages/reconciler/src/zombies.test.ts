@@ -16,6 +16,7 @@ it.each([
   ["an expired lease past the first grace only", unlaunched, undefined, 100_999, undefined],
   ["an expired lease past the second grace", unlaunched, undefined, 101_000, "lost-launch"],
   ["an expired lease whose task exists after all", unlaunched, { lastStatus: "RUNNING" }, FAR_AHEAD, undefined],
+  ["a node that waits for its main node", { placement: { awaitsMain: true } }, undefined, FAR_AHEAD, undefined],
   ["a job that was queued again", { attempts: [{}] }, exited, FAR_AHEAD, undefined],
   [
     "an ended attempt with no finish time",
