@@ -128,6 +128,7 @@ describe.concurrent("a multi-node job", () => {
     const main = `${journal.write("main $AWS_BATCH_JOB_ATTEMPT")}; until [ -e ${ready} ]; do sleep 0.05; done; [ $AWS_BATCH_JOB_ATTEMPT = 2 ]`;
     const worker = `leave() { sleep 0.3; ${journal.write("worker $AWS_BATCH_JOB_ATTEMPT")}; exit; }; trap leave TERM; touch ${ready}; while :; do sleep 0.05; done`;
     const id = await submit(2, [range("0", main), range("1", worker)], { retryStrategy: { attempts: 2 } });
+    await until(() => expect(journal.lines()).toContain("worker 1"));
     const exits = [1, 0].map((exitCode) => ({ container: { exitCode } }));
     await jobReaches(slipway, id, { status: "SUCCEEDED", attempts: exits });
     await jobReaches(slipway, `${id}#1`, { status: "FAILED", attempts: [{}, {}] });

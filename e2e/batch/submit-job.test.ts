@@ -186,6 +186,7 @@ describe("an accepted job reaches a task whose definition has", () => {
   });
 
   const volumes = [{ name: "scratch" }, { name: "host", host: { sourcePath: "/data" } }];
+  const efsVolumes = [{ name: "efs", efsVolumeConfiguration: { fileSystemId: "fs-1", rootDirectory: "/data" } }];
   const passedOn = {
     user: "1000:1000",
     privileged: true,
@@ -211,6 +212,11 @@ describe("an accepted job reaches a task whose definition has", () => {
       "its container's properties",
       single({ ...passedOn, volumes, jobRoleArn: "job", executionRoleArn: "run" }),
       { ...has(passedOn), volumes, taskRoleArn: "job", executionRoleArn: "run" },
+    ],
+    [
+      "an EFS volume, and whose commands can be executed",
+      single({ volumes: efsVolumes, enableExecuteCommand: true }),
+      { volumes: efsVolumes },
     ],
     [
       "devices and GPUs",
@@ -267,5 +273,6 @@ describe("an accepted job reaches a task whose definition has", () => {
     const { tasks } = await slipway.ecs.describeTasks({ cluster: taskArn.split("/")[1], tasks: [taskArn] });
     const { taskDefinition } = await slipway.ecs.describeTaskDefinition({ taskDefinition: tasks[0].taskDefinitionArn });
     expect(taskDefinition).toMatchObject(expected);
+    expect(tasks[0].enableExecuteCommand).toBe(definition.containerProperties?.enableExecuteCommand ?? false);
   });
 });

@@ -157,6 +157,7 @@ export function runTaskRequestFor(
     startedBy: startedByOf(job.id),
     overrides: { containerOverrides },
     tags: tags.length > 0 ? tags.map(([key, value]) => ({ key, value })) : undefined,
+    enableExecuteCommand: (spec.task ?? spec.container)?.enableExecuteCommand,
     launchType: job.demand.platform === "FARGATE" ? "FARGATE" : "EC2",
     platformVersion: spec.task?.platformVersion || spec.container?.fargatePlatformConfiguration?.platformVersion,
     networkConfiguration: hasOwnNetwork(job, spec) ? networkFor(spec, environment?.computeResources) : undefined,

@@ -1,5 +1,5 @@
 import { type Endpoint, lastArnSegment } from "@slipway/aws-protocol";
-import { isFinished, type Job, type JobSpec, jobCounters, jobIndexes, jobs } from "@slipway/batch-state";
+import { isFinished, type Job, type JobSpec, jobCounters, jobIndexes, jobs, rootIdOf } from "@slipway/batch-state";
 import { isEngineAvailable } from "@slipway/ecs-state";
 import { routesPrefix } from "@slipway/service";
 import type { Store } from "@slipway/store";
@@ -35,9 +35,11 @@ async function whyUnfinished(context: WhyContext, job: Job, spec: JobSpec): Prom
   if (job.stop) return { cause: "stopping", clause: `is being stopped: ${job.stop.reason}` };
   if (job.status === "SUBMITTED") return { cause: "admission", clause: "is about to be admitted to its queue" };
   if (job.array) return whichChildren(context, job, job.array.size, spec);
-  if (job.status === "RUNNABLE") return whyRunnable(store, job);
+  if (job.status === "RUNNABLE") {
+    // A node has no place in the queue but its job's.
+    return whyRunnable(store, (job.node && (await store.get(jobs, rootIdOf(job.id)))) ?? job);
+  }
   if (job.status === "RUNNING") return { cause: "running", clause: "is running" };
-  if (job.placement?.awaitsMain) return { cause: "starting", clause: "is waiting for the main node to run" };
   if (job.placement?.awaitsMain) return { cause: "starting", clause: "is waiting for its main node to run" };
   return whyStarting(context, job);
 }
