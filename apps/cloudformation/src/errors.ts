@@ -1,0 +1,21 @@
+import { AwsError } from "@slipway/aws-protocol";
+
+export const invalid = (message: string) => new AwsError("ValidationError", message);
+
+/** Why one resource cannot be made or changed. It ends up in an event, not in a response. */
+export const resourceFault = (message: string) => new AwsError("InvalidRequest", message);
+
+export const hasCode = (error: unknown, ...codes: string[]) => error instanceof AwsError && codes.includes(error.code);
+
+/** The same call may work in a moment. */
+export const willPass = (error: AwsError) => [429, 502, 503].includes(error.status) || /^Throttling/.test(error.code);
+
+/** The call's answer, or nothing if it is refused with one of these codes. */
+export async function unless<T>(codes: string | string[], call: Promise<T>): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (hasCode(error, ...[codes].flat())) return undefined;
+    throw error;
+  }
+}

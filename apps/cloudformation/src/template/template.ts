@@ -1,0 +1,107 @@
+import { z } from "zod";
+import type { TemplateDocument } from "./document.ts";
+import { Evaluator, unresolved } from "./evaluator.ts";
+import { dependencyOrder } from "./graph.ts";
+import { expandLoops } from "./loops.ts";
+import { type Declarations, PSEUDO_PARAMETERS, readDeclarations, typedValue } from "./parameters.ts";
+import { anyFields, anyValue, readPart, scalarText, section } from "./sections.ts";
+import { type Fields, own, PENDING, type Value } from "./values.ts";
+
+const LANGUAGE_EXTENSIONS = "AWS::LanguageExtensions";
+
+const oneOrMore = z.union([z.string().transform((name) => [name]), z.array(z.string())], "must be a name or a list");
+
+const resourceSchema = z.strictObject({
+  Type: z.string(),
+  Properties: anyFields.default({}),
+  Condition: z.string().optional(),
+  DependsOn: oneOrMore.default([]),
+  DeletionPolicy: anyValue.optional(),
+  UpdateReplacePolicy: anyValue.optional(),
+  Metadata: anyFields.optional(),
+  // These act only on types that Slipway does not have.
+  CreationPolicy: anyFields.optional(),
+  UpdatePolicy: anyFields.optional(),
+  Version: scalarText.optional(),
+});
+
+const outputSchema = z.strictObject({
+  Value: anyValue,
+  Description: scalarText.optional(),
+  Condition: z.string().optional(),
+  Export: z.strictObject({ Name: anyValue }).optional(),
+});
+
+const ruleSchema = z.strictObject({
+  RuleCondition: anyValue.optional(),
+  Assertions: z.array(z.strictObject({ Assert: anyValue, AssertDescription: scalarText.optional() })),
+});
+
+const templateSchema = z.strictObject({
+  AWSTemplateFormatVersion: z.literal("2010-09-09", "must be 2010-09-09").optional(),
+  Description: scalarText.refine((text) => text.length <= 1024, "is over 1024 characters").optional(),
+  Metadata: anyFields.optional(),
+  Transform: oneOrMore.default([]),
+  Parameters: anyFields.optional(),
+  Rules: section(ruleSchema, 200),
+  Mappings: anyFields.default({}),
+  Conditions: anyFields.default({}),
+  Resources: section(resourceSchema, 500),
+  Outputs: section(outputSchema, 200),
+});
+
+export type Template = Omit<z.infer<typeof templateSchema>, "Parameters"> &
+  Pick<TemplateDocument, "fault"> & { Parameters: Declarations };
+
+/** Checks all that holds whatever the parameters are. Their `values` matter only to `Fn::ForEach`. */
+export function readTemplate(document: TemplateDocument, values = new Map<string, Value>()): Template {
+  const { fault } = document;
+  const declarations = readDeclarations(document);
+  const root = transformed(document, (name) => {
+    const declaration = own(declarations, name);
+    return declaration && (values.get(name) ?? typedValue(declaration, declaration.Default ?? "Item"));
+  });
+  const template = { ...readPart(templateSchema, root, [], document), Parameters: declarations, fault };
+  const logicalIds = Object.keys(template.Resources);
+  if (logicalIds.length === 0) throw fault(["Resources"], "At least one Resources member must be defined.");
+  const shared = logicalIds.find((name) => own(declarations, name));
+  if (shared) throw fault(["Resources", shared], `${shared} names both a parameter and a resource.`);
+  checkReferences(template);
+  return template;
+}
+
+function transformed(document: TemplateDocument, listOf: (name: string) => Value | undefined): Fields {
+  const transforms = [document.root.Transform ?? []].flat();
+  const other = transforms.find((name) => name !== LANGUAGE_EXTENSIONS);
+  if (other) throw document.fault(["Transform"], `Slipway does not support the transform ${JSON.stringify(other)}.`);
+  return transforms.length > 0 ? expandLoops(document, listOf) : document.root;
+}
+
+/** Evaluates everything with nothing known, which meets every name in every branch. */
+function checkReferences(template: Template): void {
+  const { Resources, Outputs, Conditions, Rules, Parameters, fault } = template;
+  const graph = new Map(Object.entries(Resources).map(([name, { DependsOn }]) => [name, new Set(DependsOn)]));
+  const evaluator = new Evaluator(template, {
+    parameters: new Map([...PSEUDO_PARAMETERS, ...Object.keys(Parameters)].map((name) => [name, PENDING])),
+    resource(logicalId, _attribute, [part, name, member]) {
+      if (part === "Resources" && member === "Properties") graph.get(String(name))?.add(logicalId);
+      return PENDING;
+    },
+    importValue: () => PENDING,
+    ignoresConditions: true,
+  });
+  for (const name of Object.keys(Conditions)) evaluator.allows(name, ["Conditions"]);
+  for (const [part, entries] of Object.entries({ Rules, Resources, Outputs })) {
+    for (const [name, entry] of Object.entries(entries)) {
+      evaluator.allows(entry.Condition, [part, name, "Condition"]);
+      for (const [key, member] of Object.entries<Value>(entry)) evaluator.evaluate(member, [part, name, key]);
+    }
+  }
+  for (const [name, { DependsOn }] of Object.entries(Resources)) {
+    const path = ["Resources", name, "DependsOn"];
+    const missing = DependsOn.find((other) => !graph.has(other));
+    if (missing !== undefined) throw fault(path, unresolved(missing, path));
+  }
+  const { cycle } = dependencyOrder(graph);
+  if (cycle[0]) throw fault(["Resources", cycle[0]], `Circular dependency between resources: [${cycle.join(", ")}]`);
+}
