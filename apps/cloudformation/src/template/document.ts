@@ -5,14 +5,16 @@ import { type Fields, isFields, type Path, type Value } from "./values.ts";
 
 export const MOST_TEMPLATE_BYTES = 1024 * 1024;
 const MOST_DEPTH = 64;
-/** With aliases expanded. Each value counts for its text and a little more, so no template without aliases is near it. */
+/** With aliases expanded. Each value counts for its text and a little more. */
 const MOST_EXPANDED_SIZE = 4 * MOST_TEMPLATE_BYTES;
 const SIZE_OF_A_VALUE = 6;
 
 /** A template as data, with short tags written out. */
 export interface TemplateDocument {
   root: Fields;
-  /** An error that says where in the text `path` is. */
+  /** The line and column of `path`, or of as much of it as the text has. */
+  placeOf(path: Path): string;
+  /** An error that says where `path` is. */
   fault(path: Path, message: string): AwsError;
 }
 
@@ -29,7 +31,7 @@ class DocumentReader {
   private readonly text: string;
   private readonly lines = new LineCounter();
   /** Where each member of a map or list begins. */
-  private readonly offsets = new WeakMap<object, Map<string | number, number>>();
+  private readonly offsets = new WeakMap<object, Map<string, number>>();
   private readonly anchors = new Map<string, { value: Value; size: number; depth: number }>();
   private size = 0;
   private deepest = 0;
@@ -51,7 +53,8 @@ class DocumentReader {
     const root = this.convert(document.contents, 0, 0);
     if (!isFields(root)) throw this.faultAt(0, "A template must be a JSON or YAML object.");
     const { lines, offsets } = this;
-    return { root, fault: (path, message) => fault(lines, offsetOf(offsets, root, path), message, path) };
+    const placeOf = (path: Path) => placeAt(lines, offsetOf(offsets, root, path));
+    return { root, placeOf, fault: (path, message) => fault(message, `at /${path.join("/")}, ${placeOf(path)}`) };
   }
 
   /** The composer recurses, so depth is checked before it sees anything. */
@@ -89,7 +92,7 @@ class DocumentReader {
     if (isMap(node)) return this.fields(node.items, depth, offset);
     if (isSeq(node)) {
       const list = node.items.map((item) => this.convert(item, depth + 1, offset));
-      this.offsets.set(list, new Map(node.items.map((item, i) => [i, startOf(item) ?? offset])));
+      this.offsets.set(list, new Map(node.items.map((item, i) => [String(i), startOf(item) ?? offset])));
       return list;
     }
     const text = isScalar(node) ? String(node.value ?? "") : "";
@@ -140,7 +143,7 @@ class DocumentReader {
   }
 
   private faultAt(offset: number, message: string): AwsError {
-    return fault(this.lines, offset, message, []);
+    return fault(message, placeAt(this.lines, offset));
   }
 }
 
@@ -154,20 +157,20 @@ function withTag(tag: string | undefined, value: Value): Value {
   return { [name === "Ref" || name === "Condition" ? name : `Fn::${name}`]: value };
 }
 
-/** The place of the last step of `path` that the text has. */
-function offsetOf(offsets: WeakMap<object, Map<string | number, number>>, root: Fields, path: Path): number {
+function offsetOf(offsets: WeakMap<object, Map<string, number>>, root: Fields, path: Path): number {
   let offset = 0;
   let value: unknown = root;
   for (const step of path) {
     if (typeof value !== "object" || value === null) break;
-    offset = offsets.get(value)?.get(step) ?? offset;
+    offset = offsets.get(value)?.get(String(step)) ?? offset;
     value = Reflect.get(value, step);
   }
   return offset;
 }
 
-function fault(lines: LineCounter, offset: number, message: string, path: Path): AwsError {
+function placeAt(lines: LineCounter, offset: number): string {
   const { line, col } = lines.linePos(offset);
-  const where = path.length > 0 ? `at /${path.join("/")}, ` : "";
-  return invalid(`Template format error: ${message} (${where}line ${line}, column ${col})`);
+  return `line ${line}, column ${col}`;
 }
+
+const fault = (message: string, place: string) => invalid(`Template format error: ${message} (${place})`);

@@ -51,17 +51,17 @@ const templateSchema = z.strictObject({
 });
 
 export type Template = Omit<z.infer<typeof templateSchema>, "Parameters"> &
-  Pick<TemplateDocument, "fault"> & { Parameters: Declarations };
+  Omit<TemplateDocument, "root"> & { Parameters: Declarations };
 
 /** Checks all that holds whatever the parameters are. Their `values` matter only to `Fn::ForEach`. */
 export function readTemplate(document: TemplateDocument, values = new Map<string, Value>()): Template {
-  const { fault } = document;
+  const { fault, placeOf } = document;
   const declarations = readDeclarations(document);
   const root = transformed(document, (name) => {
     const declaration = own(declarations, name);
     return declaration && (values.get(name) ?? typedValue(declaration, declaration.Default ?? "Item"));
   });
-  const template = { ...readPart(templateSchema, root, [], document), Parameters: declarations, fault };
+  const template = { ...readPart(templateSchema, root, [], document), Parameters: declarations, fault, placeOf };
   const logicalIds = Object.keys(template.Resources);
   if (logicalIds.length === 0) throw fault(["Resources"], "At least one Resources member must be defined.");
   const shared = logicalIds.find((name) => own(declarations, name));

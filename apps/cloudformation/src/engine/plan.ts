@@ -1,0 +1,187 @@
+import { AwsError, type CloudFormation, formatArn, scopeOfArn } from "@slipway/aws-protocol";
+import { invalid } from "../errors.ts";
+import { isSupported, typeNamed } from "../resources/index.ts";
+import { readResource } from "../resources/read-resource.ts";
+import type { Deployment, Policy, Resource, Stack } from "../state/stack.ts";
+import type { TemplateDocument } from "../template/document.ts";
+import { fillReferences, isPlainReference, referencesIn } from "../template/dynamic-references.ts";
+import { type Bindings, Evaluator, unresolved } from "../template/evaluator.ts";
+import { dependencyOrder } from "../template/graph.ts";
+import { pseudoParameters, readDeclarations, typedValue } from "../template/parameters.ts";
+import { readTemplate, type Template } from "../template/template.ts";
+import { isFields, isScalar, own, type Path, PENDING, type Value } from "../template/values.ts";
+
+/** What the template asks of one resource. */
+export type Wanted = Pick<Resource, "logicalId" | "type" | "settings" | "metadata" | "deletionPolicy" | "replacePolicy">;
+
+/** Gives the resource that a logical id stands for, or nothing if it is still to be made. */
+export type Lookup = (logicalId: string) => Resource | undefined;
+
+const POLICIES: Policy[] = ["Delete", "Retain", "RetainExceptOnCreate"];
+
+/** A deployment's template with its parameters put in: which resources exist, in what order, and what is wrong. */
+export class Plan {
+  readonly template: Template;
+  readonly deployment: Deployment;
+  /** The resources whose conditions hold, each after those that it needs. */
+  readonly needs = new Map<string, Set<string>>();
+  /** Resources that could never be made. They fail the operation before it touches anything. */
+  readonly faults: { logicalId: string; type: string; reason: string }[] = [];
+  /** What the template asks for that the deployment has not looked up. */
+  readonly unknownImports = new Set<string>();
+  readonly unknownReferences = new Set<string>();
+  private readonly stack: Pick<Stack, "id" | "name">;
+  private readonly parameters: Map<string, Value>;
+  private readonly imports: Map<string, string>;
+  private readonly references: Map<string, string>;
+  private readonly included: Set<string>;
+
+  constructor(document: TemplateDocument, stack: Pick<Stack, "id" | "name">, deployment: Deployment) {
+    const declarations = readDeclarations(document);
+    const pseudo = pseudoParameters(scopeOfArn(stack.id), stack, deployment.notificationArns);
+    this.parameters = new Map(Object.entries(pseudo));
+    for (const { key, value, fromSsm } of deployment.parameters) {
+      const declaration = own(declarations, key);
+      if (declaration) this.parameters.set(key, typedValue(declaration, fromSsm ?? value));
+    }
+    this.stack = { id: stack.id, name: stack.name };
+    this.deployment = deployment;
+    this.imports = new Map(deployment.imports);
+    this.references = new Map(deployment.references);
+    this.template = readTemplate(document, this.parameters);
+    const evaluator = this.evaluator(() => undefined);
+    this.included = new Set(
+      Object.entries(this.template.Resources)
+        .filter(([name, { Condition }]) => evaluator.allows(Condition, ["Resources", name, "Condition"]))
+        .map(([name]) => name),
+    );
+    this.survey();
+  }
+
+  evaluator(lookup: Lookup): Evaluator {
+    const resource: Bindings["resource"] = (logicalId, attribute, path) => {
+      this.checkReference(logicalId, attribute, path);
+      const found = lookup(logicalId);
+      if (!found?.id) return PENDING;
+      return attribute === undefined ? found.id : this.attributeOf(found, attribute, path);
+    };
+    const importValue = (name: string) => {
+      if (!this.imports.has(name)) this.unknownImports.add(name);
+      return this.imports.get(name) ?? PENDING;
+    };
+    return new Evaluator(this.template, { parameters: this.parameters, resource, importValue });
+  }
+
+  wanted(logicalId: string, evaluator: Evaluator): Wanted {
+    const definition = own(this.template.Resources, logicalId);
+    if (!definition) throw new Error(`The template has no resource ${logicalId}`);
+    const at = (key: string) => ["Resources", logicalId, key];
+    const properties = evaluator.evaluate(definition.Properties, at("Properties")) ?? {};
+    if (!isFields(properties)) throw this.template.fault(at("Properties"), "Properties must be a map.");
+    const policy = (key: "DeletionPolicy" | "UpdateReplacePolicy") => {
+      const value = evaluator.evaluate(definition[key], at(key)) ?? "Delete";
+      // Only types that can be skipped here take a snapshot.
+      if (value === "Snapshot" && !isSupported(definition.Type)) return "Delete";
+      const known = POLICIES.find((name) => name === value);
+      if (!known) throw this.template.fault(at(key), `${key} must be one of: ${POLICIES.join(", ")}.`);
+      return known;
+    };
+    const stackTags = typeNamed(definition.Type)?.tagging ? this.deployment.tags : [];
+    return {
+      logicalId,
+      type: definition.Type,
+      settings: { properties: fillReferences(properties, this.references), stackTags },
+      metadata: definition.Metadata,
+      deletionPolicy: policy("DeletionPolicy"),
+      replacePolicy: policy("UpdateReplacePolicy"),
+    };
+  }
+
+  outputs(evaluator: Evaluator): CloudFormation.Output[] {
+    const text = (value: Value | undefined, path: Path) => {
+      const result = evaluator.evaluate(value, path);
+      if (!isScalar(result)) throw this.template.fault(path, `The ${path.at(-1)} of an output must evaluate to a String.`);
+      return String(result);
+    };
+    return Object.entries(this.template.Outputs)
+      .filter(([key, { Condition }]) => evaluator.allows(Condition, ["Outputs", key, "Condition"]))
+      .map(([key, { Value, Description, Export }]) => ({
+        OutputKey: key,
+        OutputValue: text(Value, ["Outputs", key, "Value"]),
+        Description,
+        ExportName: Export && text(Export.Name, ["Outputs", key, "Export", "Name"]),
+      }));
+  }
+
+  checkRules(): void {
+    const evaluator = this.evaluator(() => undefined);
+    for (const [name, { RuleCondition = true, Assertions }] of Object.entries(this.template.Rules)) {
+      if (evaluator.evaluate(RuleCondition, ["Rules", name, "RuleCondition"]) !== true) continue;
+      for (const [i, { Assert, AssertDescription = "An assertion failed." }] of Assertions.entries()) {
+        if (evaluator.evaluate(Assert, ["Rules", name, "Assertions", i, "Assert"]) === true) continue;
+        throw invalid(`Parameter validation failed: rule ${name}: ${AssertDescription}`);
+      }
+    }
+  }
+
+  /** Why this resource's properties cannot be used, if they cannot. */
+  faultOf({ logicalId, type: typeName, settings }: Wanted): string | undefined {
+    const type = typeNamed(typeName);
+    if (!type) {
+      if (isSupported(typeName) || this.deployment.skipsUnsupported) return undefined;
+      return `Slipway does not support the resource type ${typeName}. Start it with --skip-unsupported-resources to leave such resources out.`;
+    }
+    try {
+      readResource(type, settings.properties, logicalId);
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof AwsError)) throw error;
+      const [, steps = "", key = ""] = /^#([^:]*): (?:extraneous key \[([^\]]*)\])?/.exec(error.message) ?? [];
+      const path = `${steps}/${key}`.split("/").filter(Boolean);
+      const place = this.template.placeOf(["Resources", logicalId, "Properties", ...path]);
+      return `Properties validation failed for resource ${logicalId} with message: ${error.message} (${place})`;
+    }
+  }
+
+  /** Evaluates each resource with the others unknown. */
+  private survey(): void {
+    const graph = new Map<string, Set<string>>();
+    let needs = new Set<string>();
+    const evaluator = this.evaluator((logicalId) => void needs.add(logicalId));
+    for (const logicalId of this.included) {
+      needs = new Set(this.template.Resources[logicalId]?.DependsOn.filter((name) => this.included.has(name)));
+      const wanted = this.wanted(logicalId, evaluator);
+      graph.set(logicalId, needs);
+      const reason = this.faultOf(wanted);
+      if (reason) this.faults.push({ logicalId, type: wanted.type, reason });
+      if (!typeNamed(wanted.type)) continue;
+      for (const reference of referencesIn(wanted.settings.properties).filter(isPlainReference)) {
+        if (!this.references.has(reference)) this.unknownReferences.add(reference);
+      }
+    }
+    this.outputs(this.evaluator(() => undefined));
+    const { order, cycle } = dependencyOrder(graph);
+    if (cycle.length > 0) throw invalid(`Circular dependency between resources: [${cycle.join(", ")}]`);
+    for (const logicalId of order) this.needs.set(logicalId, graph.get(logicalId) ?? new Set());
+  }
+
+  private checkReference(logicalId: string, attribute: string | undefined, path: Path): void {
+    const { Resources, fault } = this.template;
+    if (!this.included.has(logicalId)) throw fault(path, unresolved(logicalId, path));
+    const type = typeNamed(Resources[logicalId]?.Type ?? "");
+    if (!type || attribute === undefined || attribute === PENDING || type.attributes?.includes(attribute)) return;
+    const known = type.attributes?.join(", ") ?? "none";
+    throw fault(path, `Resource ${logicalId} does not support attribute type ${attribute} in Fn::GetAtt. It has: ${known}.`);
+  }
+
+  /** A skipped resource's attributes are placeholders, shaped so that other resources accept them. */
+  private attributeOf({ logicalId, type, name, attributes }: Resource, attribute: string, path: Path): Value {
+    if (!typeNamed(type)) {
+      const service = type.split("::")[1]?.toLowerCase() ?? "";
+      return attribute.endsWith("Arn") ? formatArn(service, scopeOfArn(this.stack.id), name) : `${name}.${attribute}`;
+    }
+    const value = own(attributes, attribute);
+    if (value === undefined) throw this.template.fault(path, `Resource ${logicalId} has no value for ${attribute}.`);
+    return value;
+  }
+}

@@ -1,0 +1,45 @@
+import { acquireLease, type Lease, LeaseLostError, type Store } from "@slipway/store";
+
+const TERM_MS = 10_000;
+const RENEW_AFTER_MS = 2_000;
+
+/** Keeps two processes from making the same resource. The lease is renewed only while there is work. */
+export class SoleWorker {
+  private readonly unfenced: Store;
+  private readonly seat: string | undefined;
+  private lease: Promise<Lease | undefined> = Promise.resolve(undefined);
+  private askedAt = -Infinity;
+
+  constructor(store: Store, seat: string | undefined) {
+    this.unfenced = store;
+    this.seat = seat;
+  }
+
+  /** A store that is fenced by the lease, or nothing while another process holds it. */
+  async store(): Promise<Store | undefined> {
+    if (performance.now() - this.askedAt > RENEW_AFTER_MS) {
+      this.askedAt = performance.now();
+      this.lease = this.held().then((lease) => this.renewOrTake(lease));
+    }
+    return (await this.lease)?.store;
+  }
+
+  async release(): Promise<void> {
+    // A lease that cannot be given back runs out.
+    await (await this.held())?.release().catch(() => {});
+  }
+
+  private held(): Promise<Lease | undefined> {
+    return this.lease.catch(() => undefined);
+  }
+
+  private async renewOrTake(lease: Lease | undefined): Promise<Lease | undefined> {
+    try {
+      await lease?.renew();
+      if (lease) return lease;
+    } catch (error) {
+      if (!(error instanceof LeaseLostError)) throw error;
+    }
+    return acquireLease(this.unfenced, "cloudformation", TERM_MS, this.seat);
+  }
+}

@@ -1,0 +1,182 @@
+// One step of one resource's work, through the other services' APIs. A crash may repeat any step.
+import { AwsError, type Scope } from "@slipway/aws-protocol";
+import type { Apis } from "../apis.ts";
+import { resourceFault, willPass } from "../errors.ts";
+import { readResource } from "../resources/read-resource.ts";
+import { dropped, type Found, type ResourceType, type Subject } from "../resources/resource-type.ts";
+import { OWNER_TAG } from "../resources/tags.ts";
+import type { Resource, Settings } from "../state/stack.ts";
+import { fillReferences, lookUpReference, masked, referencesIn } from "../template/dynamic-references.ts";
+import { sameValue } from "../template/values.ts";
+
+export interface Outcome {
+  /** `again` has something to commit before its next call. */
+  result: "done" | "again" | "waiting" | "failed";
+  reason?: string;
+  /** What it has learnt, or taken back. */
+  changes: Partial<Pick<Resource, "id" | "attributes" | "isClaimed" | "isUntouched" | "settings">>;
+  isSent?: boolean;
+}
+
+export interface StepOptions {
+  apis: Apis;
+  scope: Scope;
+  /** No earlier call can have made it. */
+  isFirstTry: boolean;
+  /** It replaces a resource with the same name. */
+  takesOldName: boolean;
+}
+
+const NOT_OURS = "A resource of this name exists, but this stack did not make it";
+
+export class Step {
+  private readonly type: ResourceType;
+  private readonly resource: Resource;
+  private readonly options: StepOptions;
+  private readonly outcome: Omit<Outcome, "result"> = { changes: {} };
+  private readonly secrets = new Map<string, string>();
+
+  constructor(type: ResourceType, resource: Resource, options: StepOptions) {
+    this.type = type;
+    this.resource = resource;
+    this.options = options;
+  }
+
+  async take({ kind, before, isSent }: NonNullable<Resource["work"]>): Promise<Outcome> {
+    const { outcome } = this;
+    try {
+      const subject = this.subjectFor(this.resource.settings);
+      if (kind === "delete") return Object.assign(outcome, { result: await this.delete(subject, isSent) });
+      const result = isSent ? undefined : await this[kind](subject, before);
+      if (result) return { ...outcome, result };
+      outcome.isSent = true;
+      return { ...outcome, result: (await this.type.isReady?.(subject)) === false ? "waiting" : "done" };
+    } catch (error) {
+      if (!(error instanceof AwsError)) throw error;
+      const reason = masked(error.message || error.code, this.secrets.values());
+      return { ...outcome, result: willPass(error) ? "waiting" : "failed", reason };
+    }
+  }
+
+  private async create(subject: Subject, before: Settings | undefined): Promise<"again" | "waiting" | undefined> {
+    const { type, outcome } = this;
+    let found = await this.locate(subject);
+    if (found?.isDeleting) return "waiting";
+    if (found && !this.owns(found)) throw this.nameTaken(found);
+    if (!type.tagging && !subject.isClaimed) {
+      outcome.changes.isClaimed = true;
+      return "again";
+    }
+    const revealed = await this.revealed(subject);
+    const earlier = found && before;
+    if (!found) {
+      const id = await type.create(revealed).catch((error) => {
+        // Somebody else was quicker, so what is there is theirs.
+        if (error instanceof AwsError && /AlreadyExists|AlreadyAssociated/.test(error.code)) outcome.changes.isClaimed = false;
+        throw error;
+      });
+      found = await type.find({ ...subject, id: type.search && typeof id === "string" ? id : subject.id });
+      if (!found) throw resourceFault("The resource was deleted as soon as it was made.");
+      // Some create calls answer with what somebody else has just made.
+      if (!this.owns(found)) throw this.nameTaken(found);
+    }
+    this.learn(found);
+    await this.change(located(revealed, found), earlier);
+    return undefined;
+  }
+
+  private async update(subject: Subject, before: Settings | undefined): Promise<undefined> {
+    const { type, outcome } = this;
+    const untouched = (error: unknown): never => {
+      const isFinal = error instanceof AwsError && !willPass(error);
+      if (isFinal && before && this.options.isFirstTry) outcome.changes = { settings: before, isUntouched: true };
+      throw error;
+    };
+    outcome.changes.isUntouched = false;
+    const revealed = await this.revealed(subject).catch(untouched);
+    const found = type.tagging ? await type.find(subject) : { id: subject.id };
+    if (!found || found.isDeleting) return untouched(resourceFault(`The resource ${subject.id} no longer exists.`));
+    if (!this.owns(found)) return untouched(resourceFault(`${NOT_OURS}.`));
+    await this.change(located(revealed, found), before);
+    return undefined;
+  }
+
+  /** Makes an existing resource match its settings. */
+  private async change(subject: Subject, before: Settings | undefined): Promise<void> {
+    const { type } = this;
+    const old = before && this.subjectFor(before, this.secrets);
+    if (old) await type.update?.(subject, old.spec);
+    await type.configure?.(subject, old?.spec);
+    if (old && !sameValue(old.tags, subject.tags)) {
+      const keys = dropped(Object.keys(old.tags), Object.keys(subject.tags));
+      if (keys.length > 0) await type.tagging?.remove(subject, keys);
+      await type.tagging?.add(subject, subject.tags);
+    }
+    const found = old && (await type.find(subject));
+    if (found) this.learn(found);
+  }
+
+  private async delete(subject: Subject, isSent: boolean | undefined): Promise<"done" | "waiting"> {
+    const { type, outcome } = this;
+    const found = await this.locate(subject).catch((error) => {
+      // The fault that kept it from being made, such as a bad name, also keeps it from being looked up.
+      if (this.resource.id || !(error instanceof AwsError) || error.status >= 500 || willPass(error)) throw error;
+      return undefined;
+    });
+    if (!found) return "done";
+    if (found.isDeleting) return isSent || this.resource.id ? "waiting" : "done";
+    if (!this.owns(found)) {
+      if (this.resource.id && !isSent) outcome.reason = `${NOT_OURS}, so it was left alone.`;
+      return "done";
+    }
+    await type.delete(located(subject, found));
+    outcome.isSent = true;
+    return (await type.find(located(subject, found)))?.isDeleting ? "waiting" : "done";
+  }
+
+  private async locate(subject: Subject): Promise<Found | undefined> {
+    const { type } = this;
+    if (!type.search) return type.find(subject);
+    const id = subject.id || (this.options.isFirstTry ? undefined : await type.search(subject));
+    return id ? type.find({ ...subject, id }) : undefined;
+  }
+
+  private owns({ id, tags }: Found): boolean {
+    const { type, resource } = this;
+    if (!type.tagging) return resource.isClaimed === true;
+    // An id that the service picked is never given out again.
+    return tags?.[OWNER_TAG] === resource.token || (type.search !== undefined && id === resource.id);
+  }
+
+  private nameTaken({ id }: Found): AwsError {
+    const { type, name } = this.resource;
+    return resourceFault(
+      this.options.takesOldName
+        ? `CloudFormation cannot update a stack when a custom-named resource requires replacing. Rename ${name} and update the stack again.`
+        : `Resource of type '${type}' with identifier '${id}' already exists.`,
+    );
+  }
+
+  private learn({ id, attributes = {} }: Found): void {
+    const known = Object.entries(attributes).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]]));
+    Object.assign(this.outcome.changes, { id, attributes: Object.fromEntries(known) });
+  }
+
+  /** With secrets in place of their references. They are looked up for each step, and never stored. */
+  private async revealed(subject: Subject): Promise<Subject> {
+    const { settings } = this.resource;
+    for (const reference of referencesIn(settings.properties)) {
+      this.secrets.set(reference, await lookUpReference(this.options.apis, reference));
+    }
+    return this.secrets.size > 0 ? this.subjectFor(settings, this.secrets) : subject;
+  }
+
+  private subjectFor({ properties, stackTags }: Settings, secrets = new Map<string, string>()): Subject {
+    const { name, id = "", token, isClaimed = false } = this.resource;
+    const { spec, tags: own } = readResource(this.type, fillReferences(properties, secrets), name);
+    const tags = { ...Object.fromEntries(stackTags), ...own, [OWNER_TAG]: token };
+    return { ...this.options.apis, scope: this.options.scope, spec, name, id, arn: id, tags, token, isClaimed };
+  }
+}
+
+const located = (subject: Subject, { id, arn = id }: Found): Subject => ({ ...subject, id, arn });

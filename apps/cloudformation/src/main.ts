@@ -1,0 +1,4 @@
+import { runAlone } from "@slipway/service";
+import { cloudFormationAlone } from "./index.ts";
+
+await runAlone(cloudFormationAlone);

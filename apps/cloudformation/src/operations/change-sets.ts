@@ -1,0 +1,156 @@
+import { AwsError, type CloudFormation, formatArn, type Scope } from "@slipway/aws-protocol";
+import type { Reader } from "@slipway/store";
+import { changesStackItself, previewChanges } from "../engine/differences.ts";
+import { Draft } from "../engine/draft.ts";
+import { missingImportFault } from "../engine/exports.ts";
+import type { Plan } from "../engine/plan.ts";
+import { beginApply, describeFaults, USER_INITIATED } from "../engine/transitions.ts";
+import { invalid, unless } from "../errors.ts";
+import type { Operation } from "../operation.ts";
+import { findChangeSet, requireChangeSet } from "../requests/find-change-set.ts";
+import { callIdOf, checkName, checkUpdatable, findStack, isRetry, newIdentity, newStack, requireStack } from "../requests/find-stack.ts";
+import { readPage } from "../requests/paging.ts";
+import { prepare } from "../requests/prepare.ts";
+import { newOperation } from "../requests/stack-operation.ts";
+import { wireDeployment } from "../requests/wire-deployment.ts";
+import { isUnfinished, type Stack } from "../state/stack.ts";
+import { type ChangeSet, changeSets, recordIndexes } from "../state/stack-records.ts";
+
+const MOST_CHANGE_SETS = 1_000;
+const NO_CHANGES = "The submitted information didn't contain changes. Submit different information to create a change set.";
+
+/** The stack that a change set is for, or nothing if the change set makes it. */
+async function targetOf(reader: Reader, scope: Scope, input: CloudFormation.CreateChangeSetInput) {
+  const { StackName: name, ChangeSetType: type = "UPDATE", OnStackFailure } = input;
+  if (type === "IMPORT") throw invalid("Slipway does not support importing resources.");
+  const stack = await findStack(reader, scope, name);
+  if (type === "CREATE") {
+    if (!stack || stack.status === "REVIEW_IN_PROGRESS") return stack;
+    throw invalid(`Stack [${name}] already exists and cannot be created again with the changeSet [${input.ChangeSetName}].`);
+  }
+  if (!stack || stack.status === "REVIEW_IN_PROGRESS") throw invalid(`Stack [${name}] does not exist`);
+  if (OnStackFailure === "DELETE") throw invalid("OnStackFailure can be DELETE only for a change set of type CREATE.");
+  checkUpdatable(stack);
+  return stack;
+}
+
+function failureOf(plan: Plan, changes: unknown[], stack: Stack | undefined): string | undefined {
+  const [missing] = plan.deployment.missingImports;
+  if (missing !== undefined) return missingImportFault(missing);
+  const isEmpty = stack && changes.length === 0 && !changesStackItself(plan, stack);
+  return describeFaults(plan.faults) ?? (isEmpty ? NO_CHANGES : undefined);
+}
+
+export const createChangeSet: Operation<"CreateChangeSet"> = async (input, context) => {
+  const { store, scope } = context;
+  const { ChangeSetName: name } = input;
+  checkName("changeSetName", name);
+  const callId = callIdOf("CreateChangeSet", context, input.ClientToken);
+  const target = await targetOf(store, scope, input);
+  const existing = target?.status === "REVIEW_IN_PROGRESS" ? undefined : target;
+  const identity = target ?? newIdentity(context, input.StackName);
+  const { plan, keepTemplate } = await prepare(context, input, identity, existing);
+  const changes = previewChanges(plan, existing);
+  const failure = failureOf(plan, changes, existing);
+  const id = formatArn("cloudformation", scope, `changeSet/${name}/${store.newId()}`);
+  const deployment = { ...plan.deployment, changeSetId: id };
+
+  return store.transact(async (tx) => {
+    const draft = target ? new Draft(tx, await requireStack(tx, scope, target.id)) : await newStack(tx, identity, deployment);
+    if (!target) draft.setStatus("REVIEW_IN_PROGRESS", USER_INITIATED);
+    const { id: stackId, pass } = draft.save();
+    if ((await tx.guardedSize(recordIndexes.changeSets(stackId))) >= MOST_CHANGE_SETS) {
+      throw new AwsError("LimitExceededException", `A stack can have at most ${MOST_CHANGE_SETS} change sets.`);
+    }
+    const namesake = await findChangeSet(tx, stackId, name);
+    if (namesake && isRetry(callId, namesake)) return { Id: namesake.id, StackId: stackId };
+    if (namesake?.isExecuted) tx.delete(changeSets, namesake);
+    else if (namesake) throw new AwsError("AlreadyExistsException", `ChangeSet [${name}] already exists`);
+    await keepTemplate(tx);
+    tx.put(changeSets, {
+      id,
+      name,
+      stackId,
+      stackPass: target?.pass ?? pass,
+      callId,
+      description: input.Description,
+      createdAtMs: tx.nowMs,
+      deployment,
+      changes,
+      onFailure: input.OnStackFailure,
+      failure,
+    });
+    return { Id: id, StackId: stackId };
+  });
+};
+
+function executionStatus({ id, failure, isExecuted, stackPass }: ChangeSet, stack: Stack): CloudFormation.ExecutionStatus {
+  if (failure) return "UNAVAILABLE";
+  if (!isExecuted) return stack.pass === stackPass ? "AVAILABLE" : "OBSOLETE";
+  if (stack.operation.changeSetId !== id) return "EXECUTE_COMPLETE";
+  if (isUnfinished(stack)) return "EXECUTE_IN_PROGRESS";
+  return ["CREATE_COMPLETE", "UPDATE_COMPLETE"].includes(stack.status) ? "EXECUTE_COMPLETE" : "EXECUTE_FAILED";
+}
+
+function summaryOf(changeSet: ChangeSet, stack: Stack): CloudFormation.ChangeSetSummary {
+  return {
+    StackId: stack.id,
+    StackName: stack.name,
+    ChangeSetId: changeSet.id,
+    ChangeSetName: changeSet.name,
+    Status: changeSet.failure ? "FAILED" : "CREATE_COMPLETE",
+    StatusReason: changeSet.failure,
+    ExecutionStatus: executionStatus(changeSet, stack),
+    CreationTime: changeSet.createdAtMs / 1000,
+    Description: changeSet.description,
+    IncludeNestedStacks: false,
+  };
+}
+
+export const describeChangeSet: Operation<"DescribeChangeSet"> = async (input, { store, scope }) => {
+  const { changeSet, stack } = await requireChangeSet(store, scope, input);
+  return {
+    ...summaryOf(changeSet, stack),
+    ...wireDeployment(changeSet.deployment),
+    OnStackFailure: changeSet.onFailure,
+    Changes: changeSet.changes.map((ResourceChange) => ({ Type: "Resource", ResourceChange })),
+  };
+};
+
+export const listChangeSets: Operation<"ListChangeSets"> = async (input, { store, scope }) => {
+  const stack = await requireStack(store, scope, input.StackName);
+  const where = ({ isExecuted }: ChangeSet) => !isExecuted;
+  const { items, NextToken } = await readPage(store, changeSets, recordIndexes.changeSets(stack.id), input.NextToken, { where });
+  return { Summaries: items.map((changeSet) => summaryOf(changeSet, stack)), NextToken };
+};
+
+export const executeChangeSet: Operation<"ExecuteChangeSet"> = (input, context) =>
+  context.store.transact(async (tx) => {
+    const callId = callIdOf("ExecuteChangeSet", context, input.ClientRequestToken);
+    const { changeSet, stack } = await requireChangeSet(tx, context.scope, input);
+    if (isRetry(callId, stack.operation)) return {};
+    const status = executionStatus(changeSet, stack);
+    if (status !== "AVAILABLE") {
+      const state = changeSet.failure ? "status of [FAILED]" : `execution status of [${status}]`;
+      throw new AwsError("InvalidChangeSetStatus", `ChangeSet [${changeSet.id}] cannot be executed in its current ${state}`);
+    }
+    for (const other of await tx.all(changeSets, recordIndexes.changeSets(stack.id))) tx.delete(changeSets, other);
+    tx.put(changeSets, { ...changeSet, isExecuted: true });
+    const draft = new Draft(tx, stack);
+    draft.stack.operation = { ...newOperation(input, callId, tx.nowMs, changeSet.onFailure), changeSetId: changeSet.id };
+    draft.stack.updatedAtMs = tx.nowMs;
+    await beginApply(draft, changeSet.deployment, []);
+    draft.save();
+    return {};
+  });
+
+export const deleteChangeSet: Operation<"DeleteChangeSet"> = (input, { store, scope }) =>
+  store.transact(async (tx) => {
+    const found = await unless("ChangeSetNotFound", requireChangeSet(tx, scope, input));
+    if (!found) return {};
+    if (executionStatus(found.changeSet, found.stack) === "EXECUTE_IN_PROGRESS") {
+      throw new AwsError("InvalidChangeSetStatus", "Cannot delete ChangeSet in execution status EXECUTE_IN_PROGRESS");
+    }
+    tx.delete(changeSets, found.changeSet);
+    return {};
+  });

@@ -1,0 +1,121 @@
+import { type CloudFormation, encodePageToken } from "@slipway/aws-protocol";
+import { invalid } from "../errors.ts";
+import type { Operation } from "../operation.ts";
+import { requireStack } from "../requests/find-stack.ts";
+import { PAGE_SIZE, positionFrom, readPage } from "../requests/paging.ts";
+import { wireDeployment } from "../requests/wire-deployment.ts";
+import { type Resource, type Stack, stackIndexes, stacks } from "../state/stack.ts";
+import { recordIndexes, stackEvents, stackExports } from "../state/stack-records.ts";
+
+const seconds = (ms: number | undefined) => ms && ms / 1000;
+
+function summaryOf(stack: Stack) {
+  return {
+    StackId: stack.id,
+    StackName: stack.name,
+    StackStatus: stack.status,
+    StackStatusReason: stack.reason,
+    CreationTime: stack.createdAtMs / 1000,
+    LastUpdatedTime: seconds(stack.updatedAtMs),
+    DeletionTime: seconds(stack.deletedAtMs),
+    DriftInformation: { StackDriftStatus: "NOT_CHECKED" as const },
+  };
+}
+
+function wireStack(stack: Stack): CloudFormation.Stack {
+  const { deployment, operation, outputs } = stack;
+  return {
+    ...summaryOf(stack),
+    ...(stack.status !== "REVIEW_IN_PROGRESS" && {
+      ...wireDeployment(deployment),
+      Description: deployment.description,
+      ChangeSetId: deployment.changeSetId,
+      RoleARN: deployment.roleArn,
+    }),
+    Outputs: outputs.length > 0 ? outputs : undefined,
+    DisableRollback: operation.onFailure === "DO_NOTHING",
+    RetainExceptOnCreate: operation.deletesNewOnRollback,
+    TimeoutInMinutes: stack.timeoutMinutes,
+    EnableTerminationProtection: stack.isProtected,
+  };
+}
+
+export const describeStacks: Operation<"DescribeStacks"> = async (input, { store, scope }) => {
+  if (input.StackName) return { Stacks: [wireStack(await requireStack(store, scope, input.StackName))] };
+  const { items, NextToken } = await readPage(store, stacks, stackIndexes.live(scope), input.NextToken, { reverse: true });
+  return { Stacks: items.map(wireStack), NextToken };
+};
+
+export const listStacks: Operation<"ListStacks"> = async (input, { store, scope }) => {
+  const { StackStatusFilter: statuses = [] } = input;
+  const where = statuses.length > 0 ? ({ status }: Stack) => statuses.includes(status) : undefined;
+  const { items, NextToken } = await readPage(store, stacks, stackIndexes.all(scope), input.NextToken, { reverse: true, where });
+  const StackSummaries = items.map((stack) => ({ ...summaryOf(stack), TemplateDescription: stack.deployment.description }));
+  return { StackSummaries, NextToken };
+};
+
+export const describeStackEvents: Operation<"DescribeStackEvents"> = async (input, { store, scope }) => {
+  const { id } = await requireStack(store, scope, input.StackName);
+  const { items, NextToken } = await readPage(store, stackEvents, recordIndexes.events(id), input.NextToken, { reverse: true });
+  return { StackEvents: items.map(({ event }) => event), NextToken };
+};
+
+const resourcesOf = ({ resources }: Stack) =>
+  resources.filter(({ retired }) => !retired).sort((a, b) => (a.logicalId < b.logicalId ? -1 : 1));
+
+function wireResource(stack: Stack, resource: Resource) {
+  return {
+    StackId: stack.id,
+    StackName: stack.name,
+    LogicalResourceId: resource.logicalId,
+    PhysicalResourceId: resource.id,
+    ResourceType: resource.type,
+    ResourceStatus: resource.status,
+    ResourceStatusReason: resource.reason,
+    // The three operations differ in their name for this.
+    Timestamp: resource.updatedAtMs / 1000,
+    LastUpdatedTimestamp: resource.updatedAtMs / 1000,
+    DriftInformation: { StackResourceDriftStatus: "NOT_CHECKED" as const },
+  };
+}
+
+export const describeStackResource: Operation<"DescribeStackResource"> = async (input, { store, scope }) => {
+  const stack = await requireStack(store, scope, input.StackName);
+  const resource = resourcesOf(stack).find(({ logicalId }) => logicalId === input.LogicalResourceId);
+  if (!resource) throw invalid(`Resource ${input.LogicalResourceId} does not exist for stack ${input.StackName}`);
+  return { StackResourceDetail: { ...wireResource(stack, resource), Metadata: JSON.stringify(resource.metadata ?? {}) } };
+};
+
+export const describeStackResources: Operation<"DescribeStackResources"> = async (input, { store, scope }) => {
+  const { StackName, LogicalResourceId, PhysicalResourceId } = input;
+  if (StackName && PhysicalResourceId) throw invalid("StackName and PhysicalResourceId cannot both be given.");
+  const where = (stack: Stack) => resourcesOf(stack).some(({ id }) => id === PhysicalResourceId);
+  const stack = PhysicalResourceId
+    ? (await store.page(stacks, stackIndexes.live(scope), { limit: 1, where })).items[0]
+    : await requireStack(store, scope, StackName);
+  if (!stack) throw invalid(`Stack for ${PhysicalResourceId} does not exist`);
+  const resources = resourcesOf(stack).filter(({ logicalId }) => logicalId === (LogicalResourceId ?? logicalId));
+  return { StackResources: resources.map((resource) => wireResource(stack, resource)) };
+};
+
+export const listStackResources: Operation<"ListStackResources"> = async (input, { store, scope }) => {
+  const stack = await requireStack(store, scope, input.StackName);
+  const after = positionFrom(stack.id, input.NextToken) ?? "";
+  const rest = resourcesOf(stack).filter(({ logicalId }) => logicalId > after);
+  return {
+    StackResourceSummaries: rest.slice(0, PAGE_SIZE).map((resource) => wireResource(stack, resource)),
+    NextToken: rest.length > PAGE_SIZE ? encodePageToken(stack.id, rest[PAGE_SIZE - 1]?.logicalId) : undefined,
+  };
+};
+
+export const listExports: Operation<"ListExports"> = async (input, { store, scope }) => {
+  const { items, NextToken } = await readPage(store, stackExports, recordIndexes.exports(scope), input.NextToken);
+  const Exports = items.map(({ stackId, name, value }) => ({ ExportingStackId: stackId, Name: name, Value: value }));
+  return { Exports, NextToken };
+};
+
+export const listImports: Operation<"ListImports"> = async ({ ExportName, NextToken: token }, { store, scope }) => {
+  const { items, NextToken } = await readPage(store, stacks, stackIndexes.importing(scope, ExportName), token);
+  if (items.length === 0 && !token) throw invalid(`Export '${ExportName}' is not imported by any stack.`);
+  return { Imports: items.map(({ name }) => name), NextToken };
+};

@@ -1,0 +1,4 @@
+export * from "./change-sets.ts";
+export * from "./describe.ts";
+export * from "./stacks.ts";
+export * from "./templates.ts";

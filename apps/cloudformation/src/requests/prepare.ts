@@ -1,0 +1,162 @@
+import { createHash } from "node:crypto";
+import { AwsError, type CloudFormation } from "@slipway/aws-protocol";
+import type { Transaction } from "@slipway/store";
+import { apisFor } from "../apis.ts";
+import { Plan } from "../engine/plan.ts";
+import { hasCode, invalid } from "../errors.ts";
+import type { CallContext } from "../operation.ts";
+import { OWNER_TAG } from "../resources/tags.ts";
+import { type Deployment, hiddenValues, type Stack } from "../state/stack.ts";
+import { exportId, stackExports, templateBody, templates } from "../state/stack-records.ts";
+import { readDocument, type TemplateDocument } from "../template/document.ts";
+import { lookUpReference, masked, parameterValue } from "../template/dynamic-references.ts";
+import { checkParameter, type Declarations, isFromSsm, readDeclarations } from "../template/parameters.ts";
+import { own } from "../template/values.ts";
+import { neededCapability } from "./capabilities.ts";
+import { bodyFrom, type TemplateSource } from "./template-source.ts";
+
+/** An import's name may hold another import, but not without end. */
+const MOST_LOOKUP_ROUNDS = 8;
+
+type DeployInput = TemplateSource &
+  Pick<
+    CloudFormation.UpdateStackInput,
+    "UsePreviousTemplate" | "Parameters" | "Capabilities" | "Tags" | "NotificationARNs" | "RoleARN" | "RollbackConfiguration"
+  >;
+
+const REFUSED_MEMBERS = [
+  "StackPolicyBody",
+  "StackPolicyURL",
+  "StackPolicyDuringUpdateBody",
+  "StackPolicyDuringUpdateURL",
+  "ResourceTypes",
+  "ResourcesToImport",
+  "ImportExistingResources",
+  "DeploymentMode",
+];
+
+export interface Prepared {
+  plan: Plan;
+  /** Stores the template, in the transaction that first names it. */
+  keepTemplate(tx: Transaction): Promise<void>;
+}
+
+/** Reads and checks a request's template and parameters, and looks up what they take from outside. Stores nothing. */
+export async function prepare(
+  context: CallContext,
+  input: DeployInput,
+  identity: Pick<Stack, "id" | "name">,
+  existing: Stack | undefined,
+): Promise<Prepared> {
+  const refused = Object.entries(input).find(([name, value]) => REFUSED_MEMBERS.includes(name) && [value].flat()[0]);
+  if (refused) throw invalid(`Slipway does not support ${refused[0]}.`);
+  const previous = existing?.deployment;
+  const body = await chooseBody(context, input, previous);
+  const document = readDocument(body);
+  const deployment: Deployment = {
+    id: context.store.newId(),
+    templateId: createHash("sha256").update(identity.id).update(body).digest("hex"),
+    parameters: await chooseParameters(context, readDeclarations(document), input.Parameters ?? [], previous),
+    imports: [],
+    missingImports: [],
+    references: [],
+    skipsUnsupported: context.settings.skipUnsupportedResources,
+    tags: input.Tags?.map(({ Key, Value }) => [Key, Value]) ?? previous?.tags ?? [],
+    capabilities: input.Capabilities ?? [],
+    notificationArns: input.NotificationARNs ?? previous?.notificationArns ?? [],
+    roleArn: input.RoleARN ?? previous?.roleArn,
+    rollbackConfiguration: input.RollbackConfiguration ?? previous?.rollbackConfiguration,
+  };
+  if (deployment.tags.some(([key]) => key.startsWith("aws:") || key === OWNER_TAG)) {
+    throw invalid(`A stack's tag cannot be ${OWNER_TAG} or begin with aws:.`);
+  }
+  const plan = await planWithLookups(context, document, identity, deployment).catch((error) => {
+    throw hasCode(error, "ValidationError") ? invalid(masked(error.message, hiddenValues(deployment))) : error;
+  });
+  deployment.description = plan.template.Description;
+  checkAgainst(plan, existing);
+  return {
+    plan,
+    async keepTemplate(tx) {
+      const id = deployment.templateId;
+      if (!(await tx.get(templates, id))) tx.put(templates, { id, stackId: identity.id, body });
+    },
+  };
+}
+
+async function chooseBody(context: CallContext, input: DeployInput, previous: Deployment | undefined): Promise<string> {
+  if (!input.UsePreviousTemplate) return bodyFrom(context, input);
+  if (!previous || input.TemplateBody || input.TemplateURL) {
+    throw invalid("UsePreviousTemplate needs an existing stack, and neither TemplateBody nor TemplateURL.");
+  }
+  return templateBody(context.store, previous);
+}
+
+async function chooseParameters(
+  { gateway, scope }: CallContext,
+  declarations: Declarations,
+  given: CloudFormation.Parameter[],
+  previous: Deployment | undefined,
+): Promise<Deployment["parameters"]> {
+  const unknown = given.map(({ ParameterKey = "" }) => ParameterKey).filter((key) => !own(declarations, key));
+  if (unknown.length > 0) throw invalid(`Parameters: [${unknown.join(", ")}] do not exist in the template`);
+  const values = new Map(given.map((parameter) => [parameter.ParameterKey, givenValue(parameter, previous)]));
+  const entries = Object.entries(declarations);
+  const missing = entries.filter(([key, { Default }]) => (values.get(key) ?? Default) === undefined);
+  if (missing.length > 0) throw invalid(`Parameters: [${missing.map(([key]) => key).join(", ")}] must have values`);
+  const parameters: Deployment["parameters"] = [];
+  for (const [key, declaration] of entries) {
+    const value = values.get(key) ?? declaration.Default ?? "";
+    checkParameter(key, declaration, value);
+    const fromSsm = isFromSsm(declaration) ? await parameterValue(apisFor(gateway, scope), value) : undefined;
+    parameters.push({ key, value, fromSsm, isHidden: declaration.NoEcho });
+  }
+  return parameters;
+}
+
+function givenValue(parameter: CloudFormation.Parameter, previous: Deployment | undefined): string | undefined {
+  const { ParameterKey, ParameterValue, UsePreviousValue } = parameter;
+  if (!UsePreviousValue) return ParameterValue;
+  const refusal = (why: string) => invalid(`Invalid input for parameter key ${ParameterKey}. Cannot specify usePreviousValue as true ${why}`);
+  if (ParameterValue) throw refusal("and non empty value for a parameter");
+  const earlier = previous?.parameters.find(({ key }) => key === ParameterKey);
+  if (!earlier) throw refusal("for a parameter key not in the previous template");
+  return earlier.value;
+}
+
+/** Fills in the deployment's imports and references, as the plan comes to ask for them. */
+async function planWithLookups(
+  { store, gateway, scope }: CallContext,
+  document: TemplateDocument,
+  identity: Pick<Stack, "id" | "name">,
+  deployment: Deployment,
+): Promise<Plan> {
+  for (let round = 0; round < MOST_LOOKUP_ROUNDS; round++) {
+    const plan = new Plan(document, identity, deployment);
+    plan.checkRules();
+    const names = [...plan.unknownImports].filter((name) => !deployment.missingImports.includes(name));
+    if (names.length === 0 && plan.unknownReferences.size === 0) return plan;
+    for (const name of names) {
+      const found = await store.get(stackExports, exportId(scope, name));
+      if (found) deployment.imports.push([name, found.value]);
+      else deployment.missingImports.push(name);
+    }
+    for (const reference of plan.unknownReferences) {
+      deployment.references.push([reference, await lookUpReference(apisFor(gateway, scope), reference)]);
+    }
+  }
+  throw invalid(`Imports and dynamic references are nested over ${MOST_LOOKUP_ROUNDS} levels deep.`);
+}
+
+function checkAgainst({ template, deployment }: Plan, existing: Stack | undefined): void {
+  const needed = neededCapability(template)?.capability;
+  if (needed && !deployment.capabilities.some((given) => given === needed || given === "CAPABILITY_NAMED_IAM")) {
+    throw new AwsError("InsufficientCapabilitiesException", `Requires capabilities : [${needed}]`);
+  }
+  const retyped = (existing?.resources ?? [])
+    .filter(({ logicalId, type, retired }) => !retired && (own(template.Resources, logicalId)?.Type ?? type) !== type)
+    .map(({ logicalId }) => logicalId);
+  if (retyped.length > 0) {
+    throw invalid(`Update of resource type is not permitted. The new template modifies resource type of the following resources: [${retyped.join(", ")}]`);
+  }
+}

@@ -1,0 +1,18 @@
+import type { Ec2 } from "@slipway/aws-protocol";
+import type { Subject, Tagging } from "./resource-type.ts";
+import { OWNER_TAG, upperTags } from "./tags.ts";
+
+export const ec2Tagging: Tagging = {
+  form: "list",
+  add: ({ ec2, id }, tags) => ec2("CreateTags", { Resources: [id], Tags: upperTags(tags) }),
+  remove: ({ ec2, id }, keys) => ec2("DeleteTags", { Resources: [id], Tags: keys.map((Key) => ({ Key })) }),
+};
+
+export const tagged = ({ tags }: Subject, ResourceType: Ec2.ResourceType) => ({
+  TagSpecifications: [{ ResourceType, Tags: upperTags(tags) }],
+});
+
+/** Unlike a list of ids, a filter that matches nothing is no error. */
+export const where = (Name: string, value: string) => ({ Filters: [{ Name, Values: [value] }] });
+
+export const ownedBy = ({ token }: Subject) => where(`tag:${OWNER_TAG}`, token);

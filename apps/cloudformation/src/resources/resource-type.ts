@@ -1,0 +1,84 @@
+import type { Scope } from "@slipway/aws-protocol";
+import type { Apis } from "../apis.ts";
+import type { Fields } from "../template/values.ts";
+import type { Tags } from "./tags.ts";
+
+/** One resource, and the APIs that reach it. */
+export interface Subject<Spec = unknown> extends Apis {
+  scope: Scope;
+  spec: Spec;
+  /** The template's name for it, or one that was made up. */
+  name: string;
+  /** What `Ref` gives. Empty until it is known. */
+  id: string;
+  /** Its ARN once it has been found, or else its id. */
+  arn: string;
+  /** The stack's, its own and the owner's tag. */
+  tags: Tags;
+  /** The value of the owner's tag. */
+  token: string;
+  /** For a type without tags: it was seen to be absent, so what is there now is the stack's. */
+  isClaimed: boolean;
+}
+
+export interface Found {
+  id: string;
+  arn?: string;
+  attributes?: Record<string, Fields[string] | undefined>;
+  tags?: Tags;
+  isDeleting?: boolean;
+}
+
+export interface Tagging {
+  /** How the template writes `Tags`. */
+  form: "list" | "map";
+  add(subject: Subject, tags: Tags): Promise<unknown>;
+  remove(subject: Subject, keys: string[]): Promise<unknown>;
+}
+
+/** How one CloudFormation type maps to API calls. A crash can repeat any call but `create`. */
+export interface ResourceType<Spec = unknown> {
+  /** The property that names it. A change of name is a replacement. */
+  name?: { property: string; mostLength: number };
+  /** What `Fn::GetAtt` may ask for. */
+  attributes?: string[];
+  /** Whether a change to this property needs a new resource. */
+  isReplacedBy(property: string, before: Fields, after: Fields): boolean;
+  /** Its replacement is a new revision under the same name. Says whether the old one stays. */
+  keepsOldRevision?(properties: Fields): boolean;
+  /** A type with tags is known to be the stack's by one of them. */
+  tagging?: Tagging;
+  /** Converts and checks, and no more: any value may still be a placeholder. `Tags` has been taken out. */
+  read(properties: Fields): Spec;
+  /** For a type whose id the service picks: finds by the owner's tag what a lost call made. */
+  search?(subject: Subject<Spec>): Promise<string | undefined>;
+  find(subject: Subject<Spec>): Promise<Found | undefined>;
+  /** One call. A type with `search` gives the new id. */
+  create(subject: Subject<Spec>): Promise<unknown>;
+  update?(subject: Subject<Spec>, before: Spec): Promise<unknown>;
+  /** Sets what neither call takes, after both. */
+  configure?(subject: Subject<Spec>, before: Spec | undefined): Promise<unknown>;
+  /** Throws if it never will be. */
+  isReady?(subject: Subject<Spec>): Promise<boolean>;
+  delete(subject: Subject<Spec>): Promise<unknown>;
+}
+
+/** `read` comes first so that the other members know its type. */
+export const defineType = <Spec>(
+  read: ResourceType<Spec>["read"],
+  type: Omit<ResourceType<NoInfer<Spec>>, "read">,
+): ResourceType => ({ ...type, read });
+
+export const anyOf =
+  (...properties: string[]) =>
+  (property: string) =>
+    properties.includes(property);
+
+export const allBut =
+  (...properties: string[]) =>
+  (property: string) =>
+    !properties.includes(property);
+
+/** What `before` has and `after` has not. */
+export const dropped = <T>(before: T[] | undefined, after: T[] | undefined) =>
+  (before ?? []).filter((item) => !after?.includes(item));

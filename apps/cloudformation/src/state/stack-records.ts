@@ -1,0 +1,74 @@
+// The records that belong to a stack, and are stored apart from it.
+import { type CloudFormation, type Scope, scopeKey, scopeOfArn } from "@slipway/aws-protocol";
+import { cloudFormationService } from "@slipway/aws-protocol/cloudformation";
+import { defineCollection, joinKey, type Reader, sortableNumber } from "@slipway/store";
+import { z } from "zod";
+import { isFields } from "../template/values.ts";
+import { deploymentSchema } from "./stack.ts";
+
+const { shape } = cloudFormationService;
+
+export const recordIndexes = {
+  events: (stackId: string) => joinKey("stack-events", stackId),
+  templates: (stackId: string) => joinKey("stack-templates", stackId),
+  changeSets: (stackId: string) => joinKey("change-sets", stackId),
+  changeSetNamed: (stackId: string, name: string) => joinKey("change-set-named", stackId, name),
+  exports: (scope: Scope) => joinKey("stack-exports", scopeKey(scope)),
+};
+
+export const stackEvents = defineCollection({
+  name: "stack-event",
+  // The model's list of statuses lacks some that events carry, so its schema would refuse them.
+  schema: z.object({ number: z.number(), event: z.custom<CloudFormation.StackEvent>(isFields) }),
+  idOf: ({ event }) => event.EventId,
+  indexes: ({ number, event }) => [{ index: recordIndexes.events(event.StackId), order: sortableNumber(number) }],
+});
+
+export const templates = defineCollection({
+  name: "stack-template",
+  schema: z.object({ id: z.string(), stackId: z.string(), body: z.string() }),
+  idOf: ({ id }) => id,
+  indexes: ({ stackId }) => [{ index: recordIndexes.templates(stackId) }],
+});
+
+export async function templateBody(reader: Reader, { templateId }: { templateId: string }): Promise<string> {
+  return (await reader.get(templates, templateId))?.body ?? "";
+}
+
+export const exportId = (scope: Scope, name: string) => joinKey(scopeKey(scope), name);
+
+export const stackExports = defineCollection({
+  name: "stack-export",
+  schema: z.object({ name: z.string(), value: z.string(), stackId: z.string(), stackName: z.string() }),
+  idOf: ({ stackId, name }) => exportId(scopeOfArn(stackId), name),
+  indexes: ({ stackId, name }) => [{ index: recordIndexes.exports(scopeOfArn(stackId)), order: name }],
+});
+
+const changeSetSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  stackId: z.string(),
+  /** It is obsolete once the stack has moved on from this pass. */
+  stackPass: z.number(),
+  callId: z.string().optional(),
+  description: z.string().optional(),
+  createdAtMs: z.number(),
+  deployment: deploymentSchema,
+  changes: z.array(shape("ResourceChange")),
+  onFailure: shape("OnFailure").optional(),
+  /** Why it cannot be executed. */
+  failure: z.string().optional(),
+  isExecuted: z.boolean().optional(),
+});
+
+export type ChangeSet = z.infer<typeof changeSetSchema>;
+
+export const changeSets = defineCollection({
+  name: "change-set",
+  schema: changeSetSchema,
+  idOf: ({ id }) => id,
+  indexes: ({ stackId, name, createdAtMs }) => [
+    { index: recordIndexes.changeSets(stackId), order: sortableNumber(createdAtMs) },
+    { index: recordIndexes.changeSetNamed(stackId, name) },
+  ],
+});
