@@ -118,6 +118,9 @@ importers:
       '@slipway/batch':
         specifier: workspace:*
         version: link:../batch
+      '@slipway/cloudformation':
+        specifier: workspace:*
+        version: link:../cloudformation
       '@slipway/config':
         specifier: workspace:*
         version: link:../../packages/config
@@ -164,6 +167,27 @@ importers:
       '@types/ws':
         specifier: 'catalog:'
         version: 8.18.2
+
+  apps/cloudformation:
+    dependencies:
+      '@slipway/aws-protocol':
+        specifier: workspace:*
+        version: link:../../packages/aws-protocol
+      '@slipway/queues':
+        specifier: workspace:*
+        version: link:../../packages/queues
+      '@slipway/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@slipway/store':
+        specifier: workspace:*
+        version: link:../../packages/store
+      yaml:
+        specifier: 2.9.1
+        version: 2.9.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   apps/console:
     dependencies:

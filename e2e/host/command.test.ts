@@ -24,7 +24,7 @@ describe("the command", () => {
   it("lists the services when asked for another", async () => {
     const { code, stderr } = await run("serve", "s3");
     expect(code).toBe(2);
-    expect(stderr).toMatch(/^error: .*gateway, batch, ecs-runtime, logs, neighbours\.\n$/);
+    expect(stderr).toMatch(/^error: .*gateway, batch, ecs-runtime, logs, neighbours, cloudformation\.\n$/);
   });
 
   it("takes its settings from variables", async () => {

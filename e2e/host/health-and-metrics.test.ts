@@ -15,7 +15,7 @@ describe("health", () => {
       status: "ok",
       redis: { available: true },
       runtime: { name: "process", available: true, detail: expect.stringContaining("no isolation") },
-      services: { batch: "ok", "ecs-runtime": "ok", logs: "ok", neighbours: "ok" },
+      services: { batch: "ok", "ecs-runtime": "ok", logs: "ok", neighbours: "ok", cloudformation: "ok" },
     });
   });
 

@@ -32,7 +32,7 @@ beforeAll(async () => {
 });
 
 beforeAll(async () => {
-  await Promise.all([serve("ecs-runtime"), serve("logs"), serve("neighbours")]);
+  await Promise.all([serve("ecs-runtime"), serve("logs"), serve("neighbours"), serve("cloudformation")]);
   await serve("batch", "--ecs-url", urls["ecs-runtime"]);
   await serve(
     "gateway",
@@ -44,6 +44,8 @@ beforeAll(async () => {
     urls.logs,
     "--neighbours-url",
     urls.neighbours,
+    "--cloudformation-url",
+    urls.cloudformation,
   );
   gateway = clientsFor(urls.gateway);
 });

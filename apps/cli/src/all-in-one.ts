@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { createBatch } from "@slipway/batch";
+import { createCloudFormation } from "@slipway/cloudformation";
 import { createEcsRuntime } from "@slipway/ecs-runtime";
 import { createGateway } from "@slipway/gateway";
 import { createLogs } from "@slipway/logs";
@@ -20,7 +21,9 @@ export const allInOne: Program = {
     const logs = await mount(createLogs);
     const ecs = await mount(createEcsRuntime);
     const batch = await mount((context) => createBatch(context, ecs));
-    return createGateway({ "ecs-runtime": ecs, batch, logs, neighbours }, host);
+    // Stacks need all the others.
+    const cloudformation = await mount(createCloudFormation);
+    return createGateway({ "ecs-runtime": ecs, batch, logs, neighbours, cloudformation }, host);
   },
   greeting: (url) =>
     [

@@ -1,4 +1,5 @@
 import { batchAlone } from "@slipway/batch";
+import { cloudFormationAlone } from "@slipway/cloudformation";
 import type { ServiceName } from "@slipway/config";
 import { ecsRuntimeAlone } from "@slipway/ecs-runtime";
 import { gatewayAlone } from "@slipway/gateway";
@@ -13,6 +14,7 @@ const SERVICES: Record<ServiceName, Program> = {
   "ecs-runtime": ecsRuntimeAlone,
   logs: logsAlone,
   neighbours: neighboursAlone,
+  cloudformation: cloudFormationAlone,
 };
 
 /** Runs one service, or else all of them. */

@@ -7,9 +7,15 @@ const types = [...Object.keys(RESOURCE_TYPES), INERT_TYPE].sort().map((name) => 
 
 const notes: CoverageNotes = {
   paragraphs: ["[CloudFormation](cloudformation.md) is the manual.", `Resource types: ${types.join(", ")}.`],
-  refusedOperations: [{ operations: /./, reason: "It has stacks and change sets, and no stack sets, stack policies, hooks, drift detection or registry." }],
+  refusedOperations: [
+    {
+      operations: /./,
+      reason: "It has stacks and change sets, and no stack sets, stack policies, hooks, drift detection or registry.",
+    },
+  ],
   storedOnly: {
-    "`RoleARN`, `NotificationARNs`, `RollbackConfiguration`": "No role is assumed, no topic is told and no alarm is watched.",
+    "`RoleARN`, `NotificationARNs`, `RollbackConfiguration`":
+      "No role is assumed, no topic is told and no alarm is watched.",
     "`CreationPolicy`, `UpdatePolicy`": "They act only on types that Slipway does not have.",
   },
   refused: {
@@ -29,4 +35,6 @@ const notes: CoverageNotes = {
   ],
 };
 
-export const coverage: ServiceCoverage[] = [{ title: "CloudFormation", model: cloudFormationService.model, handlers, notes: [notes] }];
+export const coverage: ServiceCoverage[] = [
+  { title: "CloudFormation", model: cloudFormationService.model, handlers, notes: [notes] },
+];

@@ -21,4 +21,7 @@ export function createCloudFormation(context: AppContext): App {
   };
 }
 
-export const cloudFormationAlone: Program = { name: "cloudformation", assemble: ({ mount }) => mount(createCloudFormation) };
+export const cloudFormationAlone: Program = {
+  name: "cloudformation",
+  assemble: ({ mount }) => mount(createCloudFormation),
+};

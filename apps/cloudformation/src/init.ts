@@ -57,7 +57,12 @@ class InitStack {
 
   async apply(TemplateBody: string): Promise<void> {
     const existing = await this.usableStack();
-    const input = { StackName, TemplateBody, Capabilities: ["CAPABILITY_NAMED_IAM" as const], RetainExceptOnCreate: true };
+    const input = {
+      StackName,
+      TemplateBody,
+      Capabilities: ["CAPABILITY_NAMED_IAM" as const],
+      RetainExceptOnCreate: true,
+    };
     for (;;) {
       try {
         await (existing ? updateStack : createStack)(input, this.context);
@@ -93,7 +98,8 @@ class InitStack {
 
   private async pause(waitsFor: string): Promise<void> {
     const waitedMs = performance.now() - this.beganAt;
-    if (waitedMs > GIVE_UP_AFTER_MS) throw invalid(`It still waits for ${waitsFor} after ${GIVE_UP_AFTER_MS / 60_000} minutes.`);
+    if (waitedMs > GIVE_UP_AFTER_MS)
+      throw invalid(`It still waits for ${waitsFor} after ${GIVE_UP_AFTER_MS / 60_000} minutes.`);
     if (waitedMs > SAY_SLOW_AFTER_MS && !this.hasSaidSlow) {
       this.hasSaidSlow = true;
       this.log.info(`The stack ${StackName} is waiting for ${waitsFor}.`);

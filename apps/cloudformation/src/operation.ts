@@ -7,4 +7,8 @@ export interface OperationContext extends Pick<AppContext, "store" | "settings" 
 }
 
 export type CallContext = OperationContext & Caller;
-export type Operation<Name extends keyof CloudFormation.Operations> = Handler<CloudFormation.Operations, Name, OperationContext>;
+export type Operation<Name extends keyof CloudFormation.Operations> = Handler<
+  CloudFormation.Operations,
+  Name,
+  OperationContext
+>;

@@ -16,7 +16,12 @@ export function startService(context: AppContext) {
   const worker = new QueueWorker({ store, transport, queue: STACK_QUEUE, concurrency: 8, look, onError: log.failure });
   worker.start();
   return {
-    api: createApi(cloudFormationService, operations, { store, settings, gateway, mostBodyBytes: MOST_BODY_BYTES }, () => import("./coverage.ts")),
+    api: createApi(
+      cloudFormationService,
+      operations,
+      { store, settings, gateway, mostBodyBytes: MOST_BODY_BYTES },
+      () => import("./coverage.ts"),
+    ),
     async stop() {
       await worker.stop();
       await provisioner.release();

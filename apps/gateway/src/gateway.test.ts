@@ -21,6 +21,7 @@ async function ask(request, answers = {}) {
       "ecs-runtime": service("ecs-runtime"),
       logs: service("logs"),
       neighbours: service("neighbours"),
+      cloudformation: service("cloudformation"),
     },
     { settings: { upstreamServices: [] }, divert() {} },
   );
@@ -63,12 +64,15 @@ describe("health", () => {
     ["is down", DOWN, "unavailable", true],
     ["is something else", { status: 200, headers: {}, body: "<html>" }, "unavailable", true],
   ])("is 503 when one service %s", async (_, logs, status, available) => {
-    const response = await ask({ url: "/_slipway/health" }, { batch: ok, "ecs-runtime": ok, logs, neighbours: ok });
+    const response = await ask(
+      { url: "/_slipway/health" },
+      { batch: ok, "ecs-runtime": ok, logs, neighbours: ok, cloudformation: ok },
+    );
     expect(response.status).toBe(503);
     expect(JSON.parse(response.body)).toEqual({
       status,
       redis: { available },
-      services: { batch: "ok", "ecs-runtime": "ok", logs: status, neighbours: "ok" },
+      services: { batch: "ok", "ecs-runtime": "ok", logs: status, neighbours: "ok", cloudformation: "ok" },
     });
   });
 });
@@ -89,6 +93,7 @@ describe("reconcile", () => {
       "ecs-runtime": found("task"),
       logs: found(),
       neighbours: found(),
+      cloudformation: found(),
     });
     expect(body).toBe(found("task", "job").body);
   });

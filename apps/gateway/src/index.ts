@@ -13,6 +13,7 @@ export const gatewayAlone: Program = {
       batch: remoteEndpoint("batch", settings.batchUrl),
       logs: remoteEndpoint("logs", settings.logsUrl),
       neighbours: remoteEndpoint("neighbours", settings.neighboursUrl),
+      cloudformation: remoteEndpoint("cloudformation", settings.cloudformationUrl),
     };
     return createGateway(services, host);
   },

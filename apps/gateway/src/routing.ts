@@ -6,6 +6,7 @@ const ROUTES = [
   { app: "batch", serves: ["batch"] },
   { app: "logs", serves: ["logs"] },
   { app: "neighbours", serves: ["ec2", "events", "iam", "secretsmanager", "ssm", "sts"] },
+  { app: "cloudformation", serves: ["cloudformation"] },
 ] as const;
 
 export const SERVICE_NAMES = ROUTES.map(({ app }) => app);

@@ -1,7 +1,14 @@
 import { resolve } from "node:path";
 import { z } from "zod";
 
-export const SERVICE_PORTS = { gateway: 4566, batch: 4567, "ecs-runtime": 4568, logs: 4569, neighbours: 4570 } as const;
+export const SERVICE_PORTS = {
+  gateway: 4566,
+  batch: 4567,
+  "ecs-runtime": 4568,
+  logs: 4569,
+  neighbours: 4570,
+  cloudformation: 4571,
+} as const;
 export type ServiceName = keyof typeof SERVICE_PORTS;
 
 const NEIGHBOURS = ["sts", "iam", "ec2", "ssm", "secretsmanager", "events"] as const;
@@ -191,11 +198,29 @@ export const SETTINGS = {
     help: "the same for containers in host network mode, if it differs",
     schema: origin.optional(),
   }),
+  init: setting({
+    value: "PATH",
+    help: "apply this CloudFormation template before health turns green",
+    schema: path.optional(),
+  }),
+  initRegion: setting({
+    value: "REGION",
+    help: "region of the stack that --init makes",
+    schema: z
+      .string()
+      .regex(/^[\w-]{1,63}$/, "must be a region's name")
+      .default("us-east-1"),
+  }),
+  skipUnsupportedResources: setting({
+    help: "let stacks leave out resources of types that Slipway does not have",
+    schema: toggle,
+  }),
   gatewayUrl: serviceUrl("gateway"),
   batchUrl: serviceUrl("batch"),
   ecsUrl: serviceUrl("ecs-runtime"),
   logsUrl: serviceUrl("logs"),
   neighboursUrl: serviceUrl("neighbours"),
+  cloudformationUrl: serviceUrl("cloudformation"),
 };
 
 export type Settings = { [Name in keyof typeof SETTINGS]: z.output<(typeof SETTINGS)[Name]["schema"]> };

@@ -32,7 +32,8 @@ export async function advanceApply(draft: Draft, plan: Plan): Promise<void> {
     if (draft.hasWork() && !mustStop()) return;
     if (draft.failed().length > 0) return failOperation(draft, failureSummary(draft));
     const outputs = plan.outputs(evaluator);
-    if (outputs.some(({ OutputValue, ExportName = "" }) => isPending([OutputValue ?? "", ExportName]))) throw invalid(LATE_IMPORT);
+    if (outputs.some(({ OutputValue, ExportName = "" }) => isPending([OutputValue ?? "", ExportName])))
+      throw invalid(LATE_IMPORT);
     await setOutputs(draft, outputs);
   } catch (error) {
     if (!(error instanceof AwsError)) throw error;
@@ -64,7 +65,10 @@ function beginReady(draft: Draft, plan: Plan, current: Map<string, Resource>, ev
     current.set(logicalId, resource);
     if (type || !resource.work) continue;
     resource.id = resource.name;
-    draft.complete(resource, isSupported(wanted.type) ? undefined : `Skipped: Slipway does not support ${wanted.type}, and made nothing.`);
+    draft.complete(
+      resource,
+      isSupported(wanted.type) ? undefined : `Skipped: Slipway does not support ${wanted.type}, and made nothing.`,
+    );
   }
 }
 
@@ -75,7 +79,8 @@ function beginCreate(draft: Draft, wanted: Wanted, old: Resource | undefined): R
   // No two passes share a number, and no two stacks an id.
   const token = createHash("sha256").update(`${stack.id} ${stack.pass} ${wanted.logicalId}`).digest("hex").slice(0, 32);
   const given = type?.name && properties[type.name.property];
-  const isRevision = old && type?.name && type.keepsOldRevision && given === old.settings.properties[type.name.property];
+  const isRevision =
+    old && type?.name && type.keepsOldRevision && given === old.settings.properties[type.name.property];
   const name = isRevision ? old.name : isScalar(given) ? String(given) : madeUpName(stack.name, wanted, token);
   const resource: Resource = {
     ...wanted,

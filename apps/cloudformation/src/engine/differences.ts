@@ -5,7 +5,8 @@ import type { Resource, Settings, Stack } from "../state/stack.ts";
 import { changedKeys, isPending, own, sameValue } from "../template/values.ts";
 import type { Plan, Wanted } from "./plan.ts";
 
-const sameTags = (a: [string, string][], b: [string, string][]) => sameValue(Object.fromEntries(a), Object.fromEntries(b));
+const sameTags = (a: [string, string][], b: [string, string][]) =>
+  sameValue(Object.fromEntries(a), Object.fromEntries(b));
 
 export const sameSettings = (a: Settings, b: Settings) =>
   sameValue(a.properties, b.properties) && sameTags(a.stackTags, b.stackTags);
@@ -24,7 +25,11 @@ export function previewChanges(plan: Plan, stack: Stack | undefined): CloudForma
     const resource = existing.get(logicalId);
     const change = resource ? modification(resource, wanted) : { Action: "Add" as const, Scope: [], Details: [] };
     if (change) changes.push({ ...change, LogicalResourceId: logicalId, ResourceType: wanted.type });
-    const isReplaced = replacingKeys(typeNamed(wanted.type), resource?.settings.properties ?? {}, wanted.settings.properties);
+    const isReplaced = replacingKeys(
+      typeNamed(wanted.type),
+      resource?.settings.properties ?? {},
+      wanted.settings.properties,
+    );
     if (isReplaced.length > 0 || !resource?.isMade) lasting.delete(logicalId);
   }
   for (const { logicalId, id, type, deletionPolicy } of existing.values()) {
@@ -57,7 +62,11 @@ function modification(resource: Resource, wanted: Wanted): CloudFormation.Resour
     ["UpdateReplacePolicy", resource.replacePolicy === wanted.replacePolicy],
   ];
   for (const [Attribute] of others.filter(([, isSame]) => !isSame)) {
-    Details.push({ Target: { Attribute, RequiresRecreation: "Never" }, Evaluation: "Static", ChangeSource: "DirectModification" });
+    Details.push({
+      Target: { Attribute, RequiresRecreation: "Never" },
+      Evaluation: "Static",
+      ChangeSource: "DirectModification",
+    });
   }
   if (Details.length === 0 && !isUnsettled(resource)) return undefined;
   const isCertain = replacing.some((key) => !isPending(own(after, key)));
@@ -78,7 +87,10 @@ export function changesStackItself(plan: Plan, stack: Stack): boolean {
   const current = new Map(stack.resources.map((resource) => [resource.logicalId, resource]));
   const summary = (outputs: CloudFormation.Output[], { parameters, tags, notificationArns }: Stack["deployment"]) => ({
     outputs: Object.fromEntries(
-      outputs.map((output) => [output.OutputKey, [output.OutputValue, output.ExportName, output.Description].map(String)]),
+      outputs.map((output) => [
+        output.OutputKey,
+        [output.OutputValue, output.ExportName, output.Description].map(String),
+      ]),
     ),
     parameters: Object.fromEntries(parameters.map(({ key, value }) => [key, value])),
     tags: Object.fromEntries(tags),

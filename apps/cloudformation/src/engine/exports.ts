@@ -44,7 +44,9 @@ export async function setOutputs({ tx, scope, stack }: Draft, outputs: CloudForm
     const index = stackIndexes.importing(scope, name);
     if ((await tx.guardedSize(index)) === 0) continue;
     const importers = (await tx.scan(index, { limit: 10 })).map(({ order }) => order).join(", ");
-    throw invalid(`Export ${name} cannot be ${wanted.has(name) ? "updated" : "deleted"} as it is in use by ${importers}.`);
+    throw invalid(
+      `Export ${name} cannot be ${wanted.has(name) ? "updated" : "deleted"} as it is in use by ${importers}.`,
+    );
   }
   for (const record of changed) tx.delete(stackExports, record);
   for (const [name, value] of wanted) tx.put(stackExports, { name, value, stackId: stack.id, stackName: stack.name });

@@ -6,7 +6,11 @@ import { changeSets, recordIndexes, stackEvents, templates } from "../state/stac
 const RECORDS_AT_ONCE = 100;
 
 /** A deleted stack can be read by its id for a while. Then it goes, a part with each look. */
-export async function forgetWhenOld(store: Store, { id, deletedAtMs }: Stack, retentionSeconds: number): Promise<NextLook> {
+export async function forgetWhenOld(
+  store: Store,
+  { id, deletedAtMs }: Stack,
+  retentionSeconds: number,
+): Promise<NextLook> {
   if (deletedAtMs === undefined) return undefined;
   const dueAtMs = deletedAtMs + retentionSeconds * 1000;
   if (store.nowMs() < dueAtMs) return dueAtMs;

@@ -12,7 +12,10 @@ import { readTemplate, type Template } from "../template/template.ts";
 import { isFields, isScalar, own, type Path, PENDING, type Value } from "../template/values.ts";
 
 /** What the template asks of one resource. */
-export type Wanted = Pick<Resource, "logicalId" | "type" | "settings" | "metadata" | "deletionPolicy" | "replacePolicy">;
+export type Wanted = Pick<
+  Resource,
+  "logicalId" | "type" | "settings" | "metadata" | "deletionPolicy" | "replacePolicy"
+>;
 
 /** Gives the resource that a logical id stands for, or nothing if it is still to be made. */
 export type Lookup = (logicalId: string) => Resource | undefined;
@@ -100,7 +103,8 @@ export class Plan {
   outputs(evaluator: Evaluator): CloudFormation.Output[] {
     const text = (value: Value | undefined, path: Path) => {
       const result = evaluator.evaluate(value, path);
-      if (!isScalar(result)) throw this.template.fault(path, `The ${path.at(-1)} of an output must evaluate to a String.`);
+      if (!isScalar(result))
+        throw this.template.fault(path, `The ${path.at(-1)} of an output must evaluate to a String.`);
       return String(result);
     };
     return Object.entries(this.template.Outputs)
@@ -171,7 +175,10 @@ export class Plan {
     const type = typeNamed(Resources[logicalId]?.Type ?? "");
     if (!type || attribute === undefined || attribute === PENDING || type.attributes?.includes(attribute)) return;
     const known = type.attributes?.join(", ") ?? "none";
-    throw fault(path, `Resource ${logicalId} does not support attribute type ${attribute} in Fn::GetAtt. It has: ${known}.`);
+    throw fault(
+      path,
+      `Resource ${logicalId} does not support attribute type ${attribute} in Fn::GetAtt. It has: ${known}.`,
+    );
   }
 
   /** A skipped resource's attributes are placeholders, shaped so that other resources accept them. */

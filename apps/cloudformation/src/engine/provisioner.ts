@@ -62,7 +62,9 @@ export class Provisioner {
       untried = new Set([...untried, ...begun]);
       const due = stack.resources.filter(({ work, token }) => work && !waiting.has(token)).slice(0, MOST_STEPS_AT_ONCE);
       if (due.length === 0) return nextLookAt(stack, store.nowMs());
-      const steps = due.map(async (each) => [each.token, await this.step(stack, each, untried.delete(each.token))] as const);
+      const steps = due.map(
+        async (each) => [each.token, await this.step(stack, each, untried.delete(each.token))] as const,
+      );
       wave = { pass: stack.pass, outcomes: new Map(await Promise.all(steps)) };
       for (const [token, { result }] of wave.outcomes) if (result === "waiting") waiting.add(token);
     }
@@ -131,9 +133,13 @@ export class Provisioner {
     const type = typeNamed(resource.type);
     if (!type || !resource.work) return { result: "done", changes: {} };
     const scope = scopeOfArn(stack.id);
-    const takesOldName = stack.resources.some(({ token, name }) => token === resource.replaces && name === resource.name);
+    const takesOldName = stack.resources.some(
+      ({ token, name }) => token === resource.replaces && name === resource.name,
+    );
     try {
-      return await new Step(type, resource, { apis: apisFor(gateway, scope), scope, isFirstTry, takesOldName }).take(resource.work);
+      return await new Step(type, resource, { apis: apisFor(gateway, scope), scope, isFirstTry, takesOldName }).take(
+        resource.work,
+      );
     } catch (error) {
       log.failure(error);
       return { result: "failed", changes: {}, reason: "Slipway met an internal error; its log has the details." };

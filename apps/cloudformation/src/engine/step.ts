@@ -72,7 +72,8 @@ export class Step {
     if (!found) {
       const id = await type.create(revealed).catch((error) => {
         // Somebody else was quicker, so what is there is theirs.
-        if (error instanceof AwsError && /AlreadyExists|AlreadyAssociated/.test(error.code)) outcome.changes.isClaimed = false;
+        if (error instanceof AwsError && /AlreadyExists|AlreadyAssociated/.test(error.code))
+          outcome.changes.isClaimed = false;
         throw error;
       });
       found = await type.find({ ...subject, id: type.search && typeof id === "string" ? id : subject.id });

@@ -11,7 +11,10 @@ export async function beginApply(draft: Draft, deployment: Deployment, faults: P
   const { stack } = draft;
   const isCreate = stack.status === "REVIEW_IN_PROGRESS";
   if (!isCreate) {
-    stack.stable ??= { deployment: stack.deployment, resources: structuredClone(stack.resources.filter((each) => each.isMade)) };
+    stack.stable ??= {
+      deployment: stack.deployment,
+      resources: structuredClone(stack.resources.filter((each) => each.isMade)),
+    };
     stack.updatedAtMs = draft.tx.nowMs;
   }
   draft.setStatus(isCreate ? "CREATE_IN_PROGRESS" : "UPDATE_IN_PROGRESS", USER_INITIATED);
@@ -45,7 +48,8 @@ export function failOperation(draft: Draft, reason: string): void {
   draft.noteFailure(reason);
   if (operation.onFailure === "DO_NOTHING") draft.setStatus(isCreate ? "CREATE_FAILED" : "UPDATE_FAILED", reason);
   else if (!isCreate) beginUpdateRollback(draft, reason);
-  else if (operation.onFailure === "DELETE") draft.setStatus("DELETE_IN_PROGRESS", `${reason} Delete requested by user.`);
+  else if (operation.onFailure === "DELETE")
+    draft.setStatus("DELETE_IN_PROGRESS", `${reason} Delete requested by user.`);
   else draft.setStatus("ROLLBACK_IN_PROGRESS", `${reason} Rollback requested by user.`);
 }
 

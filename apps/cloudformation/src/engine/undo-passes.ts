@@ -21,13 +21,18 @@ export function advanceRestore(draft: Draft): void {
       const before = resource.settings;
       Object.assign(resource, { settings, metadata, deletionPolicy, replacePolicy, needs, pass: stack.pass });
       if (!isUnsettled(resource) && sameSettings(before, settings)) continue;
-      if (stack.operation.skipped?.includes(resource.logicalId)) draft.complete(resource, "Resource skipped during UpdateRollback");
-      else if (!typeNamed(resource.type) || sameSettings(before, settings) && resource.isUntouched) draft.complete(resource);
+      if (stack.operation.skipped?.includes(resource.logicalId))
+        draft.complete(resource, "Resource skipped during UpdateRollback");
+      else if (!typeNamed(resource.type) || (sameSettings(before, settings) && resource.isUntouched))
+        draft.complete(resource);
       else draft.begin(resource, { kind: "update", before });
     }
   }
   if (draft.hasWork()) return;
-  if (draft.failed().length > 0) return draft.setStatus("UPDATE_ROLLBACK_FAILED", failureSummary(draft));
+  if (draft.failed().length > 0) {
+    draft.setStatus("UPDATE_ROLLBACK_FAILED", failureSummary(draft));
+    return;
+  }
   Object.assign(stack, { deployment, stable: undefined });
   draft.setStatus("UPDATE_ROLLBACK_COMPLETE_CLEANUP_IN_PROGRESS");
 }
@@ -41,7 +46,8 @@ export function advanceCleanup(draft: Draft, finalStatus: CloudFormation.StackSt
   const leftBehind = draft.failed().length > 0 ? "One or more resources could not be deleted." : undefined;
   stack.resources = stack.resources.filter((resource) => !resource.retired);
   for (const resource of stack.resources) resource.replaces = undefined;
-  const reason = finalStatus === "UPDATE_COMPLETE" ? leftBehind && `Update successful. ${leftBehind}` : stack.operation.failure;
+  const reason =
+    finalStatus === "UPDATE_COMPLETE" ? leftBehind && `Update successful. ${leftBehind}` : stack.operation.failure;
   draft.setStatus(finalStatus, reason);
 }
 
@@ -57,13 +63,21 @@ export function advanceRemoval(draft: Draft, verb: "ROLLBACK" | "DELETE"): void 
   };
   beginDeletes(draft, stack.resources, isKept, isForced);
   if (draft.hasWork()) return;
-  if (draft.failed().length > 0 && !isForced) return draft.setStatus(`${verb}_FAILED`, failureSummary(draft));
+  if (draft.failed().length > 0 && !isForced) {
+    draft.setStatus(`${verb}_FAILED`, failureSummary(draft));
+    return;
+  }
   if (verb === "DELETE") Object.assign(stack, { deletedAtMs: draft.tx.nowMs, stable: undefined });
   draft.setStatus(`${verb}_COMPLETE`, undoesCreate ? stack.operation.failure : undefined);
 }
 
 /** Begins to delete each resource that no other in `doomed` still needs. */
-function beginDeletes(draft: Draft, doomed: Resource[], isKept: (resource: Resource) => boolean, passesFailures: boolean): void {
+function beginDeletes(
+  draft: Draft,
+  doomed: Resource[],
+  isKept: (resource: Resource) => boolean,
+  passesFailures: boolean,
+): void {
   const { pass } = draft.stack;
   const isOver = (resource: Resource) =>
     ["DELETE_COMPLETE", "DELETE_SKIPPED"].includes(resource.status) ||

@@ -8,7 +8,16 @@ import { beginApply, describeFaults, USER_INITIATED } from "../engine/transition
 import { invalid, unless } from "../errors.ts";
 import type { Operation } from "../operation.ts";
 import { findChangeSet, requireChangeSet } from "../requests/find-change-set.ts";
-import { callIdOf, checkName, checkUpdatable, findStack, isRetry, newIdentity, newStack, requireStack } from "../requests/find-stack.ts";
+import {
+  callIdOf,
+  checkName,
+  checkUpdatable,
+  findStack,
+  isRetry,
+  newIdentity,
+  newStack,
+  requireStack,
+} from "../requests/find-stack.ts";
 import { readPage } from "../requests/paging.ts";
 import { prepare } from "../requests/prepare.ts";
 import { newOperation } from "../requests/stack-operation.ts";
@@ -17,7 +26,8 @@ import { isUnfinished, type Stack } from "../state/stack.ts";
 import { type ChangeSet, changeSets, recordIndexes } from "../state/stack-records.ts";
 
 const MOST_CHANGE_SETS = 1_000;
-const NO_CHANGES = "The submitted information didn't contain changes. Submit different information to create a change set.";
+const NO_CHANGES =
+  "The submitted information didn't contain changes. Submit different information to create a change set.";
 
 /** The stack that a change set is for, or nothing if the change set makes it. */
 async function targetOf(reader: Reader, scope: Scope, input: CloudFormation.CreateChangeSetInput) {
@@ -26,7 +36,9 @@ async function targetOf(reader: Reader, scope: Scope, input: CloudFormation.Crea
   const stack = await findStack(reader, scope, name);
   if (type === "CREATE") {
     if (!stack || stack.status === "REVIEW_IN_PROGRESS") return stack;
-    throw invalid(`Stack [${name}] already exists and cannot be created again with the changeSet [${input.ChangeSetName}].`);
+    throw invalid(
+      `Stack [${name}] already exists and cannot be created again with the changeSet [${input.ChangeSetName}].`,
+    );
   }
   if (!stack || stack.status === "REVIEW_IN_PROGRESS") throw invalid(`Stack [${name}] does not exist`);
   if (OnStackFailure === "DELETE") throw invalid("OnStackFailure can be DELETE only for a change set of type CREATE.");
@@ -56,7 +68,9 @@ export const createChangeSet: Operation<"CreateChangeSet"> = async (input, conte
   const deployment = { ...plan.deployment, changeSetId: id };
 
   return store.transact(async (tx) => {
-    const draft = target ? new Draft(tx, await requireStack(tx, scope, target.id)) : await newStack(tx, identity, deployment);
+    const draft = target
+      ? new Draft(tx, await requireStack(tx, scope, target.id))
+      : await newStack(tx, identity, deployment);
     if (!target) draft.setStatus("REVIEW_IN_PROGRESS", USER_INITIATED);
     const { id: stackId, pass } = draft.save();
     if ((await tx.guardedSize(recordIndexes.changeSets(stackId))) >= MOST_CHANGE_SETS) {
@@ -84,7 +98,10 @@ export const createChangeSet: Operation<"CreateChangeSet"> = async (input, conte
   });
 };
 
-function executionStatus({ id, failure, isExecuted, stackPass }: ChangeSet, stack: Stack): CloudFormation.ExecutionStatus {
+function executionStatus(
+  { id, failure, isExecuted, stackPass }: ChangeSet,
+  stack: Stack,
+): CloudFormation.ExecutionStatus {
   if (failure) return "UNAVAILABLE";
   if (!isExecuted) return stack.pass === stackPass ? "AVAILABLE" : "OBSOLETE";
   if (stack.operation.changeSetId !== id) return "EXECUTE_COMPLETE";
@@ -120,7 +137,9 @@ export const describeChangeSet: Operation<"DescribeChangeSet"> = async (input, {
 export const listChangeSets: Operation<"ListChangeSets"> = async (input, { store, scope }) => {
   const stack = await requireStack(store, scope, input.StackName);
   const where = ({ isExecuted }: ChangeSet) => !isExecuted;
-  const { items, NextToken } = await readPage(store, changeSets, recordIndexes.changeSets(stack.id), input.NextToken, { where });
+  const { items, NextToken } = await readPage(store, changeSets, recordIndexes.changeSets(stack.id), input.NextToken, {
+    where,
+  });
   return { Summaries: items.map((changeSet) => summaryOf(changeSet, stack)), NextToken };
 };
 
@@ -132,12 +151,18 @@ export const executeChangeSet: Operation<"ExecuteChangeSet"> = (input, context) 
     const status = executionStatus(changeSet, stack);
     if (status !== "AVAILABLE") {
       const state = changeSet.failure ? "status of [FAILED]" : `execution status of [${status}]`;
-      throw new AwsError("InvalidChangeSetStatus", `ChangeSet [${changeSet.id}] cannot be executed in its current ${state}`);
+      throw new AwsError(
+        "InvalidChangeSetStatus",
+        `ChangeSet [${changeSet.id}] cannot be executed in its current ${state}`,
+      );
     }
     for (const other of await tx.all(changeSets, recordIndexes.changeSets(stack.id))) tx.delete(changeSets, other);
     tx.put(changeSets, { ...changeSet, isExecuted: true });
     const draft = new Draft(tx, stack);
-    draft.stack.operation = { ...newOperation(input, callId, tx.nowMs, changeSet.onFailure), changeSetId: changeSet.id };
+    draft.stack.operation = {
+      ...newOperation(input, callId, tx.nowMs, changeSet.onFailure),
+      changeSetId: changeSet.id,
+    };
     draft.stack.updatedAtMs = tx.nowMs;
     await beginApply(draft, changeSet.deployment, []);
     draft.save();

@@ -42,21 +42,31 @@ function wireStack(stack: Stack): CloudFormation.Stack {
 
 export const describeStacks: Operation<"DescribeStacks"> = async (input, { store, scope }) => {
   if (input.StackName) return { Stacks: [wireStack(await requireStack(store, scope, input.StackName))] };
-  const { items, NextToken } = await readPage(store, stacks, stackIndexes.live(scope), input.NextToken, { reverse: true });
+  const { items, NextToken } = await readPage(store, stacks, stackIndexes.live(scope), input.NextToken, {
+    reverse: true,
+  });
   return { Stacks: items.map(wireStack), NextToken };
 };
 
 export const listStacks: Operation<"ListStacks"> = async (input, { store, scope }) => {
   const { StackStatusFilter: statuses = [] } = input;
   const where = statuses.length > 0 ? ({ status }: Stack) => statuses.includes(status) : undefined;
-  const { items, NextToken } = await readPage(store, stacks, stackIndexes.all(scope), input.NextToken, { reverse: true, where });
-  const StackSummaries = items.map((stack) => ({ ...summaryOf(stack), TemplateDescription: stack.deployment.description }));
+  const { items, NextToken } = await readPage(store, stacks, stackIndexes.all(scope), input.NextToken, {
+    reverse: true,
+    where,
+  });
+  const StackSummaries = items.map((stack) => ({
+    ...summaryOf(stack),
+    TemplateDescription: stack.deployment.description,
+  }));
   return { StackSummaries, NextToken };
 };
 
 export const describeStackEvents: Operation<"DescribeStackEvents"> = async (input, { store, scope }) => {
   const { id } = await requireStack(store, scope, input.StackName);
-  const { items, NextToken } = await readPage(store, stackEvents, recordIndexes.events(id), input.NextToken, { reverse: true });
+  const { items, NextToken } = await readPage(store, stackEvents, recordIndexes.events(id), input.NextToken, {
+    reverse: true,
+  });
   return { StackEvents: items.map(({ event }) => event), NextToken };
 };
 
@@ -83,7 +93,9 @@ export const describeStackResource: Operation<"DescribeStackResource"> = async (
   const stack = await requireStack(store, scope, input.StackName);
   const resource = resourcesOf(stack).find(({ logicalId }) => logicalId === input.LogicalResourceId);
   if (!resource) throw invalid(`Resource ${input.LogicalResourceId} does not exist for stack ${input.StackName}`);
-  return { StackResourceDetail: { ...wireResource(stack, resource), Metadata: JSON.stringify(resource.metadata ?? {}) } };
+  return {
+    StackResourceDetail: { ...wireResource(stack, resource), Metadata: JSON.stringify(resource.metadata ?? {}) },
+  };
 };
 
 export const describeStackResources: Operation<"DescribeStackResources"> = async (input, { store, scope }) => {

@@ -5,9 +5,18 @@ import { setOutputs } from "../engine/exports.ts";
 import { beginApply, beginUpdateRollback, USER_INITIATED } from "../engine/transitions.ts";
 import { hasCode, invalid } from "../errors.ts";
 import type { CallContext, Operation } from "../operation.ts";
-import { callIdOf, checkUpdatable, findStack, isRetry, newIdentity, newStack, requireStack, stackExists } from "../requests/find-stack.ts";
-import { NO_UPDATES, newOperation, type StackCall } from "../requests/stack-operation.ts";
+import {
+  callIdOf,
+  checkUpdatable,
+  findStack,
+  isRetry,
+  newIdentity,
+  newStack,
+  requireStack,
+  stackExists,
+} from "../requests/find-stack.ts";
 import { prepare } from "../requests/prepare.ts";
+import { NO_UPDATES, newOperation, type StackCall } from "../requests/stack-operation.ts";
 
 /** Begins an operation on a stack that exists, once for each call. `begin` sees the stack's last status. */
 function operate(name: string, input: StackCall, context: CallContext, begin: (draft: Draft) => unknown) {
@@ -23,7 +32,8 @@ function operate(name: string, input: StackCall, context: CallContext, begin: (d
 }
 
 function checkStatus({ stack }: Draft, operation: string, ...allowed: CloudFormation.StackStatus[]): void {
-  if (!allowed.includes(stack.status)) throw invalid(`${operation} cannot be called from current stack status ${stack.status}`);
+  if (!allowed.includes(stack.status))
+    throw invalid(`${operation} cannot be called from current stack status ${stack.status}`);
 }
 
 export const createStack: Operation<"CreateStack"> = async (input, context) => {
@@ -47,7 +57,8 @@ export const createStack: Operation<"CreateStack"> = async (input, context) => {
 
 export const updateStack: Operation<"UpdateStack"> = async (input, context) => {
   const stack = await requireStack(context.store, context.scope, input.StackName);
-  if (isRetry(callIdOf("UpdateStack", context, input.ClientRequestToken), stack.operation)) return { StackId: stack.id };
+  if (isRetry(callIdOf("UpdateStack", context, input.ClientRequestToken), stack.operation))
+    return { StackId: stack.id };
   checkUpdatable(stack);
   const { plan, keepTemplate } = await prepare(context, input, stack, stack);
   return operate("UpdateStack", { ...input, StackName: stack.id }, context, async (draft) => {
@@ -84,19 +95,23 @@ export const deleteStack: Operation<"DeleteStack"> = async (input, context) => {
   return {};
 };
 
-export const cancelUpdateStack: Operation<"CancelUpdateStack"> = (input, context) =>
-  operate("CancelUpdateStack", input, context, (draft) => {
+export const cancelUpdateStack: Operation<"CancelUpdateStack"> = async (input, context) => {
+  await operate("CancelUpdateStack", input, context, (draft) => {
     checkStatus(draft, "CancelUpdateStack", "UPDATE_IN_PROGRESS");
     draft.noteFailure("The update was cancelled.");
     beginUpdateRollback(draft, USER_INITIATED);
   });
+  return {};
+};
 
-export const continueUpdateRollback: Operation<"ContinueUpdateRollback"> = (input, context) =>
-  operate("ContinueUpdateRollback", input, context, (draft) => {
+export const continueUpdateRollback: Operation<"ContinueUpdateRollback"> = async (input, context) => {
+  await operate("ContinueUpdateRollback", input, context, (draft) => {
     checkStatus(draft, "ContinueUpdateRollback", "UPDATE_ROLLBACK_FAILED");
     draft.stack.operation.skipped = input.ResourcesToSkip;
     beginUpdateRollback(draft, USER_INITIATED);
   });
+  return {};
+};
 
 export const rollbackStack: Operation<"RollbackStack"> = (input, context) =>
   operate("RollbackStack", input, context, (draft) => {

@@ -36,7 +36,8 @@ function summarise(body: string) {
   };
 }
 
-export const validateTemplate: Operation<"ValidateTemplate"> = async (input, context) => summarise(await bodyFrom(context, input));
+export const validateTemplate: Operation<"ValidateTemplate"> = async (input, context) =>
+  summarise(await bodyFrom(context, input));
 
 export const getTemplateSummary: Operation<"GetTemplateSummary"> = async (input, context) => {
   const { store, scope } = context;

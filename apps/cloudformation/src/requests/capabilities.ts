@@ -3,10 +3,14 @@ import { typeNamed } from "../resources/index.ts";
 import type { Template } from "../template/template.ts";
 
 /** What the caller must acknowledge, as on AWS, if the template has IAM resources. */
-export function neededCapability({ Resources }: Template): { capability: CloudFormation.Capability; reason: string } | undefined {
+export function neededCapability({
+  Resources,
+}: Template): { capability: CloudFormation.Capability; reason: string } | undefined {
   const resources = Object.values(Resources).filter(({ Type }) => Type.startsWith("AWS::IAM::"));
   if (resources.length === 0) return undefined;
-  const isNamed = resources.some(({ Type, Properties }) => Object.hasOwn(Properties, typeNamed(Type)?.name?.property ?? ""));
+  const isNamed = resources.some(({ Type, Properties }) =>
+    Object.hasOwn(Properties, typeNamed(Type)?.name?.property ?? ""),
+  );
   const types = [...new Set(resources.map(({ Type }) => Type))].join(", ");
   return {
     capability: isNamed ? "CAPABILITY_NAMED_IAM" : "CAPABILITY_IAM",

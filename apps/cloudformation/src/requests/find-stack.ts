@@ -42,7 +42,11 @@ export function newIdentity({ store, scope }: CallContext, name: string): Pick<S
 export const stackExists = (name: string) => new AwsError("AlreadyExistsException", `Stack [${name}] already exists`);
 
 /** A stack with no resources yet, whose name must be free. */
-export async function newStack(tx: Transaction, identity: Pick<Stack, "id" | "name">, deployment: Deployment): Promise<Draft> {
+export async function newStack(
+  tx: Transaction,
+  identity: Pick<Stack, "id" | "name">,
+  deployment: Deployment,
+): Promise<Draft> {
   const stack: Stack = {
     ...identity,
     status: "REVIEW_IN_PROGRESS",
@@ -67,7 +71,11 @@ export function checkUpdatable({ id, status }: Stack): void {
 }
 
 /** Marks one call of one operation, so that its retry changes nothing. */
-export function callIdOf(operation: string, { invocationId }: CallContext, clientToken: string | undefined): string | undefined {
+export function callIdOf(
+  operation: string,
+  { invocationId }: CallContext,
+  clientToken: string | undefined,
+): string | undefined {
   const mark = clientToken ?? invocationId;
   return mark && `${operation} ${mark}`;
 }

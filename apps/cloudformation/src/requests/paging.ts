@@ -14,6 +14,10 @@ export async function readPage<T>(
   token: string | undefined,
   options: Pick<PageOptions<T>, "reverse" | "where"> = {},
 ): Promise<{ items: T[]; NextToken?: string }> {
-  const { items, next } = await reader.page(collection, index, { ...options, limit: PAGE_SIZE, after: positionFrom(index, token) });
+  const { items, next } = await reader.page(collection, index, {
+    ...options,
+    limit: PAGE_SIZE,
+    after: positionFrom(index, token),
+  });
   return { items, NextToken: encodePageToken(index, next) };
 }

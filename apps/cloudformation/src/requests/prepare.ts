@@ -21,7 +21,13 @@ const MOST_LOOKUP_ROUNDS = 8;
 type DeployInput = TemplateSource &
   Pick<
     CloudFormation.UpdateStackInput,
-    "UsePreviousTemplate" | "Parameters" | "Capabilities" | "Tags" | "NotificationARNs" | "RoleARN" | "RollbackConfiguration"
+    | "UsePreviousTemplate"
+    | "Parameters"
+    | "Capabilities"
+    | "Tags"
+    | "NotificationARNs"
+    | "RoleARN"
+    | "RollbackConfiguration"
   >;
 
 const REFUSED_MEMBERS = [
@@ -117,7 +123,8 @@ async function chooseParameters(
 function givenValue(parameter: CloudFormation.Parameter, previous: Deployment | undefined): string | undefined {
   const { ParameterKey, ParameterValue, UsePreviousValue } = parameter;
   if (!UsePreviousValue) return ParameterValue;
-  const refusal = (why: string) => invalid(`Invalid input for parameter key ${ParameterKey}. Cannot specify usePreviousValue as true ${why}`);
+  const refusal = (why: string) =>
+    invalid(`Invalid input for parameter key ${ParameterKey}. Cannot specify usePreviousValue as true ${why}`);
   if (ParameterValue) throw refusal("and non empty value for a parameter");
   const earlier = previous?.parameters.find(({ key }) => key === ParameterKey);
   if (!earlier) throw refusal("for a parameter key not in the previous template");
@@ -157,6 +164,8 @@ function checkAgainst({ template, deployment }: Plan, existing: Stack | undefine
     .filter(({ logicalId, type, retired }) => !retired && (own(template.Resources, logicalId)?.Type ?? type) !== type)
     .map(({ logicalId }) => logicalId);
   if (retyped.length > 0) {
-    throw invalid(`Update of resource type is not permitted. The new template modifies resource type of the following resources: [${retyped.join(", ")}]`);
+    throw invalid(
+      `Update of resource type is not permitted. The new template modifies resource type of the following resources: [${retyped.join(", ")}]`,
+    );
   }
 }

@@ -11,8 +11,14 @@ export interface StackCall {
   RetainExceptOnCreate?: boolean;
 }
 
-export function newOperation(input: StackCall, callId: string | undefined, nowMs: number, onFailure?: CloudFormation.OnFailure): Stack["operation"] {
-  if (onFailure && input.DisableRollback) throw invalid("You can specify either DisableRollback or OnFailure, but not both.");
+export function newOperation(
+  input: StackCall,
+  callId: string | undefined,
+  nowMs: number,
+  onFailure?: CloudFormation.OnFailure,
+): Stack["operation"] {
+  if (onFailure && input.DisableRollback)
+    throw invalid("You can specify either DisableRollback or OnFailure, but not both.");
   return {
     callId,
     clientToken: input.ClientRequestToken,
@@ -21,4 +27,3 @@ export function newOperation(input: StackCall, callId: string | undefined, nowMs
     deletesNewOnRollback: input.RetainExceptOnCreate,
   };
 }
-

@@ -8,7 +8,8 @@ export interface TemplateSource {
 }
 
 export async function bodyFrom(context: CallContext, { TemplateBody, TemplateURL }: TemplateSource): Promise<string> {
-  if (TemplateBody !== undefined && TemplateURL !== undefined) throw invalid("Specify exactly one of TemplateBody and TemplateURL.");
+  if (TemplateBody !== undefined && TemplateURL !== undefined)
+    throw invalid("Specify exactly one of TemplateBody and TemplateURL.");
   if (TemplateURL !== undefined) return fetchTemplate(context, TemplateURL);
   if (TemplateBody === undefined) throw invalid("Either Template URL or Template Body must be specified.");
   if (Buffer.byteLength(TemplateBody) > context.mostBodyBytes) {

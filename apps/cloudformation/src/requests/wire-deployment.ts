@@ -1,7 +1,13 @@
 import type { Deployment } from "../state/stack.ts";
 
 /** What a stack and a change set both report of their request. */
-export function wireDeployment({ parameters, tags, capabilities, notificationArns, rollbackConfiguration }: Deployment) {
+export function wireDeployment({
+  parameters,
+  tags,
+  capabilities,
+  notificationArns,
+  rollbackConfiguration,
+}: Deployment) {
   const shown = parameters.map(({ key, value, fromSsm, isHidden }) => ({
     ParameterKey: key,
     ParameterValue: isHidden ? "****" : value,

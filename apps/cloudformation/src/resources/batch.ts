@@ -42,7 +42,8 @@ function resourcesNeedReplacing(before: Fields, after: Fields): boolean {
 
 /** An update leaves alone what it does not name, so what the template dropped is sent empty. */
 function resourceChanges(before: Batch.ComputeResource, after: Batch.ComputeResource): Batch.ComputeResourceUpdate {
-  const emptyLike = (value: unknown) => (Array.isArray(value) ? [] : { string: "", number: 0 }[String(typeof value)] ?? {});
+  const emptyLike = (value: unknown) =>
+    Array.isArray(value) ? [] : ({ string: "", number: 0 }[String(typeof value)] ?? {});
   const { desiredvCpus: _, ...held } = before;
   const emptied = Object.entries(held).map(([member, value]) => [member, emptyLike(value)]);
   const changes = Object.entries({ ...Object.fromEntries(emptied), ...after });
@@ -76,8 +77,8 @@ const computeEnvironment = defineType(
       return found("ComputeEnvironmentArn", detail?.computeEnvironmentArn, detail);
     },
     create: ({ batch, spec: { input }, tags }) =>
-      // Templates often write these in lower case, which AWS takes.
-      batch("CreateComputeEnvironment", { ...input, type: upper(input.type), tags }),
+      // Templates often write the type in lower case, which AWS takes.
+      batch("CreateComputeEnvironment", { ...input, type: input.type.toUpperCase() as Batch.CEType, tags }),
     update({ batch, arn, spec: { input, UpdateToLatestImageVersion } }, before) {
       const [old, current] = [before.input.computeResources, input.computeResources];
       const changes = old && current ? resourceChanges(old, current) : {};
@@ -106,9 +107,6 @@ const computeEnvironment = defineType(
     },
   },
 );
-
-/** The enumerations that this is used for hold only upper case. */
-const upper = <Text extends string>(text: Text) => text.toUpperCase() as Text;
 
 const jobQueue = defineType((properties) => toInput(batchService, "CreateJobQueue", properties), {
   name: named("JobQueueName"),
@@ -142,7 +140,8 @@ const jobDefinition = defineType(
     attributes: ["JobDefinitionArn"],
     tagging,
     isReplacedBy: allBut("ResourceRetentionPolicy"),
-    keepsOldRevision: ({ ResourceRetentionPolicy: policy }) => isFields(policy) && isTrue(policy.SkipDeregisterOnUpdate),
+    keepsOldRevision: ({ ResourceRetentionPolicy: policy }) =>
+      isFields(policy) && isTrue(policy.SkipDeregisterOnUpdate),
     async search({ batch, name: jobDefinitionName, token }) {
       let nextToken: string | undefined;
       do {
@@ -212,7 +211,8 @@ const serviceEnvironment = defineType((properties) => toInput(batchService, "Cre
   tagging,
   isReplacedBy: anyOf("ServiceEnvironmentType"),
   async find({ batch, name }) {
-    const [detail] = (await batch("DescribeServiceEnvironments", { serviceEnvironments: [name] })).serviceEnvironments ?? [];
+    const [detail] =
+      (await batch("DescribeServiceEnvironments", { serviceEnvironments: [name] })).serviceEnvironments ?? [];
     return found("ServiceEnvironmentArn", detail?.serviceEnvironmentArn, detail);
   },
   create: ({ batch, spec, tags }) => batch("CreateServiceEnvironment", { ...spec, tags }),
@@ -231,7 +231,11 @@ const quotaShare = defineType((properties) => toInput(batchService, "CreateQuota
   isReplacedBy: anyOf("JobQueue"),
   async find({ batch, scope, spec, name }) {
     const quotaShareArn = formatArn("batch", scope, `job-queue/${lastArnSegment(spec.jobQueue)}/quota-share/${name}`);
-    return found("QuotaShareArn", quotaShareArn, await unless("ClientException", batch("DescribeQuotaShare", { quotaShareArn })));
+    return found(
+      "QuotaShareArn",
+      quotaShareArn,
+      await unless("ClientException", batch("DescribeQuotaShare", { quotaShareArn })),
+    );
   },
   create: ({ batch, spec, tags }) => batch("CreateQuotaShare", { ...spec, tags }),
   update: ({ batch, arn, spec: { quotaShareName: _, jobQueue: __, ...settings } }) =>

@@ -52,14 +52,11 @@ export function toShape<Shapes, Name extends keyof Shapes & string>(
   return value === undefined ? undefined : convert(model, shape, value, `#/${path}`);
 }
 
-/** A list of structures. */
-export function toShapes<Shapes, Name extends keyof Shapes & string>(
-  { model }: AwsService<unknown, Shapes>,
-  shape: Name,
-  value: Value | undefined,
-  path: string,
-): Shapes[Name][] {
-  return convert({ shapes: { ...model.shapes, "": { type: "list", member: shape } } }, "", value ?? [], `#/${path}`);
+/** A list that may be absent, with each item read by `read`. */
+export function readEach<T>(list: Value | undefined, path: string, read: (item: Value, path: string) => T): T[] {
+  if (list === undefined || list === PENDING) return [];
+  if (!Array.isArray(list)) throw resourceFault(`${path}: expected type: JSONArray`);
+  return list.map((item, i) => read(item, `${path}/${i}`));
 }
 
 /** Properties that no API shape matches, as `kinds` lists them. */
@@ -96,7 +93,9 @@ function convertValue(shapes: ServiceModel["shapes"], shapeName: string, value: 
     case "structure":
       if (!isFields(value)) throw wrongType("JSONObject");
       // A structure without members is how a model marks free JSON.
-      return Object.keys(shape.members).length === 0 && path !== "#" ? value : convertMembers(shapes, shape, value, path);
+      return Object.keys(shape.members).length === 0 && path !== "#"
+        ? value
+        : convertMembers(shapes, shape, value, path);
     case "list":
       if (!Array.isArray(value)) throw wrongType("JSONArray");
       return value.map((item, i) => convertValue(shapes, shape.member, item, `${path}/${i}`));
@@ -142,6 +141,7 @@ function convertMembers(
     converted.set(name, convertValue(shapes, shapeName, value, `${path}/${key}`));
   }
   const missing = required.find((name) => !converted.has(name));
-  if (missing) throw resourceFault(`${path}: required key [${missing.replace(/^./, (a) => a.toUpperCase())}] not found`);
+  if (missing)
+    throw resourceFault(`${path}: required key [${missing.replace(/^./, (a) => a.toUpperCase())}] not found`);
   return Object.fromEntries(converted);
 }

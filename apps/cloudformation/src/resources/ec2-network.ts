@@ -76,7 +76,8 @@ const internetGateway = defineType((properties) => toPlain({}, properties), {
     return detail && { id: subject.id, attributes: { InternetGatewayId: subject.id }, tags: tagsFrom(detail.Tags) };
   },
   create: async (subject) =>
-    (await subject.ec2("CreateInternetGateway", tagged(subject, "internet-gateway"))).InternetGateway?.InternetGatewayId,
+    (await subject.ec2("CreateInternetGateway", tagged(subject, "internet-gateway"))).InternetGateway
+      ?.InternetGatewayId,
   delete: ({ ec2, id }) => ec2("DeleteInternetGateway", { InternetGatewayId: id }),
 });
 
@@ -85,7 +86,8 @@ const isAttached = async (subject: Subject, spec: { InternetGatewayId: string; V
 
 const gatewayAttachment = defineType((properties) => toInput(ec2Service, "AttachInternetGateway", properties), {
   isReplacedBy: anyOf("VpcId"),
-  find: async (subject) => ((await isAttached(subject, subject.spec)) ? { id: `IGW|${subject.spec.VpcId}` } : undefined),
+  find: async (subject) =>
+    (await isAttached(subject, subject.spec)) ? { id: `IGW|${subject.spec.VpcId}` } : undefined,
   create: ({ ec2, spec }) => ec2("AttachInternetGateway", spec),
   async update(subject, before) {
     if (await isAttached(subject, subject.spec)) return;
@@ -102,13 +104,15 @@ const routeTable = defineType((properties) => toInput(ec2Service, "CreateRouteTa
   attributes: ["RouteTableId"],
   tagging,
   isReplacedBy: anyOf("VpcId"),
-  search: async (subject) => (await subject.ec2("DescribeRouteTables", ownedBy(subject))).RouteTables?.[0]?.RouteTableId,
+  search: async (subject) =>
+    (await subject.ec2("DescribeRouteTables", ownedBy(subject))).RouteTables?.[0]?.RouteTableId,
   async find(subject) {
     const detail = await routeTableOf(subject, subject.id);
     return detail && { id: subject.id, attributes: { RouteTableId: subject.id }, tags: tagsFrom(detail.Tags) };
   },
   create: async (subject) =>
-    (await subject.ec2("CreateRouteTable", { ...subject.spec, ...tagged(subject, "route-table") })).RouteTable?.RouteTableId,
+    (await subject.ec2("CreateRouteTable", { ...subject.spec, ...tagged(subject, "route-table") })).RouteTable
+      ?.RouteTableId,
   delete: ({ ec2, id }) => ec2("DeleteRouteTable", { RouteTableId: id }),
 });
 
@@ -122,7 +126,9 @@ const route = defineType((properties) => toInput(ec2Service, "CreateRoute", prop
   async find(subject) {
     const { RouteTableId } = subject.spec;
     const CidrBlock = destinationOf(subject.spec);
-    const exists = (await routeTableOf(subject, RouteTableId))?.Routes?.some((other) => destinationOf(other) === CidrBlock);
+    const exists = (await routeTableOf(subject, RouteTableId))?.Routes?.some(
+      (other) => destinationOf(other) === CidrBlock,
+    );
     return exists ? { id: `${RouteTableId}|${CidrBlock}`, attributes: { CidrBlock } } : undefined;
   },
   create: ({ ec2, spec }) => ec2("CreateRoute", spec),

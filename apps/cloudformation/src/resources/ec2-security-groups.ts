@@ -1,8 +1,8 @@
 import type { Ec2 } from "@slipway/aws-protocol";
 import { ec2Service } from "@slipway/aws-protocol/ec2";
-import { resourceFault, unless } from "../errors.ts";
-import { PENDING, type Value } from "../template/values.ts";
-import { takePlain, toInput, toPlain } from "./convert.ts";
+import { unless } from "../errors.ts";
+import type { Value } from "../template/values.ts";
+import { readEach, takePlain, toInput, toPlain } from "./convert.ts";
 import { ec2Tagging, ownedBy, tagged, where } from "./ec2-tags.ts";
 import { allBut, anyOf, defineType, type Subject } from "./resource-type.ts";
 import { tagsFrom } from "./tags.ts";
@@ -46,12 +46,8 @@ function readRule(direction: Direction, value: Value, path: string): Ec2.IpPermi
   };
 }
 
-function readRules(direction: Direction, value: Value = []): Ec2.IpPermission[] {
-  const path = `#/SecurityGroup${direction}`;
-  if (value === PENDING) return [];
-  if (!Array.isArray(value)) throw resourceFault(`${path}: expected type: JSONArray`);
-  return value.map((rule, i) => readRule(direction, rule, `${path}/${i}`));
-}
+const readRules = (direction: Direction, rules: Value | undefined) =>
+  readEach(rules, `#/SecurityGroup${direction}`, (rule, path) => readRule(direction, rule, path));
 
 /** Touches only the rules that differ. A rule that could not be added cannot be revoked, which is no fault. */
 async function setRules(
@@ -62,7 +58,12 @@ async function setRules(
 ): Promise<void> {
   const kept = new Set(after.map((rule) => JSON.stringify(rule)));
   for (const rule of before.filter((other) => !kept.has(JSON.stringify(other)))) {
-    const absent = ["InvalidPermission.NotFound", "InvalidPermission.Malformed", "InvalidParameterValue", "InvalidGroup.NotFound"];
+    const absent = [
+      "InvalidPermission.NotFound",
+      "InvalidPermission.Malformed",
+      "InvalidParameterValue",
+      "InvalidGroup.NotFound",
+    ];
     await unless(absent, ec2(`RevokeSecurityGroup${direction}`, { GroupId, IpPermissions: [rule] }));
   }
   for (const rule of after) {
@@ -82,13 +83,15 @@ const securityGroup = defineType(
     attributes: ["GroupId", "Id", "VpcId"],
     tagging: ec2Tagging,
     isReplacedBy: anyOf("GroupDescription", "VpcId"),
-    search: async (subject) => (await subject.ec2("DescribeSecurityGroups", ownedBy(subject))).SecurityGroups?.[0]?.GroupId,
+    search: async (subject) =>
+      (await subject.ec2("DescribeSecurityGroups", ownedBy(subject))).SecurityGroups?.[0]?.GroupId,
     async find({ ec2, id }) {
       const [detail] = (await ec2("DescribeSecurityGroups", where("group-id", id))).SecurityGroups ?? [];
       return detail && { id, attributes: { GroupId: id, Id: id, VpcId: detail.VpcId }, tags: tagsFrom(detail.Tags) };
     },
     create: async (subject) =>
-      (await subject.ec2("CreateSecurityGroup", { ...subject.spec.input, ...tagged(subject, "security-group") })).GroupId,
+      (await subject.ec2("CreateSecurityGroup", { ...subject.spec.input, ...tagged(subject, "security-group") }))
+        .GroupId,
     async configure(subject, before) {
       const { ingress, egress } = subject.spec;
       await setRules(subject, "Ingress", before?.ingress ?? [], ingress);
@@ -111,7 +114,8 @@ const ruleType = (direction: Direction) =>
       tagging: ec2Tagging,
       isReplacedBy: allBut("Description"),
       search: async (subject) =>
-        (await subject.ec2("DescribeSecurityGroupRules", ownedBy(subject))).SecurityGroupRules?.[0]?.SecurityGroupRuleId,
+        (await subject.ec2("DescribeSecurityGroupRules", ownedBy(subject))).SecurityGroupRules?.[0]
+          ?.SecurityGroupRuleId,
       async find({ ec2, id }) {
         const answer = await ec2("DescribeSecurityGroupRules", where("security-group-rule-id", id));
         const [detail] = answer.SecurityGroupRules ?? [];
@@ -137,7 +141,11 @@ const ruleType = (direction: Direction) =>
 async function dropImpliedEgress(group: Subject): Promise<void> {
   const { SecurityGroupRules = [] } = await group.ec2("DescribeSecurityGroupRules", where("group-id", group.id));
   const isImplied = (rule: Ec2.SecurityGroupRule) =>
-    rule.IsEgress && rule.IpProtocol === "-1" && rule.CidrIpv4 === "0.0.0.0/0" && !rule.Description && !rule.Tags?.length;
+    rule.IsEgress &&
+    rule.IpProtocol === "-1" &&
+    rule.CidrIpv4 === "0.0.0.0/0" &&
+    !rule.Description &&
+    !rule.Tags?.length;
   if (SecurityGroupRules.some(isImplied)) await setRules(group, "Egress", [ALL_TRAFFIC], []);
 }
 

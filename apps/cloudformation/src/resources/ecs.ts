@@ -61,7 +61,10 @@ const taskDefinition = defineType((properties) => toInput(ecsService, "RegisterT
     return undefined;
   },
   async find({ ecs, id }) {
-    const answer = await unless("ClientException", ecs("DescribeTaskDefinition", { taskDefinition: id, include: ["TAGS"] }));
+    const answer = await unless(
+      "ClientException",
+      ecs("DescribeTaskDefinition", { taskDefinition: id, include: ["TAGS"] }),
+    );
     if (answer?.taskDefinition?.status !== "ACTIVE") return undefined;
     return { id, attributes: { TaskDefinitionArn: id }, tags: tagsFrom(answer.tags) };
   },
@@ -100,7 +103,7 @@ const service = defineType(
     update({ ecs, name, spec: { input, force } }, before) {
       const { serviceName: _, launchType: __, role: ___, schedulingStrategy: ____, ...settings } = input;
       // A call leaves alone what it does not name, so lists and switches that the template dropped are sent empty.
-      const emptied = Object.entries(before.input).flatMap(([member, value]) => {
+      const emptied = Object.entries(before.input).flatMap(([member, value]): [string, unknown][] => {
         if (Array.isArray(value)) return [[member, []]];
         return typeof value === "boolean" ? [[member, false]] : [];
       });
@@ -153,7 +156,9 @@ const associations = defineType(
     isReplacedBy: anyOf("Cluster"),
     async find(subject) {
       const detail = await activeCluster(subject, subject.spec.cluster);
-      return detail && (subject.isClaimed || detail.capacityProviders?.length) ? { id: subject.spec.cluster } : undefined;
+      return detail && (subject.isClaimed || detail.capacityProviders?.length)
+        ? { id: subject.spec.cluster }
+        : undefined;
     },
     create: ({ ecs, spec }) => ecs("PutClusterCapacityProviders", spec),
     configure: ({ ecs, spec }) => ecs("PutClusterCapacityProviders", spec),

@@ -1,7 +1,7 @@
-import { lastArnSegment } from "@slipway/aws-protocol";
+import { type Events, lastArnSegment } from "@slipway/aws-protocol";
 import { eventsService } from "@slipway/aws-protocol/events";
 import { resourceFault, unless } from "../errors.ts";
-import { toInput, toShapes } from "./convert.ts";
+import { convert, readEach, toInput } from "./convert.ts";
 import { anyOf, defineType, dropped, type Subject } from "./resource-type.ts";
 import { tagsFrom, upperTags } from "./tags.ts";
 
@@ -14,7 +14,9 @@ const idsOf = (targets: { Id: string }[] = []) => targets.map(({ Id }) => Id);
 const rule = defineType(
   ({ Targets, ...properties }) => ({
     input: toInput(eventsService, "PutRule", properties),
-    targets: toShapes(eventsService, "Target", Targets, "Targets"),
+    targets: readEach(Targets, "#/Targets", (target, path) =>
+      convert<Events.Target>(eventsService.model, "Target", target, path),
+    ),
   }),
   {
     name: { property: "Name", mostLength: 64 },
@@ -27,7 +29,8 @@ const rule = defineType(
     isReplacedBy: anyOf("EventBusName"),
     async find({ events, name, spec }) {
       const { EventBusName } = spec.input;
-      const arn = (await unless("ResourceNotFoundException", events("DescribeRule", { Name: name, EventBusName })))?.Arn;
+      const arn = (await unless("ResourceNotFoundException", events("DescribeRule", { Name: name, EventBusName })))
+        ?.Arn;
       if (!arn) return undefined;
       const { Tags } = await events("ListTagsForResource", { ResourceARN: arn });
       const bus = lastArnSegment(EventBusName ?? "default");
@@ -41,7 +44,8 @@ const rule = defineType(
       const { EventBusName } = input;
       await removeTargets(subject, EventBusName, dropped(idsOf(before?.targets), idsOf(Targets)));
       if (Targets.length === 0) return;
-      const [failure] = (await subject.events("PutTargets", { Rule: subject.name, EventBusName, Targets })).FailedEntries ?? [];
+      const [failure] =
+        (await subject.events("PutTargets", { Rule: subject.name, EventBusName, Targets })).FailedEntries ?? [];
       if (failure) throw resourceFault(`Target ${failure.TargetId}: ${failure.ErrorMessage}`);
     },
     async delete(subject) {

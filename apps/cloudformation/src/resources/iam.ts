@@ -1,7 +1,8 @@
 import { formatArn, type Iam } from "@slipway/aws-protocol";
 import { iamService } from "@slipway/aws-protocol/iam";
 import { resourceFault, unless } from "../errors.ts";
-import { takePlain, toInput, toPlain, toShapes } from "./convert.ts";
+import type { Value } from "../template/values.ts";
+import { readEach, takePlain, toInput, toPlain } from "./convert.ts";
 import { anyOf, defineType, dropped, type Subject } from "./resource-type.ts";
 import { tagsFrom, upperTags } from "./tags.ts";
 
@@ -9,26 +10,19 @@ const MOST_POLICY_VERSIONS = 5;
 
 const ifThere = <T>(call: Promise<T>) => unless("NoSuchEntity", call);
 
-/** No operation that Slipway keeps has this shape. */
-const inlinePolicies = {
-  ...iamService,
-  model: {
-    ...iamService.model,
-    shapes: {
-      ...iamService.model.shapes,
-      PutRolePolicyRequest: {
-        type: "structure" as const,
-        members: { PolicyName: "policyNameType", PolicyDocument: "policyDocumentType" },
-        required: ["PolicyName", "PolicyDocument"],
-      },
-    },
-  },
-};
+/** An inline policy before it is given a role. */
+function readInline(fields: Value, path: string): InlinePolicy["policy"] {
+  const { PolicyName = "", PolicyDocument = "" } = toPlain({ PolicyName: "text", PolicyDocument: "text" }, fields, {
+    path,
+    required: ["PolicyName", "PolicyDocument"],
+  });
+  return { PolicyName, PolicyDocument };
+}
 
 const role = defineType(
   ({ Policies, ...properties }) => {
     const [{ ManagedPolicyArns = [] }, rest] = takePlain({ ManagedPolicyArns: "texts" }, properties);
-    const policies = toShapes(inlinePolicies, "PutRolePolicyRequest", Policies, "Policies");
+    const policies = readEach(Policies, "#/Policies", readInline);
     return { input: toInput(iamService, "CreateRole", rest), managed: ManagedPolicyArns, policies };
   },
   {
@@ -42,7 +36,9 @@ const role = defineType(
     isReplacedBy: anyOf("Path"),
     async find({ iam, name }) {
       const detail = (await ifThere(iam("GetRole", { RoleName: name })))?.Role;
-      return detail && { id: name, attributes: { Arn: detail.Arn, RoleId: detail.RoleId }, tags: tagsFrom(detail.Tags) };
+      return (
+        detail && { id: name, attributes: { Arn: detail.Arn, RoleId: detail.RoleId }, tags: tagsFrom(detail.Tags) }
+      );
     },
     create: ({ iam, spec, tags }) => iam("CreateRole", { ...spec.input, Tags: upperTags(tags) }),
     async update({ iam, name: RoleName, spec: { input } }, before) {
@@ -54,7 +50,7 @@ const role = defineType(
     },
     async configure(subject, before) {
       const { iam, name: RoleName, spec } = subject;
-      const namesOf = (policies: Iam.PutRolePolicyRequest[] = []) => policies.map(({ PolicyName }) => PolicyName);
+      const namesOf = (policies: InlinePolicy["policy"][] = []) => policies.map(({ PolicyName }) => PolicyName);
       const droppedNames = dropped(namesOf(before?.policies), namesOf(spec.policies));
       await stripRole(subject, dropped(before?.managed, spec.managed), droppedNames);
       for (const PolicyArn of spec.managed) await iam("AttachRolePolicy", { RoleName, PolicyArn });
@@ -110,7 +106,7 @@ const inlineCalls = {
 const policy = defineType(
   (properties): InlinePolicy => {
     const [{ Roles = [] }, rest] = takePlain({ Roles: "texts" }, properties);
-    return { roles: Roles, policy: toInput(inlinePolicies, "PutRolePolicy", rest) };
+    return { roles: Roles, policy: readInline(rest, "#") };
   },
   {
     ...inlineCalls,
@@ -138,7 +134,9 @@ const rolePolicy = defineType(
 
 async function deleteOldVersions({ iam, arn: PolicyArn }: Subject, leave: number): Promise<void> {
   const { Versions = [] } = await iam("ListPolicyVersions", { PolicyArn });
-  const numbers = Versions.filter((version) => !version.IsDefaultVersion).map(({ VersionId }) => Number(VersionId?.slice(1)));
+  const numbers = Versions.filter((version) => !version.IsDefaultVersion).map(({ VersionId }) =>
+    Number(VersionId?.slice(1)),
+  );
   for (const number of numbers.sort((a, b) => b - a).slice(leave)) {
     await iam("DeletePolicyVersion", { PolicyArn, VersionId: `v${number}` });
   }
@@ -193,11 +191,13 @@ async function setProfileRoles({ iam, name: InstanceProfileName }: Subject, role
   for (const RoleName of dropped(current, roles)) {
     await iam("RemoveRoleFromInstanceProfile", { InstanceProfileName, RoleName });
   }
-  for (const RoleName of dropped(roles, current)) await iam("AddRoleToInstanceProfile", { InstanceProfileName, RoleName });
+  for (const RoleName of dropped(roles, current))
+    await iam("AddRoleToInstanceProfile", { InstanceProfileName, RoleName });
 }
 
 const instanceProfile = defineType(
-  (properties) => toPlain({ InstanceProfileName: "text", Path: "text", Roles: "texts" }, properties, { required: ["Roles"] }),
+  (properties) =>
+    toPlain({ InstanceProfileName: "text", Path: "text", Roles: "texts" }, properties, { required: ["Roles"] }),
   {
     name: { property: "InstanceProfileName", mostLength: 128 },
     attributes: ["Arn"],

@@ -20,7 +20,10 @@ function readSecret({ GenerateSecretString, ...properties }: Fields) {
   if (GenerateSecretString !== undefined && properties.SecretString !== undefined) {
     throw resourceFault("Can only specify either SecretString or GenerateSecretString.");
   }
-  return { input: toInput(secretsManagerService, "CreateSecret", properties), recipe: readRecipe(GenerateSecretString) };
+  return {
+    input: toInput(secretsManagerService, "CreateSecret", properties),
+    recipe: readRecipe(GenerateSecretString),
+  };
 }
 
 async function secretText({ secrets, spec: { input, recipe } }: Subject<ReturnType<typeof readSecret>>) {
@@ -28,7 +31,10 @@ async function secretText({ secrets, spec: { input, recipe } }: Subject<ReturnTy
   const { RandomPassword } = await secrets("GetRandomPassword", recipe.password);
   if (recipe.GenerateStringKey === undefined) return RandomPassword;
   try {
-    return JSON.stringify({ ...JSON.parse(recipe.SecretStringTemplate ?? ""), [recipe.GenerateStringKey]: RandomPassword });
+    return JSON.stringify({
+      ...JSON.parse(recipe.SecretStringTemplate ?? ""),
+      [recipe.GenerateStringKey]: RandomPassword,
+    });
   } catch {
     throw resourceFault("Failed to parse SecretStringTemplate as JSON.");
   }

@@ -24,7 +24,11 @@ const parameter = defineType(
       const detail = (await unless("ParameterNotFound", ssm("GetParameter", { Name: name })))?.Parameter;
       if (!detail) return undefined;
       const { TagList } = await ssm("ListTagsForResource", byName(name));
-      return { id: name, attributes: { Arn: detail.ARN, Type: detail.Type, Value: detail.Value }, tags: tagsFrom(TagList) };
+      return {
+        id: name,
+        attributes: { Arn: detail.ARN, Type: detail.Type, Value: detail.Value },
+        tags: tagsFrom(TagList),
+      };
     },
     create: ({ ssm, spec, tags }) => ssm("PutParameter", { ...spec, Tags: upperTags(tags) }),
     async update({ ssm, spec }, before) {

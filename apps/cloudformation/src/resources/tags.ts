@@ -1,5 +1,5 @@
-import { iamService } from "@slipway/aws-protocol/iam";
 import { logsService } from "@slipway/aws-protocol";
+import { iamService } from "@slipway/aws-protocol/iam";
 import { resourceFault } from "../errors.ts";
 import { PENDING, type Value } from "../template/values.ts";
 import { convert } from "./convert.ts";

@@ -83,7 +83,8 @@ class DocumentReader {
     this.deepest = depth;
     this.grow(SIZE_OF_A_VALUE + (isScalar(node) ? String(node.value).length : 0), offset);
     const value = withTag(node.tag, this.untagged(node, depth, offset));
-    if (node.anchor) this.anchors.set(node.anchor, { value, size: this.size - sizeBefore, depth: this.deepest - depth });
+    if (node.anchor)
+      this.anchors.set(node.anchor, { value, size: this.size - sizeBefore, depth: this.deepest - depth });
     this.deepest = Math.max(this.deepest, deepestBefore);
     return value;
   }

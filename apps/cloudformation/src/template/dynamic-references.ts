@@ -6,7 +6,9 @@ const REFERENCE = /\{\{resolve:[^{}]+\}\}/g;
 
 export const hasReference = (value: Value) => typeof value === "string" && value.includes("{{resolve:");
 
-export const referencesIn = (value: Value) => [...new Set(textsIn(value).flatMap((text) => text.match(REFERENCE) ?? []))];
+export const referencesIn = (value: Value) => [
+  ...new Set(textsIn(value).flatMap((text) => text.match(REFERENCE) ?? [])),
+];
 
 /** Its value is no secret, so it is looked up once for each deployment, and stored. */
 export const isPlainReference = (reference: string) => reference.startsWith("{{resolve:ssm:");
@@ -29,7 +31,9 @@ export async function parameterValue({ ssm }: Apis, name: string, isSecure = fal
   const { Type, Value } = answer?.Parameter ?? {};
   if (Value === undefined) throw invalid(`Unable to fetch parameters [${name}] from parameter store for this account.`);
   if ((Type === "SecureString") !== isSecure) {
-    throw invalid(`The parameter ${name} is a ${Type}. Read a SecureString, and nothing else, with resolve:ssm-secure.`);
+    throw invalid(
+      `The parameter ${name} is a ${Type}. Read a SecureString, and nothing else, with resolve:ssm-secure.`,
+    );
   }
   return Value;
 }
@@ -43,7 +47,8 @@ async function secretValue({ secrets }: Apis, parts: string[]): Promise<string> 
   const request = { SecretId, VersionStage: stage || undefined, VersionId: version || undefined };
   const { SecretString } = await secrets("GetSecretValue", request);
   const value = key ? memberOfJson(SecretString ?? "", key) : SecretString;
-  if (!isScalar(value)) throw invalid(`Could not find ${key ? `the JSON key ${key}` : "text"} in the secret ${SecretId}.`);
+  if (!isScalar(value))
+    throw invalid(`Could not find ${key ? `the JSON key ${key}` : "text"} in the secret ${SecretId}.`);
   return String(value);
 }
 

@@ -70,7 +70,10 @@ export class Evaluator {
     const value = this.evaluate(definition, ["Conditions", name]);
     open.pop();
     if (typeof value !== "boolean" && value !== PENDING) {
-      throw fault(["Conditions", name], "Conditions can only be boolean operations on parameters and other conditions.");
+      throw fault(
+        ["Conditions", name],
+        "Conditions can only be boolean operations on parameters and other conditions.",
+      );
     }
     const result = this.bindings.ignoresConditions ? PENDING : value;
     this.conditions.set(name, result);

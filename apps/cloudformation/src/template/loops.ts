@@ -47,7 +47,12 @@ export function expandLoops({ root, fault }: TemplateDocument, listOf: (name: st
   function repeat(loop: Value, items: Map<string, string>, path: Path): [string, Value][] {
     const [identifier, source, body] = Array.isArray(loop) ? loop : [];
     const collection = isFields(source) ? listOf(String(source.Ref)) : source && expand(source, items, [...path, 1]);
-    if (typeof identifier !== "string" || !Array.isArray(collection) || !collection.every(isScalar) || !isFields(body)) {
+    if (
+      typeof identifier !== "string" ||
+      !Array.isArray(collection) ||
+      !collection.every(isScalar) ||
+      !isFields(body)
+    ) {
       throw fault(path, "Fn::ForEach needs a name, a list of texts or a Ref to a list parameter, and a map.");
     }
     return collection.flatMap((item) => {

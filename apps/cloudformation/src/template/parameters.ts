@@ -43,7 +43,8 @@ export function typedValue({ Type }: Declaration, text: string): string | string
 }
 
 export function checkParameter(name: string, declaration: Declaration, text: string): void {
-  if (Buffer.byteLength(text) > MOST_VALUE_BYTES) throw invalid(`Parameter '${name}' is over ${MOST_VALUE_BYTES} bytes`);
+  if (Buffer.byteLength(text) > MOST_VALUE_BYTES)
+    throw invalid(`Parameter '${name}' is over ${MOST_VALUE_BYTES} bytes`);
   const items = isFromSsm(declaration) ? [text] : [typedValue(declaration, text)].flat();
   const broken = brokenRule(declaration, items);
   if (!broken) return;
