@@ -79,17 +79,17 @@ export class Draft {
 
   addEvent(subject: Pick<Resource, "logicalId" | "id" | "type">, status: string, reason: string | undefined): void {
     const { stack, tx } = this;
-    const number = ++stack.eventCount;
+    const atMs = Math.max(stack.eventAtMs + 1, Math.floor(tx.nowMs));
+stack.eventAtMs = atMs;
     tx.put(stackEvents, {
-      number,
-      event: {
+      atMs, event: {
         StackId: stack.id,
         StackName: stack.name,
-        EventId: `${lastArnSegment(stack.id)}-${number}`,
+        EventId: `${lastArnSegment(stack.id)}-${atMs}`,
         LogicalResourceId: subject.logicalId,
         PhysicalResourceId: subject.id ?? "",
         ResourceType: subject.type,
-        Timestamp: tx.nowMs / 1000,
+        Timestamp: atMs / 1000,
         // AWS reports a stack's own statuses here too, though its model lists only some of them.
         ResourceStatus: status as CloudFormation.ResourceStatus,
         ResourceStatusReason: this.shown(reason),

@@ -173,10 +173,11 @@ export class Step {
   }
 
   private subjectFor({ properties, stackTags }: Settings, secrets = new Map<string, string>()): Subject {
-    const { name, id = "", token, isClaimed = false } = this.resource;
+    const { name, id = "", token, isClaimed = false, work } = this.resource;
     const { spec, tags: own } = readResource(this.type, fillReferences(properties, secrets), name);
     const tags = { ...Object.fromEntries(stackTags), ...own, [OWNER_TAG]: token };
-    return { ...this.options.apis, scope: this.options.scope, spec, name, id, arn: id, tags, token, isClaimed };
+    const { apis, scope } = this.options;
+return { ...apis, scope, beganAtMs: work?.beganAtMs ?? 0, spec, name, id, arn: id, tags, token, isClaimed };
   }
 }
 

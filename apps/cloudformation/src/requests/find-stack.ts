@@ -57,7 +57,7 @@ export async function newStack(
     resources: [],
     outputs: [],
     operation: { beganAtMs: tx.nowMs, onFailure: "ROLLBACK" },
-    eventCount: 0,
+    eventAtMs: 0,
   };
   const draft = new Draft(tx, stack, { isNew: true });
   if ((await tx.guardedSize(stackIndexes.named(draft.scope, stack.name))) > 0) throw stackExists(stack.name);

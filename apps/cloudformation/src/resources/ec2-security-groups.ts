@@ -89,9 +89,12 @@ const securityGroup = defineType(
       const [detail] = (await ec2("DescribeSecurityGroups", where("group-id", id))).SecurityGroups ?? [];
       return detail && { id, attributes: { GroupId: id, Id: id, VpcId: detail.VpcId }, tags: tagsFrom(detail.Tags) };
     },
-    create: async (subject) =>
-      (await subject.ec2("CreateSecurityGroup", { ...subject.spec.input, ...tagged(subject, "security-group") }))
-        .GroupId,
+    async create(subject) {
+      const input = { ...subject.spec.input, ...tagged(subject, "security-group") };
+      // A template that imports a VPC names one that is not here, so its groups go in the default VPC.
+      const made = await unless("InvalidVpcID.NotFound", subject.ec2("CreateSecurityGroup", input));
+      return (made ?? (await subject.ec2("CreateSecurityGroup", { ...input, VpcId: undefined }))).GroupId;
+    },
     async configure(subject, before) {
       const { ingress, egress } = subject.spec;
       await setRules(subject, "Ingress", before?.ingress ?? [], ingress);

@@ -1,4 +1,4 @@
-import { ecsService, lastArnSegment } from "@slipway/aws-protocol";
+import { ecsService } from "@slipway/aws-protocol";
 import { resourceFault, unless } from "../errors.ts";
 import { toInput, toPlain } from "./convert.ts";
 import { allBut, anyOf, defineType, type Subject, type Tagging } from "./resource-type.ts";
@@ -119,11 +119,13 @@ const service = defineType(
       if (detail?.status !== "ACTIVE") throw resourceFault("The service was deleted before it became stable.");
       const { deployments = [], runningCount, desiredCount } = detail;
       const primary = deployments.find(({ status }) => status === "PRIMARY");
-      const wanted = lastArnSegment(subject.spec.input.taskDefinition ?? "");
-      const isRolledBack =
-        /circuit breaker/i.test(primary?.rolloutStateReason ?? "") ||
-        (wanted.includes(":") && lastArnSegment(primary?.taskDefinition ?? "") !== wanted);
-      if (primary?.rolloutState === "FAILED" || isRolledBack) {
+      // After ECS has rolled a deployment back, the service looks as healthy as ever.
+      const { serviceDeployments: [latest] = [] } = await subject.ecs("ListServiceDeployments", {
+        cluster: subject.spec.input.cluster,
+        service: subject.name,
+        createdAt: { after: subject.beganAtMs / 1000 },
+      });
+      if (primary?.rolloutState === "FAILED" || latest?.status?.startsWith("ROLLBACK_")) {
         throw resourceFault("Error occurred during operation 'ECS Deployment Circuit Breaker was triggered'.");
       }
       return deployments.length <= 1 && runningCount === desiredCount && primary?.rolloutState !== "IN_PROGRESS";

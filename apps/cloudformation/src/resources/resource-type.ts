@@ -15,6 +15,8 @@ export interface Subject<Spec = unknown> extends Apis {
   arn: string;
   /** The stack's, its own and the owner's tag. */
   tags: Tags;
+  /** When the work on it began, by the store's clock. */
+  beganAtMs: number;
   /** The value of the owner's tag. */
   token: string;
   /** For a type without tags: it was seen to be absent, so what is there now is the stack's. */

@@ -19,9 +19,9 @@ export const recordIndexes = {
 export const stackEvents = defineCollection({
   name: "stack-event",
   // The model's list of statuses lacks some that events carry, so its schema would refuse them.
-  schema: z.object({ number: z.number(), event: z.custom<CloudFormation.StackEvent>(isFields) }),
+  schema: z.object({ atMs: z.number(), event: z.custom<CloudFormation.StackEvent>(isFields) }),
   idOf: ({ event }) => event.EventId,
-  indexes: ({ number, event }) => [{ index: recordIndexes.events(event.StackId), order: sortableNumber(number) }],
+  indexes: ({ atMs, event }) => [{ index: recordIndexes.events(event.StackId), order: sortableNumber(atMs) }],
 });
 
 export const templates = defineCollection({

@@ -109,7 +109,8 @@ const stackSchema = z.object({
     /** What went wrong first. */
     failure: z.string().optional(),
   }),
-  eventCount: z.number(),
+  /** Of the newest event. Clients sort events by time, so no two share one. */
+  eventAtMs: z.number(),
 });
 
 export type Deployment = z.infer<typeof deploymentSchema>;

@@ -1,0 +1,68 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { EC2 } from "@aws-sdk/client-ec2";
+import { describe, expect, it } from "vitest";
+import { connect } from "../neighbours/connect.ts";
+import { launch, ROOT, SLIPWAY } from "../support/process.ts";
+import { TestSlipway } from "../support/slipway.ts";
+import { doomed, logGroup, TestStack } from "./stacks.ts";
+
+describe.concurrent("--init", () => {
+  it("applies a template before the start, again without harm, and fails the start for a bad one", async () => {
+    await using slipway = new TestSlipway();
+    const path = join(slipway.folder, "init.yaml");
+    const failedStart = async (text) => {
+      writeFileSync(path, text);
+      const { code, stderr } = await launch([...SLIPWAY, "start", "--init", path], { env: slipway.env }).exited;
+      expect(code).toBe(1);
+      return stderr.split("\n").filter((line) => line.startsWith("error:"));
+    };
+    expect(await failedStart(JSON.stringify({ Resources: { Bad: doomed() } }))).toEqual([
+      expect.stringMatching(/^error: Cannot apply .*init\.yaml: Bad: Invalid retention value/),
+    ]);
+
+    const template = readFileSync(`${ROOT}examples/queue.yaml`, "utf8");
+    for (const text of [template, `\uFEFF${template.replaceAll("\n", "\r\n")}`]) {
+      writeFileSync(path, text);
+      await slipway.start(["--init", path]);
+      expect((await slipway.batch.describeJobQueues({})).jobQueues).toMatchObject([{ jobQueueName: "work" }]);
+      expect((await slipway.batch.describeJobDefinitions({})).jobDefinitions).toMatchObject([{ revision: 1 }]);
+      await slipway.stop();
+    }
+    expect(await failedStart(template.replace("!Ref Queue", "!Ref Queu"))).toEqual([
+      expect.stringMatching(/Unresolved resource dependencies \[Queu\].*line 45, column 5\)$/),
+    ]);
+  });
+});
+
+describe.concurrent("a restart", () => {
+  it("resumes a stack without making anything twice, and skips unsupported types when asked", async () => {
+    await using slipway = await new TestSlipway({ SLIPWAY_SKIP_UNSUPPORTED_RESOURCES: "true" }).start();
+    const count = 40;
+    const kinds = {
+      Task: { Type: "AWS::ECS::TaskDefinition", Properties: { Family: "one", ContainerDefinitions: [{ Name: "a", Image: "a", Memory: 8 }] } },
+      Job: { Type: "AWS::Batch::JobDefinition", Properties: { JobDefinitionName: "one", Type: "container", ContainerProperties: { Image: "a", Vcpus: 1, Memory: 8 } } },
+      Vpc: { Type: "AWS::EC2::VPC", Properties: { CidrBlock: "10.0.0.0/16" } },
+    };
+    const Resources = { Bucket: { Type: "AWS::S3::Bucket" }, Group: logGroup({ KmsKeyId: { "Fn::GetAtt": "Bucket.Arn" } }) };
+    for (const [kind, resource] of Object.entries(kinds)) {
+      for (let i = 0; i < count; i++) Resources[kind + i] = { ...resource, DependsOn: i > 0 ? [kind + (i - 1)] : [] };
+    }
+    const stack = new TestStack(slipway);
+    await stack.beginCreate({ Resources });
+    const tasks = async () => (await slipway.ecs.listTaskDefinitions({})).taskDefinitionArns.length;
+    for (let kill = 0; kill < 2; kill++) {
+      // Only ECS is asked, so it is the start that resumes the stack.
+      const goal = Math.min((await tasks()) + 1, count);
+      await expect.poll(tasks, { interval: 1 }).toBeGreaterThanOrEqual(goal);
+      await slipway.stop("SIGKILL");
+      await slipway.start();
+    }
+    await expect.poll(tasks).toBeGreaterThanOrEqual(count);
+    expect(await stack.settled()).toBe("CREATE_COMPLETE");
+    expect(await tasks()).toBe(count);
+    expect((await slipway.batch.describeJobDefinitions({})).jobDefinitions).toHaveLength(count);
+    expect((await connect(EC2, slipway).describeVpcs({})).Vpcs.filter(({ IsDefault }) => !IsDefault)).toHaveLength(count);
+    expect(await stack.events()).toContain("Bucket CREATE_COMPLETE Skipped: Slipway does not support AWS::S3::Bucket, and made nothing.");
+  });
+});
