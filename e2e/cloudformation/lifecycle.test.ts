@@ -1,8 +1,12 @@
-import { waitUntilChangeSetCreateComplete, waitUntilStackCreateComplete, waitUntilStackDeleteComplete } from "@aws-sdk/client-cloudformation";
+import {
+  waitUntilChangeSetCreateComplete,
+  waitUntilStackCreateComplete,
+  waitUntilStackDeleteComplete,
+} from "@aws-sdk/client-cloudformation";
 import { describe, expect, it } from "vitest";
 import { refusal, uniqueName } from "../support/clients.ts";
 import { useSlipway } from "../support/slipway.ts";
-import { doomed, groupsOf, logGroup, TestStack } from "./stacks.ts";
+import { doomed, groupsOf, logGroup, TestStack, until } from "./stacks.ts";
 
 const slipway = useSlipway();
 const namesUnder = async (prefix) => (await groupsOf(slipway, prefix)).map(({ logGroupName }) => logGroupName);
@@ -11,7 +15,10 @@ const messageOf = async (call) => (await refusal(call)).message;
 /** It never becomes stable, since its program is missing and it has no circuit breaker. */
 const stuckService = {
   Cluster: { Type: "AWS::ECS::Cluster" },
-  Task: { Type: "AWS::ECS::TaskDefinition", Properties: { ContainerDefinitions: [{ Name: "a", Image: "busybox", Memory: 64, Command: ["no-such-program"] }] } },
+  Task: {
+    Type: "AWS::ECS::TaskDefinition",
+    Properties: { ContainerDefinitions: [{ Name: "a", Image: "busybox", Memory: 64, Command: ["no-such-program"] }] },
+  },
   Service: { Type: "AWS::ECS::Service", Properties: { Cluster: { Ref: "Cluster" }, TaskDefinition: { Ref: "Task" } } },
 };
 
@@ -29,7 +36,9 @@ describe.concurrent("a create", () => {
       ...["Stream", "Group"].flatMap((name) => [`${name} DELETE_IN_PROGRESS`, `${name} DELETE_COMPLETE`]),
       "order DELETE_COMPLETE",
     ]);
-    expect(await messageOf(stack.api.describeStacks({ StackName: "order" }))).toBe("Stack with id order does not exist");
+    expect(await messageOf(stack.api.describeStacks({ StackName: "order" }))).toBe(
+      "Stack with id order does not exist",
+    );
   });
 
   it("rolls back all but what is retained", async () => {
@@ -42,24 +51,39 @@ describe.concurrent("a create", () => {
     };
     expect(await stack.create({ Resources })).toMatch(/^ROLLBACK_COMPLETE: Bad: Invalid retention value/);
     expect(await namesUnder("undone-")).toEqual(["undone-kept"]);
-    expect(await messageOf(stack.update({ Resources }))).toMatch(/is in ROLLBACK_COMPLETE state and can not be updated/);
+    expect(await messageOf(stack.update({ Resources }))).toMatch(
+      /is in ROLLBACK_COMPLETE state and can not be updated/,
+    );
   });
 
   it("with rollback turned off keeps what it made, and an update finishes it", async () => {
     const stack = new TestStack(slipway, { name: "mended" });
-    expect(await stack.create({ Resources: { Good: logGroup(), Bad: doomed() } }, { DisableRollback: true })).toMatch(/^CREATE_FAILED/);
+    expect(await stack.create({ Resources: { Good: logGroup(), Bad: doomed() } }, { DisableRollback: true })).toMatch(
+      /^CREATE_FAILED/,
+    );
     const ids = await stack.ids();
-    expect(await stack.update({ Resources: { Good: logGroup(), Bad: logGroup({ RetentionInDays: 3 }) } })).toBe("UPDATE_COMPLETE");
-    expect(await groupsOf(slipway, "mended-")).toMatchObject([{ logGroupName: ids.Bad, retentionInDays: 3 }, { logGroupName: ids.Good }]);
+    expect(await stack.update({ Resources: { Good: logGroup(), Bad: logGroup({ RetentionInDays: 3 }) } })).toBe(
+      "UPDATE_COMPLETE",
+    );
+    expect(await groupsOf(slipway, "mended-")).toMatchObject([
+      { logGroupName: ids.Bad, retentionInDays: 3 },
+      { logGroupName: ids.Good },
+    ]);
   });
 
   it.each([
-    ["an unsupported type", { Type: "AWS::S3::Bucket" }, /Odd: Slipway does not support the resource type AWS::S3::Bucket/],
+    [
+      "an unsupported type",
+      { Type: "AWS::S3::Bucket" },
+      /Odd: Slipway does not support the resource type AWS::S3::Bucket/,
+    ],
     ["an unknown property", logGroup({ Retention: 1 }), /extraneous key \[Retention\] .*line 1, column \d+/],
     ["a value of the wrong type", logGroup({ RetentionInDays: "week" }), /#\/RetentionInDays: expected type: Integer/],
   ])("fails for %s before anything is made", async (_, Odd, reason) => {
     const stack = new TestStack(slipway);
-    expect(await stack.create({ Resources: { First: logGroup(), Odd: { ...Odd, DependsOn: "First" } } })).toMatch(reason);
+    expect(await stack.create({ Resources: { First: logGroup(), Odd: { ...Odd, DependsOn: "First" } } })).toMatch(
+      reason,
+    );
     expect(await stack.ids()).toEqual({});
     expect((await stack.events())[1]).toMatch(/^Odd CREATE_FAILED/);
   });
@@ -73,14 +97,19 @@ describe.concurrent("a create", () => {
       { Type: "AWS::ECS::Cluster", Properties: { ClusterName: name } },
       { Type: "AWS::Logs::LogStream", Properties: { LogGroupName: name, LogStreamName: name } },
     ]) {
-      expect(await new TestStack(slipway).create({ Resources: { Taken } })).toMatch(/^ROLLBACK_COMPLETE: .*already exists/);
+      expect(await new TestStack(slipway).create({ Resources: { Taken } })).toMatch(
+        /^ROLLBACK_COMPLETE: .*already exists/,
+      );
     }
     expect((await slipway.ecs.describeClusters({ clusters: [name] })).clusters).toMatchObject([{ status: "ACTIVE" }]);
     expect((await slipway.logs.describeLogStreams({ logGroupName: name })).logStreams).toHaveLength(1);
   });
 
   it("rolls back a resource whose name the service refuses", async () => {
-    const Resources = { Group: logGroup({ LogGroupName: "a b" }), Role: { Type: "AWS::IAM::Role", Properties: { RoleName: "a b", AssumeRolePolicyDocument: {} } } };
+    const Resources = {
+      Group: logGroup({ LogGroupName: "a b" }),
+      Role: { Type: "AWS::IAM::Role", Properties: { RoleName: "a b", AssumeRolePolicyDocument: {} } },
+    };
     expect(await new TestStack(slipway).create({ Resources })).toMatch(/^ROLLBACK_COMPLETE/);
   });
 
@@ -89,7 +118,9 @@ describe.concurrent("a create", () => {
     const request = stack.request({ Resources: { Group: logGroup() } }, { ClientRequestToken: "once" });
     const { StackId } = await stack.api.createStack(request);
     expect((await stack.api.createStack(request)).StackId).toBe(StackId);
-    expect((await refusal(stack.api.createStack({ ...request, ClientRequestToken: "twice" }))).name).toBe("AlreadyExistsException");
+    expect((await refusal(stack.api.createStack({ ...request, ClientRequestToken: "twice" }))).name).toBe(
+      "AlreadyExistsException",
+    );
     const elsewhere = new TestStack(slipway, { region: "eu-west-1" });
     expect(await messageOf(elsewhere.api.describeStacks({ StackName: StackId }))).toMatch(/does not exist$/);
   });
@@ -98,7 +129,10 @@ describe.concurrent("a create", () => {
     const stack = new TestStack(slipway);
     const role = { Resources: { Role: { Type: "AWS::IAM::Role" } } };
     expect(await messageOf(stack.create(role, { Capabilities: [] }))).toBe("Requires capabilities : [CAPABILITY_IAM]");
-    const template = { Parameters: { Key: { Type: "String", NoEcho: true } }, Resources: { Group: logGroup({ LogGroupClass: { Ref: "Key" } }) } };
+    const template = {
+      Parameters: { Key: { Type: "String", NoEcho: true } },
+      Resources: { Group: logGroup({ LogGroupClass: { Ref: "Key" } }) },
+    };
     await stack.create(template, { parameters: { Key: "hunter2" } });
     expect((await stack.describe()).Parameters).toEqual([{ ParameterKey: "Key", ParameterValue: "****" }]);
     expect((await stack.events()).join()).toContain("'****'");
@@ -122,36 +156,57 @@ describe.concurrent("an update", () => {
   it("that fails restores changed, replaced and removed resources, and outputs", async () => {
     const stack = new TestStack(slipway);
     const template = (days, others) => ({
-      Resources: { Changed: logGroup({ LogGroupName: "back-a", RetentionInDays: days }), Replaced: logGroup({ LogGroupName: `back-b${days}` }), ...others },
+      Resources: {
+        Changed: logGroup({ LogGroupName: "back-a", RetentionInDays: days }),
+        Replaced: logGroup({ LogGroupName: `back-b${days}` }),
+        ...others,
+      },
       Outputs: { Name: { Value: { Ref: "Replaced" } } },
     });
     const first = template(1, { Removed: logGroup({ LogGroupName: "back-c" }) });
     await stack.create(first);
     const [ids, groups] = [await stack.ids(), await groupsOf(slipway, "back-")];
-    expect(await stack.update(template(3, { Bad: doomed({ DependsOn: ["Changed", "Replaced"] }) }))).toMatch(/^UPDATE_ROLLBACK_COMPLETE: Bad/);
-    expect([await stack.ids(), await groupsOf(slipway, "back-"), await stack.outputs()]).toEqual([ids, groups, { Name: "back-b1" }]);
+    expect(await stack.update(template(3, { Bad: doomed({ DependsOn: ["Changed", "Replaced"] }) }))).toMatch(
+      /^UPDATE_ROLLBACK_COMPLETE: Bad/,
+    );
+    expect([await stack.ids(), await groupsOf(slipway, "back-"), await stack.outputs()]).toEqual([
+      ids,
+      groups,
+      { Name: "back-b1" },
+    ]);
     expect(JSON.parse((await stack.api.getTemplate({ StackName: stack.name })).TemplateBody)).toEqual(first);
   });
 
   it("cannot replace a resource that keeps its custom name", async () => {
     const stack = new TestStack(slipway);
     const template = (ResourceType) => ({
-      Resources: { Pool: { Type: "AWS::Batch::ConsumableResource", Properties: { ConsumableResourceName: "pool", ResourceType, TotalQuantity: 1 } } },
+      Resources: {
+        Pool: {
+          Type: "AWS::Batch::ConsumableResource",
+          Properties: { ConsumableResourceName: "pool", ResourceType, TotalQuantity: 1 },
+        },
+      },
     });
     await stack.create(template("REPLENISHABLE"));
-    expect(await stack.update(template("NON_REPLENISHABLE"))).toMatch(/^UPDATE_ROLLBACK_COMPLETE: .*custom-named resource requires replacing/);
-    expect(await slipway.batch.describeConsumableResource({ consumableResource: "pool" })).toMatchObject({ resourceType: "REPLENISHABLE" });
+    expect(await stack.update(template("NON_REPLENISHABLE"))).toMatch(
+      /^UPDATE_ROLLBACK_COMPLETE: .*custom-named resource requires replacing/,
+    );
+    expect(await slipway.batch.describeConsumableResource({ consumableResource: "pool" })).toMatchObject({
+      resourceType: "REPLENISHABLE",
+    });
   });
 
   it("can be cancelled while it waits", async () => {
     const stack = new TestStack(slipway);
     await stack.create({ Resources: { Group: logGroup() } });
     await stack.api.updateStack(stack.request({ Resources: { Group: logGroup(), ...stuckService } }));
-    await expect.poll(async () => (await stack.ids()).Service).toBeDefined();
+    await until(async () => (await stack.ids()).Service);
     const { Cluster } = await stack.ids();
     await stack.api.cancelUpdateStack({ StackName: stack.name });
     expect(await stack.settled()).toMatch(/^UPDATE_ROLLBACK_COMPLETE/);
-    expect((await slipway.ecs.describeClusters({ clusters: [Cluster] })).clusters).toMatchObject([{ status: "INACTIVE" }]);
+    expect((await slipway.ecs.describeClusters({ clusters: [Cluster] })).clusters).toMatchObject([
+      { status: "INACTIVE" },
+    ]);
   });
 
   it("whose rollback fails can go on without the resource", async () => {
@@ -174,16 +229,19 @@ describe.concurrent("a delete", () => {
     await stack.create({ Resources: { Group: logGroup({ LogGroupName: "by-hand" }) } });
     await slipway.logs.deleteLogGroup({ logGroupName: "by-hand" });
     await slipway.logs.createLogGroup({ logGroupName: "by-hand" });
-    expect(await stack.update({ Resources: { Group: logGroup({ LogGroupName: "by-hand", RetentionInDays: 1 }) } })).toMatch(
-      /^UPDATE_ROLLBACK_COMPLETE: .*did not make it/,
-    );
+    expect(
+      await stack.update({ Resources: { Group: logGroup({ LogGroupName: "by-hand", RetentionInDays: 1 }) } }),
+    ).toMatch(/^UPDATE_ROLLBACK_COMPLETE: .*did not make it/);
     expect(await stack.delete()).toBe("DELETE_COMPLETE");
     expect(await namesUnder("by-hand")).toEqual(["by-hand"]);
   });
 
   it("respects termination protection, and can be repeated without what failed", async () => {
     const stack = new TestStack(slipway);
-    await stack.create({ Resources: { Group: logGroup({ DeletionProtectionEnabled: true }) } }, { EnableTerminationProtection: true });
+    await stack.create(
+      { Resources: { Group: logGroup({ DeletionProtectionEnabled: true }) } },
+      { EnableTerminationProtection: true },
+    );
     expect(await messageOf(stack.delete())).toMatch(/TerminationProtection is enabled$/);
     await stack.api.updateTerminationProtection({ StackName: stack.name, EnableTerminationProtection: false });
     expect(await stack.delete()).toBe("DELETE_FAILED: The following resource(s) failed to delete: [Group].");
@@ -194,12 +252,17 @@ describe.concurrent("a delete", () => {
     const stack = new TestStack(slipway);
     await stack.beginCreate({ Resources: stuckService });
     expect(await stack.delete()).toBe("DELETE_COMPLETE");
-    expect((await slipway.ecs.listClusters({})).clusterArns.filter((arn) => arn.includes(`/${stack.name}-`))).toEqual([]);
+    expect((await slipway.ecs.listClusters({})).clusterArns.filter((arn) => arn.includes(`/${stack.name}-`))).toEqual(
+      [],
+    );
   });
 });
 
 describe.concurrent("exports", () => {
-  const exporting = (Name, Value) => ({ Resources: { Group: logGroup() }, Outputs: { Out: { Value, Export: { Name } } } });
+  const exporting = (Name, Value) => ({
+    Resources: { Group: logGroup() },
+    Outputs: { Out: { Value, Export: { Name } } },
+  });
   const importing = (name) => ({ Resources: { Group: logGroup({ LogGroupName: { "Fn::ImportValue": name } }) } });
 
   it("cannot change or go while they are imported", async () => {
@@ -208,12 +271,16 @@ describe.concurrent("exports", () => {
     await taker.create(importing("shared"));
     expect(await taker.ids()).toEqual({ Group: "imported-name" });
     expect((await giver.api.listImports({ ExportName: "shared" })).Imports).toEqual([taker.name]);
-    expect(await giver.update(exporting("shared", "other"))).toBe(`UPDATE_ROLLBACK_COMPLETE: Export shared cannot be updated as it is in use by ${taker.name}.`);
+    expect(await giver.update(exporting("shared", "other"))).toBe(
+      `UPDATE_ROLLBACK_COMPLETE: Export shared cannot be updated as it is in use by ${taker.name}.`,
+    );
     expect(await giver.delete()).toMatch(/^UPDATE_ROLLBACK_COMPLETE: Delete canceled/);
     expect(await new TestStack(slipway).create(exporting("shared", "x"))).toMatch(/already exported by stack/);
     await taker.delete();
     expect(await giver.delete()).toBe("DELETE_COMPLETE");
-    expect(await new TestStack(slipway).create(importing("shared"))).toBe("ROLLBACK_COMPLETE: No export named shared found.");
+    expect(await new TestStack(slipway).create(importing("shared"))).toBe(
+      "ROLLBACK_COMPLETE: No export named shared found.",
+    );
   });
 });
 
@@ -223,7 +290,10 @@ describe("change sets", () => {
     const { api, name: StackName } = stack;
     const waiter = { client: api, minDelay: 0.05, maxDelay: 0.1, maxWaitTime: 45 };
     const template = (LogGroupName) => ({
-      Resources: { Group: logGroup({ LogGroupName }), Stream: { Type: "AWS::Logs::LogStream", Properties: { LogGroupName: { Ref: "Group" } } } },
+      Resources: {
+        Group: logGroup({ LogGroupName }),
+        Stream: { Type: "AWS::Logs::LogStream", Properties: { LogGroupName: { Ref: "Group" } } },
+      },
     });
     const propose = async (ChangeSetName, group, ChangeSetType) => {
       const { Id } = await api.createChangeSet(stack.request(template(group), { ChangeSetName, ChangeSetType }));
@@ -235,7 +305,10 @@ describe("change sets", () => {
     await api.executeChangeSet({ StackName, ChangeSetName: "first" });
     await waitUntilStackCreateComplete(waiter, { StackName });
 
-    expect(await propose("same", "set-1")).toMatchObject({ Status: "FAILED", StatusReason: expect.stringMatching(/^The submitted information didn't contain changes\./) });
+    expect(await propose("same", "set-1")).toMatchObject({
+      Status: "FAILED",
+      StatusReason: expect.stringMatching(/^The submitted information didn't contain changes\./),
+    });
     expect((await propose("second", "set-2")).Changes.map(({ ResourceChange }) => ResourceChange)).toMatchObject([
       { LogicalResourceId: "Group", Action: "Modify", Replacement: "True", Scope: ["Properties"] },
       { LogicalResourceId: "Stream", Action: "Modify", Replacement: "Conditional" },

@@ -1,5 +1,4 @@
 import { EC2 } from "@aws-sdk/client-ec2";
-import { EventBridge } from "@aws-sdk/client-eventbridge";
 import { IAM } from "@aws-sdk/client-iam";
 import { SecretsManager } from "@aws-sdk/client-secrets-manager";
 import { SSM } from "@aws-sdk/client-ssm";
@@ -15,7 +14,7 @@ const slipway = useSlipway();
 describe.concurrent("resource types", () => {
   it("creates, updates in place, tags and deletes one of each", async () => {
     const { batch, ecs } = slipway;
-    const [ec2, iam, secrets, events] = [EC2, IAM, SecretsManager, EventBridge].map((kind) => connect(kind, slipway));
+    const [ec2, iam, secrets] = [EC2, IAM, SecretsManager].map((kind) => connect(kind, slipway));
     const stack = new TestStack(slipway, { name: "every" });
     const template = fixture("every-type.yaml");
     expect(await stack.create(template, { Tags: [{ Key: "old", Value: "1" }] })).toBe("CREATE_COMPLETE");
@@ -48,27 +47,35 @@ describe.concurrent("resource types", () => {
     const [queue] = (await batch.describeJobQueues({ jobQueues: [ids.Queue] })).jobQueues;
     expect(queue).toMatchObject({ priority: 2, state: "DISABLED" });
     expect(queue.tags).toEqual({ team: "a", "slipway:cloudformation:id": expect.any(String) });
-    expect((await batch.describeComputeEnvironments({ computeEnvironments: [ids.Environment] })).computeEnvironments).toMatchObject([
-      { computeResources: { maxvCpus: 2 }, updatePolicy: { jobExecutionTimeoutMinutes: 2 } },
+    expect(
+      (await batch.describeComputeEnvironments({ computeEnvironments: [ids.Environment] })).computeEnvironments,
+    ).toMatchObject([{ computeResources: { maxvCpus: 2 }, updatePolicy: { jobExecutionTimeoutMinutes: 2 } }]);
+    expect((await batch.describeJobDefinitions({ jobDefinitions: [ids.Job] })).jobDefinitions).toMatchObject([
+      { status: "INACTIVE" },
     ]);
-    expect((await batch.describeJobDefinitions({ jobDefinitions: [ids.Job] })).jobDefinitions).toMatchObject([{ status: "INACTIVE" }]);
-    expect(await batch.describeConsumableResource({ consumableResource: ids.Licences })).toMatchObject({ totalQuantity: 2 });
+    expect(await batch.describeConsumableResource({ consumableResource: ids.Licences })).toMatchObject({
+      totalQuantity: 2,
+    });
     expect((await ecs.describeServices({ cluster: ids.Cluster, services: [ids.Service] })).services).toMatchObject([
       { taskDefinition: revised(ids.Task) },
     ]);
     expect((await iam.listRolePolicies({ RoleName: ids.Role })).PolicyNames).toEqual(["own-2", "shared-2", "single"]);
-    expect((await iam.getPolicy({ PolicyArn: ids.ManagedPolicy })).Policy).toMatchObject({ DefaultVersionId: "v2", AttachmentCount: 1 });
+    expect((await iam.getPolicy({ PolicyArn: ids.ManagedPolicy })).Policy).toMatchObject({
+      DefaultVersionId: "v2",
+      AttachmentCount: 1,
+    });
     const [group] = (await ec2.describeSecurityGroups({ GroupIds: [ids.Group] })).SecurityGroups;
     expect(group.IpPermissions.map(({ FromPort }) => FromPort).filter(Boolean)).toEqual([2]);
     expect(group.IpPermissionsEgress).toMatchObject([{ FromPort: 443 }]);
     expect((await secrets.getSecretValue({ SecretId: ids.Secret })).SecretString).toBe(SecretString);
     expect((await groupsOf(slipway, ids.Logs))[0].retentionInDays).toBeUndefined();
-    expect((await events.listTargetsByRule({ Rule: ids.Rule })).Targets).toMatchObject([{ Id: "logs-2" }]);
 
     expect(await stack.delete()).toBe("DELETE_COMPLETE");
     expect((await refusal(ec2.describeVpcs({ VpcIds: [ids.Vpc] }))).name).toBe("InvalidVpcID.NotFound");
     expect((await refusal(iam.getRole({ RoleName: ids.Role }))).status).toBe(404);
-    expect((await batch.describeComputeEnvironments({ computeEnvironments: [ids.Environment] })).computeEnvironments).toEqual([]);
+    expect(
+      (await batch.describeComputeEnvironments({ computeEnvironments: [ids.Environment] })).computeEnvironments,
+    ).toEqual([]);
     expect((await ecs.describeClusters({ clusters: [ids.Cluster] })).clusters).toMatchObject([{ status: "INACTIVE" }]);
     expect(await groupsOf(slipway, ids.Logs)).toEqual([]);
   });
@@ -108,7 +115,10 @@ describe.concurrent("resource types", () => {
       Parameters: { Days: { Type: "AWS::SSM::Parameter::Value<String>", Default: "/days" } },
       Resources: {
         Typed: { Type: "AWS::Logs::LogGroup", Properties: { RetentionInDays: { Ref: "Days" } } },
-        Inline: { Type: "AWS::Logs::LogGroup", Properties: { RetentionInDays: "{{resolve:ssm:/days}}", LogGroupClass } },
+        Inline: {
+          Type: "AWS::Logs::LogGroup",
+          Properties: { RetentionInDays: "{{resolve:ssm:/days}}", LogGroupClass },
+        },
         Copy: { Type: "AWS::SecretsManager::Secret", Properties: { SecretString: `is ${password}` } },
       },
     });

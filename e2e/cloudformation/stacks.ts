@@ -1,10 +1,13 @@
 import { readFileSync } from "node:fs";
 import { CloudFormation, paginateDescribeStackEvents } from "@aws-sdk/client-cloudformation";
-import { expect } from "vitest";
+import { vi } from "vitest";
 import { connect } from "../neighbours/connect.ts";
 import { uniqueName } from "../support/clients.ts";
 
 export const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8");
+
+/** Unlike `expect.poll`, it works in tests that run side by side. */
+export const until = (holds, interval = 25) => vi.waitUntil(holds, { interval, timeout: 80_000 });
 
 export const logGroup = (Properties = {}, rest = {}) => ({ Type: "AWS::Logs::LogGroup", Properties, ...rest });
 
@@ -28,7 +31,10 @@ export class TestStack {
     return {
       StackName: this.name,
       TemplateBody: typeof template === "string" ? template : JSON.stringify(template),
-      Parameters: Object.entries(parameters).map(([ParameterKey, value]) => ({ ParameterKey, ParameterValue: `${value}` })),
+      Parameters: Object.entries(parameters).map(([ParameterKey, value]) => ({
+        ParameterKey,
+        ParameterValue: `${value}`,
+      })),
       Capabilities: ["CAPABILITY_NAMED_IAM"],
       ...rest,
     };
@@ -59,7 +65,7 @@ export class TestStack {
 
   /** The status, and the reason after it if there is one. */
   async settled() {
-    await expect.poll(async () => (await this.describe()).StackStatus).not.toMatch(/_IN_PROGRESS$/);
+    await until(async () => !(await this.describe()).StackStatus.endsWith("_IN_PROGRESS"));
     const { StackStatus, StackStatusReason } = await this.describe();
     return StackStatusReason ? `${StackStatus}: ${StackStatusReason}` : StackStatus;
   }

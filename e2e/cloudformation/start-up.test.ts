@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { connect } from "../neighbours/connect.ts";
 import { launch, ROOT, SLIPWAY } from "../support/process.ts";
 import { TestSlipway } from "../support/slipway.ts";
-import { doomed, logGroup, TestStack } from "./stacks.ts";
+import { doomed, logGroup, TestStack, until } from "./stacks.ts";
 
 describe.concurrent("--init", () => {
   it("applies a template before the start, again without harm, and fails the start for a bad one", async () => {
@@ -30,7 +30,7 @@ describe.concurrent("--init", () => {
       await slipway.stop();
     }
     expect(await failedStart(template.replace("!Ref Queue", "!Ref Queu"))).toEqual([
-      expect.stringMatching(/Unresolved resource dependencies \[Queu\].*line 45, column 5\)$/),
+      expect.stringMatching(/Unresolved resource dependencies \[Queu\].*line 44, column 5\)$/),
     ]);
   });
 });
@@ -40,11 +40,24 @@ describe.concurrent("a restart", () => {
     await using slipway = await new TestSlipway({ SLIPWAY_SKIP_UNSUPPORTED_RESOURCES: "true" }).start();
     const count = 40;
     const kinds = {
-      Task: { Type: "AWS::ECS::TaskDefinition", Properties: { Family: "one", ContainerDefinitions: [{ Name: "a", Image: "a", Memory: 8 }] } },
-      Job: { Type: "AWS::Batch::JobDefinition", Properties: { JobDefinitionName: "one", Type: "container", ContainerProperties: { Image: "a", Vcpus: 1, Memory: 8 } } },
+      Task: {
+        Type: "AWS::ECS::TaskDefinition",
+        Properties: { Family: "one", ContainerDefinitions: [{ Name: "a", Image: "a", Memory: 8 }] },
+      },
+      Job: {
+        Type: "AWS::Batch::JobDefinition",
+        Properties: {
+          JobDefinitionName: "one",
+          Type: "container",
+          ContainerProperties: { Image: "a", Vcpus: 1, Memory: 8 },
+        },
+      },
       Vpc: { Type: "AWS::EC2::VPC", Properties: { CidrBlock: "10.0.0.0/16" } },
     };
-    const Resources = { Bucket: { Type: "AWS::S3::Bucket" }, Group: logGroup({ KmsKeyId: { "Fn::GetAtt": "Bucket.Arn" } }) };
+    const Resources = {
+      Bucket: { Type: "AWS::S3::Bucket" },
+      Group: logGroup({ KmsKeyId: { "Fn::GetAtt": "Bucket.Arn" } }),
+    };
     for (const [kind, resource] of Object.entries(kinds)) {
       for (let i = 0; i < count; i++) Resources[kind + i] = { ...resource, DependsOn: i > 0 ? [kind + (i - 1)] : [] };
     }
@@ -54,15 +67,19 @@ describe.concurrent("a restart", () => {
     for (let kill = 0; kill < 2; kill++) {
       // Only ECS is asked, so it is the start that resumes the stack.
       const goal = Math.min((await tasks()) + 1, count);
-      await expect.poll(tasks, { interval: 1 }).toBeGreaterThanOrEqual(goal);
+      await until(async () => (await tasks()) >= goal, 1);
       await slipway.stop("SIGKILL");
       await slipway.start();
     }
-    await expect.poll(tasks).toBeGreaterThanOrEqual(count);
+    await until(async () => (await tasks()) >= count);
     expect(await stack.settled()).toBe("CREATE_COMPLETE");
     expect(await tasks()).toBe(count);
     expect((await slipway.batch.describeJobDefinitions({})).jobDefinitions).toHaveLength(count);
-    expect((await connect(EC2, slipway).describeVpcs({})).Vpcs.filter(({ IsDefault }) => !IsDefault)).toHaveLength(count);
-    expect(await stack.events()).toContain("Bucket CREATE_COMPLETE Skipped: Slipway does not support AWS::S3::Bucket, and made nothing.");
+    expect((await connect(EC2, slipway).describeVpcs({})).Vpcs.filter(({ IsDefault }) => !IsDefault)).toHaveLength(
+      count,
+    );
+    expect(await stack.events()).toContain(
+      "Bucket CREATE_COMPLETE Skipped: Slipway does not support AWS::S3::Bucket, and made nothing.",
+    );
   });
 });

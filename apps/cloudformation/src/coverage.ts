@@ -30,7 +30,7 @@ const notes: CoverageNotes = {
     "YAML anchors, aliases and merge keys work. Unquoted `yes`, `no`, `on` and `off` stay text unless the property is a boolean.",
     "Parameters of types such as `AWS::EC2::VPC::Id` take made-up ids.",
     "A security group whose `VpcId` is made up goes in the default VPC.",
-"`Fn::Length`, `Fn::ToJsonString` and `DefaultValue` work without the transform.",
+    "`Fn::Length`, `Fn::ToJsonString` and `DefaultValue` work without the transform.",
     "Events have no `ResourceProperties`, change sets no property values, and `GetTemplate` and resource metadata are as written.",
     "`DeploymentConfig`, `DisableValidation` and `IncludeNestedStacks` are ignored.",
   ],

@@ -80,9 +80,10 @@ export class Draft {
   addEvent(subject: Pick<Resource, "logicalId" | "id" | "type">, status: string, reason: string | undefined): void {
     const { stack, tx } = this;
     const atMs = Math.max(stack.eventAtMs + 1, Math.floor(tx.nowMs));
-stack.eventAtMs = atMs;
+    stack.eventAtMs = atMs;
     tx.put(stackEvents, {
-      atMs, event: {
+      atMs,
+      event: {
         StackId: stack.id,
         StackName: stack.name,
         EventId: `${lastArnSegment(stack.id)}-${atMs}`,

@@ -177,7 +177,7 @@ export class Step {
     const { spec, tags: own } = readResource(this.type, fillReferences(properties, secrets), name);
     const tags = { ...Object.fromEntries(stackTags), ...own, [OWNER_TAG]: token };
     const { apis, scope } = this.options;
-return { ...apis, scope, beganAtMs: work?.beganAtMs ?? 0, spec, name, id, arn: id, tags, token, isClaimed };
+    return { ...apis, scope, beganAtMs: work?.beganAtMs ?? 0, spec, name, id, arn: id, tags, token, isClaimed };
   }
 }
 

@@ -1,5 +1,5 @@
 import type { AwsError } from "@slipway/aws-protocol";
-import { Composer, type CST, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, type Node, Parser } from "yaml";
+import { Composer, CST, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, type Node, Parser } from "yaml";
 import { invalid } from "../errors.ts";
 import { type Fields, isFields, type Path, type Value } from "./values.ts";
 
@@ -61,7 +61,13 @@ class DocumentReader {
   private *tokens(): Generator<CST.Token> {
     const parser = new Parser(this.lines.addNewLine);
     this.lines.addNewLine(0);
+    let previous = "";
     for (const lexeme of new Lexer().lex(this.text)) {
+      // AWS reads the bare hyphen of `!Join [-, list]` as text, which YAML 1.2 does not.
+      const isBareHyphen =
+        lexeme === "-" && previous !== CST.SCALAR && /[,\]}]/.test(this.text.charAt(parser.offset + 1));
+      if (isBareHyphen) yield* parser.next(CST.SCALAR);
+      previous = lexeme;
       yield* parser.next(lexeme);
       this.reach(parser.stack.length - 2, parser.offset);
     }

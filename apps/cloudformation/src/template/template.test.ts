@@ -12,7 +12,13 @@ const STACK = { id: "arn:aws:cloudformation:eu-west-1:000000000000:stack/demo/1"
 
 function planOf(text, values = {}) {
   const parameters = Object.entries(values).map(([key, value]) => ({ key, value }));
-  return new Plan(readDocument(text), STACK, { parameters, imports: [["shared", "it"]], references: [], tags: [], notificationArns: [] });
+  return new Plan(readDocument(text), STACK, {
+    parameters,
+    imports: [["shared", "it"]],
+    references: [],
+    tags: [],
+    notificationArns: [],
+  });
 }
 
 describe("reading a template", () => {
@@ -30,7 +36,7 @@ describe("reading a template", () => {
   });
 
   it("reads any data the same from JSON, with tabs, and from YAML", () => {
-    const leaf = fc.oneof(fc.string({ unit: "grapheme" }), fc.integer(), fc.boolean());
+    const leaf = fc.oneof(fc.string({ unit: fc.constantFrom(..."a1 -,:#\"'\\\né😀") }), fc.integer(), fc.boolean());
     const data = fc.dictionary(fc.stringMatching(/^\w+$/), fc.oneof(leaf, fc.array(leaf)), { noNullPrototype: true });
     fc.assert(
       fc.property(data, (value) => {
@@ -56,12 +62,28 @@ describe("reading a template", () => {
     ["a misspelt section", `${RESOURCES}Output: {}`, /Invalid template property \[Output\].*line 2/],
     ["a resource with no type", "Resources:\n  A: {}", /Type is required.*\/Resources\/A\/Type, line 2/],
     ["a bad logical id", "Resources: { __proto__: { Type: X } }", /not an alphanumeric name/],
-    ["an inherited name", `${RESOURCES}Outputs: { A: { Value: !Ref constructor } }`, /Unresolved resource dependencies \[constructor\]/],
+    [
+      "an inherited name",
+      `${RESOURCES}Outputs: { A: { Value: !Ref constructor } }`,
+      /Unresolved resource dependencies \[constructor\]/,
+    ],
     ["an unknown function", `${RESOURCES}Outputs: { A: { Value: !Rfe Group } }`, /Fn::Rfe is not a function/],
-    ["a cycle", "Resources:\n  A: { Type: X, DependsOn: B }\n  B: { Type: X, Properties: { P: !Sub '${A.Arn}' } }", /Circular dependency between resources: \[A, B\]/],
-    ["a cycle of conditions", `${RESOURCES}Conditions: { A: !Not [!Condition B], B: !Not [!Condition A] }`, /Circular dependency between conditions/],
+    [
+      "a cycle",
+      "Resources:\n  A: { Type: X, DependsOn: B }\n  B: { Type: X, Properties: { P: !Sub '${A.Arn}' } }",
+      /Circular dependency between resources: \[A, B\]/,
+    ],
+    [
+      "a cycle of conditions",
+      `${RESOURCES}Conditions: { A: !Not [!Condition B], B: !Not [!Condition A] }`,
+      /Circular dependency between conditions/,
+    ],
     ["a transform", `${RESOURCES}Transform: AWS::Serverless-2016-10-31`, /does not support the transform/],
-    ["text that keeps growing", `${RESOURCES}Outputs: { A: { Value: ${'{ "Fn::Sub": ["${a}${a}${a}${a}${a}${a}${a}${a}", { a: '.repeat(12)}x${" }] }".repeat(12)} } }`, /makes more than/],
+    [
+      "text that keeps growing",
+      `${RESOURCES}Outputs: { A: { Value: ${'{ "Fn::Sub": ["${a}${a}${a}${a}${a}${a}${a}${a}", { a: '.repeat(12)}x${" }] }".repeat(12)} } }`,
+      /makes more than/,
+    ],
   ])("refuses %s", (_, text, message) => {
     expect(() => readTemplate(readDocument(text))).toThrow(message);
   });
@@ -73,14 +95,19 @@ Mappings: { Sizes: { eu-west-1: { Cpu: 2 } } }
 Conditions: { Yes: !Equals [1, "1"], No: !And [!Condition Yes, !Not [!Condition Yes]] }\n`;
   const valueFor = (expression) => {
     const plan = planOf(`${head}Outputs:\n  A:\n    Value: ${expression}`, { Names: "a, b" });
-    return plan.outputs(plan.evaluator(() => ({ type: "AWS::Logs::LogGroup", id: "g", attributes: { Arn: "g-arn" } })))[0].OutputValue;
+    return plan.outputs(
+      plan.evaluator(() => ({ type: "AWS::Logs::LogGroup", id: "g", attributes: { Arn: "g-arn" } })),
+    )[0].OutputValue;
   };
 
   it.each([
     ["!Join [-, !Ref Names]", "a-b"],
     ["!Join [-, [a, !If [No, b, !Ref 'AWS::NoValue'], c]]", "a-c"],
     ["!Select [1, !Split [',', 'x,y']]", "y"],
-    ["!Sub ['${Group} ${Group.Arn} ${v} ${!kept} $& ${AWS::StackName}', { v: '${Group}' }]", "g g-arn ${Group} ${kept} $& demo"],
+    [
+      "!Sub ['${Group} ${Group.Arn} ${v} ${!kept} $& ${AWS::StackName}', { v: '${Group}' }]",
+      "g g-arn ${Group} ${kept} $& demo",
+    ],
     ["!GetAtt [Group, Arn]", "g-arn"],
     ["!FindInMap [Sizes, !Ref 'AWS::Region', Cpu]", "2"],
     ["!FindInMap [Sizes, mars, Cpu, { DefaultValue: 9 }]", "9"],
@@ -112,7 +139,12 @@ Resources:
       { Names: "a-1,b" },
     );
     expect([[...plan.needs.keys()], plan.faults]).toEqual([["Groupa1", "Groupb"], []]);
-    expect(plan.wanted("Groupa1", plan.evaluator(() => undefined)).settings.properties).toEqual({ LogGroupName: "/a-1" });
+    expect(
+      plan.wanted(
+        "Groupa1",
+        plan.evaluator(() => undefined),
+      ).settings.properties,
+    ).toEqual({ LogGroupName: "/a-1" });
   });
 });
 

@@ -1,0 +1,66 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, it } from "vitest";
+import { TestStack } from "../cloudformation/stacks.ts";
+import { endOf, outputOf } from "../support/jobs.ts";
+import { launch, ROOT } from "../support/process.ts";
+import { useSlipway } from "../support/slipway.ts";
+
+const slipway = useSlipway();
+/** The CDK is too large to be one of the workspace's dependencies. */
+const folder = join(ROOT, "node_modules/.cache/acceptance/cdk");
+
+async function run(command, env) {
+  const { code, stdout, stderr } = await launch(command, { cwd: folder, env }).exited;
+  expect(code, stdout + stderr).toBe(0);
+  return stdout + stderr;
+}
+
+const cdk = (...args) =>
+  run([join(folder, "node_modules/.bin/cdk"), ...args], {
+    AWS_ENDPOINT_URL: slipway.url,
+    AWS_ACCESS_KEY_ID: "test",
+    AWS_SECRET_ACCESS_KEY: "test",
+    AWS_REGION: "us-east-1",
+    AWS_CONFIG_FILE: join(slipway.folder, "none"),
+    AWS_SHARED_CREDENTIALS_FILE: join(slipway.folder, "none"),
+    CDK_HOME: join(slipway.folder, "cdk"),
+    CDK_DISABLE_CLI_TELEMETRY: "true",
+    CDK_DISABLE_VERSION_CHECK: "true",
+  });
+
+const deploy = (...args) => cdk("deploy", "--require-approval", "never", ...args);
+
+async function greeting() {
+  const { QueueArn: jobQueue, JobDefinitionArn: jobDefinition } = await new TestStack(slipway, {
+    name: "Jobs",
+  }).outputs();
+  const { jobId } = await slipway.batch.submitJob({ jobName: "greet", jobQueue, jobDefinition });
+  return outputOf(slipway, (await endOf(slipway, jobId)).container);
+}
+
+beforeAll(async () => {
+  for (const file of ["app.js", "cdk.json", "package.json"])
+    cpSync(join(ROOT, "examples/cdk", file), join(folder, file));
+  await run(["npm", "install", "--no-audit", "--no-fund", "--prefer-offline"]);
+});
+
+describe("the CDK", () => {
+  it("deploys, updates and destroys a Batch queue and a Fargate service", async () => {
+    await deploy("--all");
+    expect(await greeting()).toEqual(["hello"]);
+    const web = new TestStack(slipway, { name: "Web" });
+    const { ClusterName: cluster, ServiceName } = await web.outputs();
+    expect((await slipway.ecs.describeServices({ cluster, services: [ServiceName] })).services).toMatchObject([
+      { runningCount: 1 },
+    ]);
+
+    expect(await deploy("--all", "--force", "--context", "greeting=again")).toMatch(/Web \(no changes\)/);
+    expect(await greeting()).toEqual(["again"]);
+
+    await cdk("destroy", "--all", "--force");
+    expect((await web.api.describeStacks({})).Stacks).toEqual([]);
+    expect((await slipway.batch.describeJobQueues({})).jobQueues).toEqual([]);
+    expect((await slipway.ecs.listClusters({})).clusterArns).toEqual([]);
+  });
+});
