@@ -32,6 +32,7 @@ services:
       SLIPWAY_ECS_URL: http://ecs-runtime:4568
       SLIPWAY_LOGS_URL: http://logs:4569
       SLIPWAY_NEIGHBOURS_URL: http://neighbours:4570
+      SLIPWAY_CLOUDFORMATION_URL: http://cloudformation:4571
       SLIPWAY_UPSTREAM: ${SLIPWAY_UPSTREAM:-}
       SLIPWAY_UPSTREAM_SERVICES: ${SLIPWAY_UPSTREAM_SERVICES:-}
     # Loopback only: whoever reaches this port can run containers on the host.
@@ -50,6 +51,8 @@ services:
       logs:
         condition: service_healthy
       neighbours:
+        condition: service_healthy
+      cloudformation:
         condition: service_healthy
 
   batch:
@@ -99,6 +102,15 @@ services:
     environment:
       <<: *service-settings
       SLIPWAY_PORT: 4570
+    networks: [services, store]
+    depends_on: *redis-is-healthy
+
+  cloudformation:
+    <<: *slipway
+    command: [serve, cloudformation]
+    environment:
+      <<: *service-settings
+      SLIPWAY_PORT: 4571
     networks: [services, store]
     depends_on: *redis-is-healthy
 

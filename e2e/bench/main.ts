@@ -8,6 +8,7 @@ import type { Measurement, Row } from "./measurement.ts";
 import { describeMachine, renderTable } from "./report.ts";
 import { describeRate, submitRate } from "./request-rates.ts";
 import { restartWithContainers } from "./restart-with-containers.ts";
+import { stackDeploy } from "./stack-deploy.ts";
 import { idle, startUp } from "./start-and-idle.ts";
 import { jobSize, storedJobs } from "./stored-jobs.ts";
 
@@ -21,6 +22,7 @@ const MEASUREMENTS: Measurement[] = [
   schedulingCost,
   jobSize,
   logFlood,
+  stackDeploy,
   startUp,
   idle,
   restartWithContainers,

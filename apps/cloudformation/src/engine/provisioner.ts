@@ -1,7 +1,6 @@
 import { AwsError, scopeOfArn } from "@slipway/aws-protocol";
 import type { NextLook } from "@slipway/queues";
 import type { AppContext } from "@slipway/service";
-import type { Store } from "@slipway/store";
 import { apisFor } from "../apis.ts";
 import { typeNamed } from "../resources/index.ts";
 import { isUnfinished, type Resource, type Stack, stacks } from "../state/stack.ts";
@@ -51,9 +50,9 @@ export class Provisioner {
     let wave: Wave | undefined;
     let untried = new Set<string>();
     for (;;) {
-      const fenced = await this.soleWorker.store();
-      if (!fenced) return store.nowMs() + MOST_WAIT_MS;
-      const { stack, begun } = await this.commit(fenced, stackId, wave);
+      const committed = await this.commit(stackId, wave);
+      if (!committed) return store.nowMs() + MOST_WAIT_MS;
+      const { stack, begun } = committed;
       if (!stack || !isUnfinished(stack)) {
         this.plans.delete(stackId);
         return stack && forgetWhenOld(store, stack, settings.retentionSeconds);
@@ -75,8 +74,8 @@ export class Provisioner {
   }
 
   /** Gives the stack, and the tokens of the resources whose work this commit began. */
-  private commit(store: Store, stackId: string, wave: Wave | undefined): Promise<{ stack?: Stack; begun: string[] }> {
-    return store.transact(async (tx) => {
+  private commit(stackId: string, wave: Wave | undefined): Promise<{ stack?: Stack; begun: string[] } | undefined> {
+    return this.soleWorker.transact(async (tx) => {
       const stored = await tx.get(stacks, stackId);
       if (!stored) return { begun: [] };
       const draft = new Draft(tx, stored);

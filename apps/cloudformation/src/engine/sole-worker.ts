@@ -1,4 +1,4 @@
-import { acquireLease, type Lease, LeaseLostError, type Store } from "@slipway/store";
+import { acquireLease, type Lease, LeaseLostError, type Store, type Transaction } from "@slipway/store";
 
 const TERM_MS = 10_000;
 const RENEW_AFTER_MS = 2_000;
@@ -15,13 +15,20 @@ export class SoleWorker {
     this.seat = seat;
   }
 
-  /** A store that is fenced by the lease, or nothing while another process holds it. */
-  async store(): Promise<Store | undefined> {
+  /** Runs a transaction that is fenced by the lease. Gives nothing while another process holds it. */
+  async transact<T>(work: (tx: Transaction) => Promise<T>): Promise<T | undefined> {
     if (performance.now() - this.askedAt > RENEW_AFTER_MS) {
       this.askedAt = performance.now();
       this.lease = this.held().then((lease) => this.renewOrTake(lease));
     }
-    return (await this.lease)?.store;
+    try {
+      return await (await this.lease)?.store.transact(work);
+    } catch (error) {
+      // A reset erases the lease too, so the next call asks for it again.
+      this.askedAt = -Infinity;
+      if (error instanceof LeaseLostError) return undefined;
+      throw error;
+    }
   }
 
   async release(): Promise<void> {
