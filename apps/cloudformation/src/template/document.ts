@@ -61,13 +61,7 @@ class DocumentReader {
   private *tokens(): Generator<CST.Token> {
     const parser = new Parser(this.lines.addNewLine);
     this.lines.addNewLine(0);
-    let previous = "";
-    for (const lexeme of new Lexer().lex(this.text)) {
-      // AWS reads the bare hyphen of `!Join [-, list]` as text, which YAML 1.2 does not.
-      const isBareHyphen =
-        lexeme === "-" && previous !== CST.SCALAR && /[,\]}]/.test(this.text.charAt(parser.offset + 1));
-      if (isBareHyphen) yield* parser.next(CST.SCALAR);
-      previous = lexeme;
+    for (const lexeme of lexemesOf(this.text)) {
       yield* parser.next(lexeme);
       this.reach(parser.stack.length - 2, parser.offset);
     }
@@ -152,6 +146,21 @@ class DocumentReader {
   private faultAt(offset: number, message: string): AwsError {
     return fault(message, placeAt(this.lines, offset));
   }
+}
+
+/** AWS reads the bare hyphen of `!Join [-, list]` as text. To YAML 1.2 it is a list's mark, before an empty scalar. */
+function* lexemesOf(text: string): Generator<string> {
+  let held: string[] = [];
+  let previous = "";
+  for (const lexeme of new Lexer().lex(text)) {
+    held.push(lexeme);
+    const mayBeText = held[0] === "-" && (held.length > 1 || previous !== CST.SCALAR);
+    previous = lexeme;
+    if (mayBeText && ["-", CST.SCALAR, ""][held.length - 1] === lexeme) continue;
+    yield* mayBeText && (lexeme === "," || lexeme === "]") ? [CST.SCALAR, "-", lexeme] : held;
+    held = [];
+  }
+  yield* held;
 }
 
 function startOf(node: unknown): number | undefined {

@@ -41,7 +41,7 @@ describe("reading a template", () => {
     fc.assert(
       fc.property(data, (value) => {
         expect(readDocument(JSON.stringify(value, null, "\t")).root).toEqual(value);
-        expect(readDocument(stringify(value)).root).toEqual(value);
+        expect(readDocument(stringify(value, { blockQuote: false })).root).toEqual(value);
       }),
     );
   });
