@@ -140,7 +140,7 @@ describe("PutLogEvents", () => {
     const lines = Array.from({ length: 3_000 }, (_, i) => [i, String(i).padStart(4) + "é".repeat(497)]);
     for (let i = 0; i < lines.length; i += 1_000) await put(logs, stream, lines.slice(i, i + 1_000));
     const expected = [
-      "[slipway] 952 earlier lines were cut from this stream. Raise --max-log-mib to keep more.",
+      "[slipway] 952 earlier lines were cut from this stream. See --max-log-mib and --max-log-storage-mib.",
       ...lines.slice(952).map(([, message]) => message),
     ];
     expect(messagesOf({ events: (await getPages(logs, stream)).flat() })).toEqual(expected);

@@ -158,6 +158,11 @@ export const SETTINGS = {
     help: "most text that one log stream keeps; past it the oldest lines are cut",
     schema: number(1, 4096, true).default(64),
   }),
+  maxLogStorageMib: setting({
+    value: "MIB",
+    help: "most text in all log streams; past it PutLogEvents is refused, and containers' streams stop growing",
+    schema: number(1, 1_000_000, true).default(1024),
+  }),
   zombieGraceSeconds: setting({
     value: "SECONDS",
     help: "how long a job may look unfinished after its attempt ended, before it is repaired",

@@ -10,15 +10,27 @@ import {
   summaryOf,
 } from "./chunk.ts";
 import { searchChunks } from "./chunk-search.ts";
-import { findLogStream, type LogStream, logStreams, type StreamRef } from "./log-stream.ts";
+import { findLogStream, type LogStream, logStreams, type StreamRef, totalStoredBytes } from "./log-stream.ts";
 import { comparePositions, formatPosition, positionAt, timestampAt } from "./position.ts";
 
 /** An append rewrites the stream's last chunk only while that is smaller than this. */
 const OPEN_CHUNK_BYTES = 4 * 1024;
 /** A stream far above a cap that was lowered shrinks by this much an append, so that no commit is huge. */
 const MOST_SHRINK_BYTES = 4 * 1024 * 1024;
+/** What a stream may hold even when storage is full, so that a job's last words are never lost. */
+const LEAST_STREAM_BYTES = 16 * 1024;
+
+export interface LogLimits {
+  streamBytes: number;
+  totalBytes: number;
+}
+
+export function logLimitsOf(settings: { maxLogMib: number; maxLogStorageMib: number }): LogLimits {
+  return { streamBytes: settings.maxLogMib * 2 ** 20, totalBytes: settings.maxLogStorageMib * 2 ** 20 };
+}
 
 /**
+ * For a container's output, which cannot be refused: once storage is full, a stream makes room from its own oldest lines.
  * Gives false if the stream or its group is gone. Call it once for a stream in a transaction:
  * the cap finds the oldest events through an index, which does not show pending writes.
  */
@@ -26,11 +38,13 @@ export async function appendLogEvents(
   tx: Transaction,
   ref: StreamRef,
   events: NewEvent[],
-  maxStreamBytes: number,
+  limits: LogLimits,
 ): Promise<boolean> {
-  const stream = await findLogStream(tx, ref);
-  if (stream) await appendToStream(tx, stream, events, maxStreamBytes);
-  return stream !== undefined;
+  const [stream, storedBytes] = await Promise.all([findLogStream(tx, ref), totalStoredBytes(tx)]);
+  if (!stream) return false;
+  const fittingBytes = Math.max(stream.bytes + Math.max(0, limits.totalBytes - storedBytes), LEAST_STREAM_BYTES);
+  await appendToStream(tx, stream, events, Math.min(limits.streamBytes, fittingBytes));
+  return true;
 }
 
 export async function appendToStream(

@@ -1,4 +1,4 @@
-export { appendLogEvents, appendToStream } from "./append.ts";
+export { appendLogEvents, appendToStream, type LogLimits, logLimitsOf } from "./append.ts";
 export { eventBytes, MAX_EVENT_BYTES, type NewEvent } from "./chunk.ts";
 export { ensureLogStream, newLogGroup, newLogStream } from "./create.ts";
 export { deleteLogStream, purgeDeletedLogs, removeLogGroup, removeLogStream } from "./delete.ts";
@@ -20,6 +20,7 @@ export {
   type StreamRef,
   sequenceTokenOf,
   storedBytesOf,
+  totalStoredBytes,
 } from "./log-stream.ts";
 export * from "./position.ts";
 export { eventIdOf, type LogEvent, readLogEvents } from "./read-events.ts";

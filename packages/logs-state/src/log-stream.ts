@@ -36,6 +36,7 @@ export const logStreamIndexes = {
   byLastEvent: (groupUid: string) => `log-streams:last-event:${groupUid}`,
 };
 
+const TOTAL_COUNTER = "logs";
 const groupCounter = (groupUid: string) => `log-group:${groupUid}`;
 
 export const logStreams = defineCollection<LogStream>({
@@ -46,11 +47,17 @@ export const logStreams = defineCollection<LogStream>({
     { index: logStreamIndexes.byName(groupUid), order: name },
     { index: logStreamIndexes.byLastEvent(groupUid), order: sortableNumber(lastEventMs ?? createdAtMs) },
   ],
-  counters: ({ groupUid, bytes }) => [{ counter: groupCounter(groupUid), field: "bytes", amount: bytes }],
+  counters: ({ groupUid, bytes }) =>
+    [groupCounter(groupUid), TOTAL_COUNTER].map((counter) => ({ counter, field: "bytes", amount: bytes })),
 });
 
 export async function storedBytesOf(reader: Reader, group: LogGroup): Promise<number> {
   return (await reader.counters(groupCounter(group.uid))).get("bytes") ?? 0;
+}
+
+/** In every account and region. */
+export async function totalStoredBytes(reader: Reader): Promise<number> {
+  return (await reader.counters(TOTAL_COUNTER)).get("bytes") ?? 0;
 }
 
 /** In a transaction this guards the group too, so nothing is written into one that has been deleted. */

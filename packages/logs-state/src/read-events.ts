@@ -96,5 +96,5 @@ function visibleEvents(chunk: Chunk, stream: LogStream | undefined, { from, to }
 
 function markerText(lines: number): string {
   const what = lines === 1 ? "1 earlier line was" : `${lines} earlier lines were`;
-  return `[slipway] ${what} cut from this stream. Raise --max-log-mib to keep more.`;
+  return `[slipway] ${what} cut from this stream. See --max-log-mib and --max-log-storage-mib.`;
 }

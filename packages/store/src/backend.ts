@@ -7,7 +7,7 @@ export interface Backend {
   nowMs(): number;
   read(keys: string[]): Promise<(string | null)[]>;
   /** Members of an index in byte order. */
-  range(key: string, bounds: RangeBounds, limit: number): Promise<string[]>;
+  range(key: string, bounds: RangeBounds, limit: number): Promise<readonly string[]>;
   size(key: string): Promise<number>;
   counters(key: string): Promise<Map<string, number>>;
   /** Applies all of the writes, or none and gives the key of the guard that failed. Safe to repeat. */

@@ -17,24 +17,31 @@ afterAll(() => {
   return server.stop();
 });
 
-it("gives each read what the commands asked for before it had left", async () => {
-  const key = fc.constantFrom("a", "b", "c");
-  const step = fc.oneof(
-    fc.record({ read: fc.array(key, { minLength: 1, maxLength: 200, size: "max" }) }),
-    fc.record({ key, value: fc.string() }),
+it("gives each of many readers its own keys' values", async () => {
+  const stored = new Map(Array.from({ length: 300 }, (_, n) => [`key ${n}`, `value ${n}`]));
+  await redis.mset(stored);
+  const keys = fc.array(
+    fc.nat(400).map((n) => `key ${n}`),
+    { minLength: 1, maxLength: 300, size: "max" },
   );
-  const property = fc.asyncProperty(fc.array(step), async (steps) => {
-    await redis.flushall();
+  const property = fc.asyncProperty(fc.array(keys), async (reads) => {
     const batcher = new CommandBatcher(redis);
-    const model = new Map();
-    const checks = steps.map(async ({ read, key, value }) => {
-      if (!read) return model.set(key, value) && batcher.send(() => redis.set(key, value));
-      const expected = read.map((each) => model.get(each) ?? null);
-      expect(await batcher.read(read)).toEqual(expected);
-    });
-    await Promise.all(checks);
+    const expected = reads.map((read) => read.map((key) => stored.get(key) ?? null));
+    expect(await Promise.all(reads.map((read) => batcher.read(read)))).toEqual(expected);
   });
-  await fc.assert(property, { numRuns: 50 });
+  await fc.assert(property, { numRuns: 30 });
+});
+
+it("shares no answer with one who asks after the command has left", async () => {
+  const batcher = new CommandBatcher(redis);
+  const ask = () => Promise.all([batcher.read(["late"]), batcher.query(["late"], () => redis.get("late"))]);
+  const early = ask();
+  await new Promise(setImmediate);
+  void redis.set("late", "new");
+  expect(await Promise.all([early, ask()])).toEqual([
+    [[null], null],
+    [["new"], "new"],
+  ]);
 });
 
 it("reads a key once for all who ask in one turn", async () => {

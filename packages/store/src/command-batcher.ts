@@ -2,7 +2,7 @@ import type { Redis } from "ioredis";
 
 type Values = (string | null)[];
 
-/** Reads that follow each other, and go as one MGET. */
+/** Reads of records that go as one MGET. */
 interface JoinedRead {
   places: Map<string, number>;
   values: Promise<Values>;
@@ -12,11 +12,12 @@ interface JoinedRead {
 const MOST_JOINED_KEYS = 256;
 
 /**
- * Sends the commands of one turn of the event loop in one write, in the order given. Redis then syncs its file once
- * for all their commits, and concurrent requests for the same record share one read.
+ * Sends the commands of one turn of the event loop in one write. Redis then syncs its file once for all their commits,
+ * and concurrent requests share their reads. Commands of one turn have no order among themselves.
  */
 export class CommandBatcher {
   private readonly redis: Redis;
+  private readonly queries = new Map<string, Promise<unknown>>();
   private waiting: (() => void)[] = [];
   private openRead: JoinedRead | undefined;
 
@@ -25,9 +26,17 @@ export class CommandBatcher {
   }
 
   send<T>(command: () => Promise<T>): Promise<T> {
-    this.openRead = undefined;
     if (this.waiting.length === 0) setImmediate(() => this.flush());
     return new Promise((resolve, reject) => this.waiting.push(() => command().then(resolve, reject)));
+  }
+
+  /** A command that changes nothing. All who give the same `description` share one answer. */
+  query<T>(description: unknown[], command: () => Promise<T>): Promise<Readonly<T>> {
+    const name = JSON.stringify(description);
+    const answer = this.queries.get(name) ?? this.send(command);
+    this.queries.set(name, answer);
+    // The same description stands for the same command.
+    return answer as Promise<T>;
   }
 
   async read(keys: string[]): Promise<Values> {
@@ -50,6 +59,7 @@ export class CommandBatcher {
     const { stream } = this.redis;
     this.waiting = [];
     this.openRead = undefined;
+    this.queries.clear();
     stream.cork();
     for (const send of waiting) send();
     stream.uncork();

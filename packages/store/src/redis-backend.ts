@@ -115,10 +115,10 @@ export class RedisBackend implements Backend {
     return this.batcher.read(keys.map((key) => PREFIX + key)).catch(explain);
   }
 
-  range(key: string, { lower, upper, reverse }: RangeBounds, limit: number): Promise<string[]> {
+  range(key: string, { lower, upper, reverse }: RangeBounds, limit: number): Promise<readonly string[]> {
     const min = lower ? `${lower.inclusive ? "[" : "("}${lower.member}` : "-";
     const max = upper === undefined ? "+" : `(${upper}`;
-    return this.call(() =>
+    return this.query(["range", key, min, max, reverse, limit], () =>
       reverse
         ? this.redis.zrevrangebylex(PREFIX + key, max, min, "LIMIT", 0, limit)
         : this.redis.zrangebylex(PREFIX + key, min, max, "LIMIT", 0, limit),
@@ -126,11 +126,11 @@ export class RedisBackend implements Backend {
   }
 
   size(key: string): Promise<number> {
-    return this.call(() => this.redis.zcard(PREFIX + key));
+    return this.query(["size", key], () => this.redis.zcard(PREFIX + key));
   }
 
   async counters(key: string): Promise<Map<string, number>> {
-    const fields = await this.call(() => this.redis.hgetall(PREFIX + key));
+    const fields = await this.query(["counters", key], () => this.redis.hgetall(PREFIX + key));
     return new Map(Object.entries(fields).map(([field, value]) => [field, Number(value)]));
   }
 
@@ -159,6 +159,10 @@ export class RedisBackend implements Backend {
     const reply = await this.call(command);
     this.clock.observe(Number(reply[1]) * 1000 + Number(reply[2]) / 1000, sentAt, performance.now());
     return reply;
+  }
+
+  private query<T>(description: unknown[], command: () => Promise<T>): Promise<Readonly<T>> {
+    return this.batcher.query(description, command).catch(explain);
   }
 
   private call<T>(command: () => Promise<T>): Promise<T> {

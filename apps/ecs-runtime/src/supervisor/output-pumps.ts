@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { ContainerError, type Driver, type OutputOptions } from "@slipway/drivers";
 import { outputCursors } from "@slipway/ecs-state";
-import { appendLogEvents, MAX_EVENT_BYTES, type StreamRef } from "@slipway/logs-state";
+import { appendLogEvents, type LogLimits, MAX_EVENT_BYTES, type StreamRef } from "@slipway/logs-state";
 import { Repeater, within } from "@slipway/queues";
 import { ContentionError, type Store } from "@slipway/store";
 import { LineReader } from "./line-reader.ts";
@@ -17,7 +17,7 @@ const HOLD_OPEN_EVENT_MS = 5_000;
 export interface OutputPumpOptions {
   store: Store;
   driver: Driver;
-  maxStreamBytes: number;
+  limits: LogLimits;
   onError(error: unknown): void;
 }
 
@@ -108,7 +108,7 @@ export class OutputPumps {
     reading: OutputOptions,
     hasLostLines = false,
   ): Promise<void> {
-    const { store, driver, maxStreamBytes } = this.options;
+    const { store, driver, limits } = this.options;
     const { follow, signal } = reading;
     const cursor = await store.get(outputCursors, runtimeId);
     const reader = new LineReader(cursor, MAX_EVENT_BYTES);
@@ -132,7 +132,7 @@ export class OutputPumps {
       await store.transact(async (tx) => {
         const [stored] = await Promise.all([
           tx.get(outputCursors, runtimeId),
-          lines.length > 0 && appendLogEvents(tx, stream, lines, maxStreamBytes),
+          lines.length > 0 && appendLogEvents(tx, stream, lines, limits),
         ]);
         // A commit that had seemed to fail can still land. Then these lines may be stored already.
         if ((stored?.moves ?? 0) !== moves) throw new ContentionError("The output cursor has moved.");

@@ -1,5 +1,6 @@
 import { type Driver, RuntimeUnavailableError } from "@slipway/drivers";
 import { engineStates, readEngineState, TASK_QUEUE } from "@slipway/ecs-state";
+import { logLimitsOf } from "@slipway/logs-state";
 import { type NextLook, QueueWorker, Repeater } from "@slipway/queues";
 import {
   adoptTasks,
@@ -23,7 +24,6 @@ import { TaskRunner } from "./task-runner.ts";
 const CONCURRENT_LOOKS = 24;
 const CHECK_EVERY_MS = 2_000;
 const RECONNECT_EVERY_MS = 500;
-const MIB = 1024 * 1024;
 /** Whatever watches the lease or the runtime reports these once, and a lost race is simply run again. */
 const ROUTINE_ERRORS = [LeaseLostError, RuntimeUnavailableError, ContentionError];
 
@@ -57,7 +57,7 @@ export class Supervisor {
     const onError = (error: unknown) => this.handleError(error);
     this.context = { ...context, store };
     this.pulls = new ImagePulls(driver, wake);
-    this.pumps = new OutputPumps({ store, driver, maxStreamBytes: settings.maxLogMib * MIB, onError });
+    this.pumps = new OutputPumps({ store, driver, limits: logLimitsOf(settings), onError });
     this.slots = new ContainerSlots(settings.maxContainers, wake);
     const { pulls, pumps, slots } = this;
     this.runner = new TaskRunner({

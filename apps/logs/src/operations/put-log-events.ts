@@ -2,15 +2,16 @@ import { type Logs, logsErrors } from "@slipway/aws-protocol";
 import {
   appendToStream,
   eventBytes,
+  logLimitsOf,
   type NewEvent,
   requireLogGroup,
   requireLogStream,
   sequenceTokenOf,
+  totalStoredBytes,
 } from "@slipway/logs-state";
 import type { Operation } from "../operation.ts";
 
-const MIB = 1024 * 1024;
-const MAX_BATCH_BYTES = MIB;
+const MAX_BATCH_BYTES = 1024 * 1024;
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
 const MAX_AGE_MS = 14 * DAY_MS;
@@ -22,7 +23,9 @@ export const putLogEvents: Operation<"PutLogEvents"> = (input, { store, scope, s
     const group = await requireLogGroup(tx, scope, input.logGroupName);
     const before = await requireLogStream(tx, group, input.logStreamName);
     const { accepted, rejected } = sortOut(input.logEvents, tx.nowMs, group.retentionInDays);
-    const stream = await appendToStream(tx, before, accepted, settings.maxLogMib * MIB);
+    const limits = logLimitsOf(settings);
+    if ((await totalStoredBytes(tx)) >= limits.totalBytes) throw logsErrors.storageFull(settings.maxLogStorageMib);
+    const stream = await appendToStream(tx, before, accepted, limits.streamBytes);
     return { nextSequenceToken: sequenceTokenOf(stream), rejectedLogEventsInfo: rejected };
   });
 };

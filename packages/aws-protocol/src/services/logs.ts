@@ -15,6 +15,11 @@ export const logsErrors = {
       "ValidationException",
       `Cannot delete ${what} with deletion protection enabled. Disable deletion protection first.`,
     ),
+  storageFull: (mib: number) =>
+    new AwsError(
+      "ServiceQuotaExceededException",
+      `Slipway holds its limit of ${mib} MiB of logs. Delete some, or raise --max-log-storage-mib.`,
+    ),
   badPattern: (reason: string) => new AwsError("InvalidParameterException", `Invalid filter pattern: ${reason}.`),
   badToken: () => new AwsError("InvalidParameterException", "The specified nextToken is invalid."),
 };

@@ -41,8 +41,8 @@ class TestLogs {
     return ref;
   }
 
-  append(ref, events, maxStreamBytes = Infinity) {
-    return this.store.transact((tx) => appendLogEvents(tx, ref, events, maxStreamBytes));
+  append(ref, events, streamBytes = Infinity, totalBytes = Infinity) {
+    return this.store.transact((tx) => appendLogEvents(tx, ref, events, { streamBytes, totalBytes }));
   }
 
   async page(ref, { wholeGroup = false, ...query } = {}) {
@@ -74,6 +74,8 @@ class TestLogs {
   /** The keys written since `commits` was last emptied that still exist. */
   async keysLeft() {
     const kinds = new Map(this.commits.flatMap(({ writes }) => writes.map(({ key, kind }) => [key, kind])));
+    // Every test's streams add to it.
+    kinds.delete("count:logs");
     const left = [...kinds].map(async ([key, kind]) => ((await this.exists(key, kind)) ? [key] : []));
     return (await Promise.all(left)).flat();
   }

@@ -1,0 +1,90 @@
+const size = [
+  { type: "VCPU", value: "1" },
+  { type: "MEMORY", value: "2048" },
+];
+const container = { image: "busybox", command: ["true"], resourceRequirements: size };
+const network = { awsvpcConfiguration: { subnets: ["subnet-1"] } };
+const policy = JSON.stringify({ Version: "2012-10-17", Statement: [{ Effect: "Allow", Action: "*", Resource: "*" }] });
+
+/** By signing name. They give the fuzzer resources to name, and inputs to mutate that would otherwise pass. */
+export const VALID_CALLS = {
+  batch: [
+    [
+      "CreateComputeEnvironment",
+      {
+        computeEnvironmentName: "environment",
+        type: "MANAGED",
+        computeResources: { type: "EC2", maxvCpus: 4, subnets: ["subnet-1"], instanceRole: "role" },
+      },
+    ],
+    [
+      "CreateJobQueue",
+      {
+        jobQueueName: "queue",
+        priority: 1,
+        computeEnvironmentOrder: [{ order: 1, computeEnvironment: "environment" }],
+      },
+    ],
+    ["RegisterJobDefinition", { jobDefinitionName: "plain", type: "container", containerProperties: container }],
+    [
+      "RegisterJobDefinition",
+      {
+        jobDefinitionName: "nodes",
+        type: "multinode",
+        nodeProperties: { numNodes: 2, mainNode: 0, nodeRangeProperties: [{ targetNodes: "0:", container }] },
+      },
+    ],
+    [
+      "RegisterJobDefinition",
+      {
+        jobDefinitionName: "several",
+        type: "container",
+        ecsProperties: { taskProperties: [{ containers: [{ name: "main", essential: true, ...container }] }] },
+      },
+    ],
+    ...["plain", "nodes", "several"].map((jobDefinition) => [
+      "SubmitJob",
+      { jobName: "job", jobQueue: "queue", jobDefinition },
+    ]),
+    ["CreateConsumableResource", { consumableResourceName: "licence", totalQuantity: 1 }],
+  ],
+  ecs: [
+    ["CreateCluster", { clusterName: "default" }],
+    [
+      "RegisterTaskDefinition",
+      {
+        family: "web",
+        networkMode: "awsvpc",
+        containerDefinitions: [
+          { name: "main", image: "busybox", memory: 64, portMappings: [{ containerPort: 80, name: "http" }] },
+        ],
+      },
+    ],
+    ["RunTask", { taskDefinition: "web", networkConfiguration: network }],
+    ["CreateService", { serviceName: "web", taskDefinition: "web", desiredCount: 1, networkConfiguration: network }],
+    ["UpdateService", { service: "web", desiredCount: 2 }],
+  ],
+  logs: [
+    ["CreateLogGroup", { logGroupName: "group" }],
+    ["CreateLogStream", { logGroupName: "group", logStreamName: "stream" }],
+    [
+      "PutLogEvents",
+      { logGroupName: "group", logStreamName: "stream", logEvents: [{ timestamp: Date.now(), message: "a" }] },
+    ],
+  ],
+  ssm: [["PutParameter", { Name: "/a/b", Value: "c", Type: "String", Overwrite: true }]],
+  secretsmanager: [["CreateSecret", { Name: "secret", SecretString: "{}" }]],
+  iam: [
+    ["CreateRole", { RoleName: "role", AssumeRolePolicyDocument: policy }],
+    ["CreatePolicy", { PolicyName: "policy", PolicyDocument: policy }],
+  ],
+  ec2: [
+    ["CreateVpc", { CidrBlock: "10.0.0.0/16" }],
+    ["DescribeSubnets", {}],
+    ["DescribeSecurityGroups", {}],
+  ],
+  events: [["PutRule", { Name: "rule", EventPattern: '{"source":["aws.batch"]}' }]],
+  cloudformation: [
+    ["CreateStack", { StackName: "stack", TemplateBody: '{"Resources":{"Group":{"Type":"AWS::Logs::LogGroup"}}}' }],
+  ],
+};
