@@ -69,7 +69,7 @@ export class JobClient {
     this.logs = new CloudWatchLogs(config);
   }
 
-  submission(jobName: string, command: string[]): SubmitJobRequest {
+  submission(jobName: string, command: string[]) {
     return { jobName, jobQueue: this.queue, jobDefinition: this.queue, containerOverrides: { command } };
   }
 

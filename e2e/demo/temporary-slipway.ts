@@ -9,9 +9,11 @@ import { SETTINGS, type Settings, variableOf } from "@slipway/config";
 import { HEALTH_PATH, healthSchema, type RuntimeHealth } from "@slipway/service";
 import { ExplainedError, interrupted } from "./program.ts";
 
-const COMMAND = fileURLToPath(new URL("../../apps/cli/bin/slipway.js", import.meta.url));
+export const COMMAND = fileURLToPath(new URL("../../apps/cli/bin/slipway.js", import.meta.url));
 /** Callers describe the runtime in their own words, from health. */
-const ABOUT_THE_RUNTIME = /^Runtime: |Jobs and tasks wait|adopted-task/;
+const ABOUT_THE_RUNTIME = /^Runtime: |Jobs and tasks wait|adopted-task|expired-/;
+/** For a service that runs no containers. */
+const NO_RUNTIME = { name: "none", available: false, detail: "" };
 
 export interface TemporarySlipway {
   url: string;
@@ -27,8 +29,9 @@ export interface TemporarySlipway {
 }
 
 /** On Docker if an engine answers, else on the process driver. Says which. */
-export async function startOnBestRuntime(): Promise<TemporarySlipway> {
-  const onDocker = await startSlipway("docker");
+export async function startOnBestRuntime(flags: string[] = []): Promise<TemporarySlipway> {
+  const command = [COMMAND, "start", ...flags];
+  const onDocker = await startSlipway("docker", command);
   if (onDocker.runtime.available) {
     console.log(`Runtime: ${onDocker.runtime.detail}. Jobs run in containers.`);
     return onDocker;
@@ -36,7 +39,7 @@ export async function startOnBestRuntime(): Promise<TemporarySlipway> {
   await onDocker[Symbol.asyncDispose]();
   console.log(onDocker.runtime.detail);
   console.log("Runtime: the process driver. Jobs run directly on this machine, with no isolation.");
-  return startSlipway("process");
+  return startSlipway("process", command);
 }
 
 /** The built command unless another is given, on a free port and a new folder. */
@@ -86,8 +89,8 @@ async function launch(args: string[]) {
     const url = /http:\S+/.exec(String(await Promise.race([greeted, closed])))?.[0];
     if (!url || !child.pid) throw new ExplainedError("Slipway did not start.");
     const health = healthSchema.parse(await (await fetch(url + HEALTH_PATH)).json());
-    if (health.status !== "ok" || !health.runtime) throw new ExplainedError(`Slipway is ${health.status}.`);
-    return { url, pid: child.pid, runtime: health.runtime, startMs: performance.now() - spawnedAt, end };
+    if (health.status !== "ok") throw new ExplainedError(`Slipway is ${health.status}.`);
+    return { url, pid: child.pid, runtime: health.runtime ?? NO_RUNTIME, startMs: performance.now() - spawnedAt, end };
   } catch (error) {
     await end("SIGTERM");
     throw error;

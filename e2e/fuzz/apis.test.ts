@@ -12,8 +12,9 @@ const ROUNDS = Number(process.env.FUZZ_ROUNDS ?? 3);
 const SEED = Number(process.env.PROPERTY_SEED ?? 1);
 const MUTANTS_PER_ROUND = 5;
 
-const names = readdirSync(`${ROOT}packages/aws-protocol/src/services`).filter((name) => !name.includes(".test."));
-const modules = await Promise.all(names.map((name) => import(`../../packages/aws-protocol/src/services/${name}`)));
+const SERVICES = `${ROOT}packages/aws-protocol/src/services/`;
+const names = readdirSync(SERVICES).filter((name) => !name.includes(".test."));
+const modules = await Promise.all(names.map((name) => import(SERVICES + name)));
 const services = modules.flatMap(Object.values).filter((value) => value.signingName && value.model);
 
 // On Docker with no engine, so that none of these commands is ever run.
