@@ -419,6 +419,12 @@ importers:
         specifier: 7.30.5
         version: 7.30.5
 
+  examples/web-service:
+    dependencies:
+      '@aws-sdk/client-ecs':
+        specifier: 'catalog:'
+        version: 3.1184.0
+
   packages/aws-protocol:
     dependencies:
       '@rgrove/parse-xml':

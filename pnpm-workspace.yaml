@@ -2,6 +2,7 @@ packages:
   - apps/*
   - packages/*
   - e2e
+  - examples/web-service
 
 engineStrict: true
 

@@ -16,3 +16,22 @@ export async function runBare(): Promise<number> {
     await container.remove({ force: true });
   }
 }
+
+/** Gives the time to create and start `count` containers at once; their removal is extra. */
+export async function startBare(count: number, command: string[]): Promise<number> {
+  const containers: Docker.Container[] = [];
+  const start = async () => {
+    const container = await engine.createContainer({ Image: IMAGE, Cmd: command, HostConfig: { Init: true } });
+    containers.push(container);
+    await container.start();
+  };
+  const startedAt = performance.now();
+  const starts = Array.from({ length: count }, start);
+  try {
+    await Promise.all(starts);
+    return performance.now() - startedAt;
+  } finally {
+    await Promise.allSettled(starts);
+    await Promise.all(containers.map((container) => container.remove({ force: true })));
+  }
+}

@@ -8,6 +8,7 @@ import type { Measurement, Row } from "./measurement.ts";
 import { describeMachine, renderTable } from "./report.ts";
 import { describeRate, submitRate } from "./request-rates.ts";
 import { restartWithContainers } from "./restart-with-containers.ts";
+import { scaleOut, taskReplacement } from "./services.ts";
 import { stackDeploy } from "./stack-deploy.ts";
 import { idle, startUp } from "./start-and-idle.ts";
 import { jobSize, storedJobs } from "./stored-jobs.ts";
@@ -26,6 +27,8 @@ const MEASUREMENTS: Measurement[] = [
   startUp,
   idle,
   restartWithContainers,
+  taskReplacement,
+  scaleOut,
 ];
 
 /** Those that the arguments name, or else all. */

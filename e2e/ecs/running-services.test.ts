@@ -53,6 +53,18 @@ describe.concurrent("a service", () => {
     }
   });
 
+  it("replaces a task that fails its health check", async () => {
+    const healthCheck = { command: ["CMD-SHELL", "exit 1"], interval: 5, retries: 1 };
+    const service = await createService(slipway, {
+      taskDefinition: await registerScript(slipway, SERVE, { healthCheck }),
+    });
+    const firstStopped = async () => (await service.tasks("STOPPED"))[0];
+    await eventually(firstStopped, { stoppedReason: "Task failed container health checks" });
+    await eventually(service.tasks, [{ desiredStatus: "RUNNING" }]);
+    expect(await service.read()).toMatchObject({ runningCount: 0, deployments: [{ rolloutState: "IN_PROGRESS" }] });
+    await service.delete();
+  });
+
   it("starts a new task before it stops the old one", async () => {
     const service = await createService(slipway);
     await service.settles();

@@ -1,10 +1,13 @@
 // Usage: npm run simulate -- [COUNT] [FIRST_SEED]
 import { simulate } from "./scenario.ts";
+import { simulateServices } from "./service-scenario.ts";
+
+const simulateBoth = async (seed) => (await simulate(seed)).violation ?? (await simulateServices(seed)).violation;
 
 const [count = 10_000, first = 1] = process.argv.slice(2).map(Number);
 let failures = 0;
 for (let seed = first; seed < first + count; seed++) {
-  const { violation } = await simulate(seed).catch((error) => ({ violation: { kind: "crash", detail: error.stack } }));
+  const violation = await simulateBoth(seed).catch((error) => ({ kind: "crash", detail: error.stack }));
   if (!violation) continue;
   failures++;
   console.log(`Seed ${seed}: ${violation.kind}: ${violation.detail}\n  Replay: npm run simulate -- 1 ${seed}`);

@@ -97,7 +97,7 @@ async function play(world) {
   await until(world, () => invariants.leftovers(), "left behind");
 }
 
-async function storm(world, workload) {
+export async function storm(world, workload) {
   const { random, time } = world;
   world.rates = {
     loss: random.pick([0, 0.003, 0.02]),
@@ -114,7 +114,7 @@ async function storm(world, workload) {
   await Promise.all([...blows, calm, workload.run(STORM_MS / 2)]);
 }
 
-async function until({ time, invariants }, remaining, kind) {
+export async function until({ time, invariants }, remaining, kind) {
   const deadline = time.now + RECOVERY_MS;
   while (remaining().length > 0 && time.now < deadline) await time.sleep(250);
   invariants.check(remaining().length === 0, kind, remaining().join(", "));

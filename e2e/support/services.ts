@@ -1,19 +1,16 @@
-import { expect, vi } from "vitest";
+import { expect } from "vitest";
 import { uniqueName } from "./clients.ts";
-import { shell } from "./jobs.ts";
+import { shell, until } from "./jobs.ts";
 
 export const SERVE = "exec sleep 300";
 
-/** Gives what `read` gave once it matched. Unlike the global `expect.poll`, it works in concurrent tests. */
+/** Gives what `read` gave once it matched. */
 export const eventually = (read, state) =>
-  vi.waitFor(
-    async () => {
-      const value = await read();
-      expect({ value }).toMatchObject({ value: state });
-      return value;
-    },
-    { timeout: 45_000, interval: 50 },
-  );
+  until(async () => {
+    const value = await read();
+    expect({ value }).toMatchObject({ value: state });
+    return value;
+  });
 
 /** Registers a definition whose one container runs `script`, and gives its ARN. */
 export async function registerScript({ ecs }, script = SERVE, container = {}, definition = {}) {
