@@ -23,7 +23,7 @@ const clusterNotes: CoverageNotes = {
   works: {
     "Capacity providers of Auto Scaling groups": "Their tasks run on the implicit container instance.",
     "The `filter` of `ListContainerInstances`":
-      "On attributes, `agentConnected`, `ec2InstanceId` and `runningTasksCount`. Patterns take only the wildcards `.` and `*`.",
+      "On attributes, `agentConnected`, `ec2InstanceId` and `runningTasksCount`.",
     "`DeleteTaskDefinitions`": "A revision is removed about 10 s after the last task or service has stopped using it.",
   },
   storedOnly: {

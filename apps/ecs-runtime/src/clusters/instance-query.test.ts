@@ -16,7 +16,7 @@ it.each([
   ["attribute:type not_in (t2.small)", false],
   ["attribute:type =~ t2.*", true],
   ["attribute:type =~ t2", false],
-  ["attribute:disk !~ *", true],
+  ["attribute:disk !~ .*", true],
   [`attribute:type =~ ${".*".repeat(500)}x`, false],
   ["runningTasksCount < 10", true],
   ["agentConnected == true or runningTasksCount > 9 and attribute:disk exists", true],
@@ -32,7 +32,7 @@ it.each([
   ["attribute:gpu exists )", /at '\)'/],
   ["colour == red", /unknown subject/],
   ["task:group == web", /cannot filter on task:group/],
-  ["attribute:type =~ t2+", /only \. and \*/],
+  ["attribute:type =~ '(t2'", /pattern that is not valid/],
   ["(".repeat(100), /nest at most/],
 ])("refuses query %#", (query, message) => {
   expect(() => matchesQuery(query, instance)).toThrow(message);

@@ -1,4 +1,5 @@
 import { type Ecs, ecsErrors, ecsService } from "@slipway/aws-protocol";
+import { RE2JS } from "re2js";
 
 const MOST_CHARACTERS = 2_000;
 const MOST_DEPTH = 20;
@@ -19,18 +20,13 @@ const numeric =
   (actual, [operand]) =>
     compare(Number(actual), Number(operand));
 
-/** Of a pattern's special characters only `.` and `*` count, so that no pattern can take long to match. */
 const isLike: Test = (actual, [pattern = ""]) => {
-  if (/[+?{}()[\]|^$\\]/.test(pattern)) throw ecsService.notBuilt("Slipway's patterns support only . and * wildcards.");
-  if (actual === undefined) return false;
-  let ends = [0];
-  for (const part of pattern.match(/\.?\*|./g) ?? []) {
-    const [first = Infinity] = ends;
-    ends = part.endsWith("*")
-      ? Array.from({ length: actual.length + 1 }, (_, end) => end).filter((end) => end >= first)
-      : ends.filter((end) => end < actual.length && (part === "." || part === actual[end])).map((end) => end + 1);
+  try {
+    // RE2 takes linear time, whatever the pattern.
+    return RE2JS.compile(pattern).matches(actual ?? "") && actual !== undefined;
+  } catch {
+    throw ecsErrors.invalidParameter(`The filter has a pattern that is not valid: '${pattern}'.`);
   }
-  return ends.includes(actual.length);
 };
 
 const OPERATORS: { names: string[]; takes: "nothing" | "value" | "list"; test: Test }[] = [

@@ -1,7 +1,6 @@
 import { ecsErrors, ecsService } from "@slipway/aws-protocol";
 import { containerInstanceArnOf } from "@slipway/ecs-state";
 import { clusterArnFrom, requireCluster } from "../clusters/find-cluster.ts";
-import { matchesQuery } from "../clusters/instance-query.ts";
 import { toWireInstance } from "../clusters/wire-instance.ts";
 import type { Operation } from "../operation.ts";
 import { readPageRequest } from "../paging.ts";
@@ -12,7 +11,9 @@ export const listContainerInstances: Operation<"ListContainerInstances"> = async
   // There is never a second page, but a bad size or token is still refused.
   readPageRequest(input, ["container-instances"]);
   const cluster = await store.transact((tx) => requireCluster(tx, arn));
-  const matches = !input.filter || matchesQuery(input.filter, await toWireInstance(store, cluster));
+  const matches =
+    !input.filter ||
+    (await import("../clusters/instance-query.ts")).matchesQuery(input.filter, await toWireInstance(store, cluster));
   const listed = matches && cluster.status === "ACTIVE" && (input.status ?? "ACTIVE") === "ACTIVE";
   return { containerInstanceArns: listed ? [containerInstanceArnOf(arn)] : [] };
 };
