@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { ECS, waitUntilServicesInactive, waitUntilServicesStable } from "@aws-sdk/client-ecs";
 
 const readJson = (name) => JSON.parse(readFileSync(new URL(name, import.meta.url), "utf8"));
@@ -16,6 +17,17 @@ const ecs = new ECS({
 const wait = (waiter) =>
   waiter({ client: ecs, minDelay: 0.2, maxDelay: 0.5, maxWaitTime: 120 }, { cluster, services: [serviceName] });
 
+/** With no health check, a task can count as ready a moment before it listens. */
+async function fetchPage(url, triesLeft = 50) {
+  try {
+    return (await (await fetch(url)).text()).trim();
+  } catch (error) {
+    if (triesLeft === 0) throw error;
+    await sleep(200);
+    return fetchPage(url, triesLeft - 1);
+  }
+}
+
 /** Waits for the deployment to end, then fetches the page from each task. */
 async function report(title) {
   await wait(waitUntilServicesStable);
@@ -23,15 +35,15 @@ async function report(title) {
   console.log(`${title}: ${serviceDeployments[0].status}`);
   const { taskArns } = await ecs.listTasks({ cluster, serviceName });
   for (const { containers } of (await ecs.describeTasks({ cluster, tasks: taskArns })).tasks) {
-    const [{ hostPort }] = containers.find(({ name }) => name === "proxy").networkBindings;
+    const [{ hostPort }] = containers.find(({ name }) => name === "cache").networkBindings;
     const url = `http://127.0.0.1:${hostPort}/`;
-    console.log(`  ${url} ${(await (await fetch(url)).text()).trim()}`);
+    console.log(`  ${url} ${await fetchPage(url)}`);
   }
 }
 
 async function deploy(environment) {
-  const [app, proxy] = definition.containerDefinitions;
-  const containerDefinitions = [{ ...app, environment }, proxy];
+  const [app, cache] = definition.containerDefinitions;
+  const containerDefinitions = [{ ...app, environment }, cache];
   const { taskDefinition } = await ecs.registerTaskDefinition({ ...definition, containerDefinitions });
   await ecs.updateService({ cluster, service: serviceName, taskDefinition: taskDefinition.taskDefinitionArn });
 }
