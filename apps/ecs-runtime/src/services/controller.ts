@@ -1,4 +1,4 @@
-import { beginStop, planService, SERVICE_QUEUE, services, tasks } from "@slipway/ecs-state";
+import { beginStop, isEngineAvailable, planService, SERVICE_QUEUE, services, tasks } from "@slipway/ecs-state";
 import { type NextLook, QueueWorker } from "@slipway/queues";
 import type { AppContext } from "@slipway/service";
 import type { Store } from "@slipway/store";
@@ -6,6 +6,7 @@ import { launchTasks } from "./launch-tasks.ts";
 import { saveService } from "./save-service.ts";
 
 const CONCURRENT_LOOKS = 8;
+const OUTAGE_POLL_MS = 1_000;
 
 /** Every ecs-runtime process may run one: it touches no container, and each commit is guarded by the service. */
 export function createServiceWorker({ store, transport, log }: AppContext): QueueWorker {
@@ -24,6 +25,9 @@ export function lookAtService(store: Store, arn: string): Promise<NextLook> {
   return store.transact(async (tx) => {
     const service = await tx.get(services, arn);
     if (!service) return undefined;
+    // While nobody watches the runtime, a task that has died still reads as running, and must not become ready.
+    const isWarming = service.members.some(({ runningSinceMs, wasReady }) => runningSinceMs !== undefined && !wasReady);
+    if (isWarming && !(await isEngineAvailable(store, tx.nowMs))) return tx.nowMs + OUTAGE_POLL_MS;
     // Not guarded, or a service whose tasks keep changing could never commit. A change wakes it again, and only a
     // commit of the service adds a task, so a stale read cannot lead to too many.
     const known = await store.getMany(
