@@ -28,7 +28,6 @@ export const taskNotes: CoverageNotes = {
   refused: {
     "`volumeConfigurations`, Windows": BY_RUN_TASK,
     "Launch types other than EC2 and Fargate": BY_RUN_TASK,
-    "Capacity providers other than `FARGATE` and `FARGATE_SPOT`": BY_RUN_TASK,
     "FSx and S3 volumes": AT_START,
   },
   differences: [
