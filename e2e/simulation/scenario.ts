@@ -114,8 +114,8 @@ export async function storm(world, workload) {
   await Promise.all([...blows, calm, workload.run(STORM_MS / 2)]);
 }
 
-export async function until({ time, invariants }, remaining, kind) {
-  const deadline = time.now + RECOVERY_MS;
+export async function until({ time, invariants }, remaining, kind, withinMs = RECOVERY_MS) {
+  const deadline = time.now + withinMs;
   while (remaining().length > 0 && time.now < deadline) await time.sleep(250);
   invariants.check(remaining().length === 0, kind, remaining().join(", "));
 }

@@ -5,6 +5,9 @@ import { ServiceInvariants } from "./service-invariants.ts";
 import { DEFINITIONS, ServiceWorkload } from "./service-workload.ts";
 import { World } from "./world.ts";
 
+/** Room for the longest back-off, a stalled process and a clock that was set back. */
+const CONVERGE_WITHIN_MS = 90_000;
+
 /** Runs one seed with services in place of jobs, and gives the first broken promise, if there is one. */
 export async function simulateServices(seed, planted = {}) {
   const world = new World(seed, planted);
@@ -32,6 +35,7 @@ async function play(world) {
           .filter(isLeft)
           .map(({ arn }) => arn),
       kind,
+      CONVERGE_WITHIN_MS,
     );
   for (let copies = random.pick([1, 2]); copies > 0; copies--) await world.addSeat("ecs-runtime");
   await workload.setUp();

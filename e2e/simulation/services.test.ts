@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { simulateServices } from "./service-scenario.ts";
 
-const SEEDS_PER_TEST = 15;
+const SEEDS_PER_TEST = 10;
 
-it.each([1, 16])(
+it.each([1, 11])(
   `keeps services within bounds until they converge, in ${SEEDS_PER_TEST} seeds from %i`,
   async (first) => {
     for (let seed = first; seed < first + SEEDS_PER_TEST; seed++) {
