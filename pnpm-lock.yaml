@@ -304,6 +304,9 @@ importers:
       '@slipway/aws-protocol':
         specifier: workspace:*
         version: link:../../packages/aws-protocol
+      '@slipway/batch-state':
+        specifier: workspace:*
+        version: link:../../packages/batch-state
       '@slipway/ecs-state':
         specifier: workspace:*
         version: link:../../packages/ecs-state

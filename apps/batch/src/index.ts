@@ -5,6 +5,7 @@ import { type App, type AppContext, createRoutes, type Program, queueSamples, re
 import { JOB_STATUSES } from "./jobs/wire-job.ts";
 import * as operations from "./operations/index.ts";
 import { consoleRoutes } from "./routes/console.ts";
+import { jobEventRoutes } from "./routes/event-details.ts";
 import { whyRoutes } from "./routes/why.ts";
 import { CapacityFaults } from "./scheduler/capacity-faults.ts";
 import { createWorkers } from "./workers.ts";
@@ -21,7 +22,7 @@ export function createBatch(appContext: AppContext, ecsEndpoint: Endpoint): App 
   return {
     name: "batch",
     api: createApi(batchService, operations, context, () => import("./coverage.ts")),
-    routes: createRoutes({ ...consoleRoutes, ...whyRoutes, ...faults.routes }, appContext),
+    routes: createRoutes({ ...jobEventRoutes, ...consoleRoutes, ...whyRoutes, ...faults.routes }, appContext),
     async start() {
       await reconciler.start();
       for (const worker of workers) worker.start();

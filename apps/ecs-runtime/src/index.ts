@@ -10,6 +10,7 @@ import { WayBack } from "./metadata/way-back.ts";
 import * as operations from "./operations/index.ts";
 import { clearRuntime, listOurs } from "./reset/clear-runtime.ts";
 import { consoleRoutes } from "./routes/console.ts";
+import { taskEventRoutes } from "./routes/event-details.ts";
 import { holdupRoutes } from "./routes/holdup.ts";
 import { resetRoutes } from "./routes/reset.ts";
 import { createServiceWorker } from "./services/controller.ts";
@@ -70,6 +71,7 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
     api: createApi(ecsService, operations, { store, settings }, () => import("./coverage.ts")),
     routes: createRoutes(
       {
+        ...taskEventRoutes,
         ...consoleRoutes,
         ...holdupRoutes,
         ...metadataRoutes(driver),

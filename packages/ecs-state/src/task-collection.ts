@@ -1,3 +1,4 @@
+import { scopeKey, scopeOfArn } from "@slipway/aws-protocol";
 import { defineCollection, type IndexEntry, type Reader, sortableNumber, type Wake } from "@slipway/store";
 import { SERVICE_QUEUE, STARTED_BY_BATCH, STATUS_SYNC_QUEUE, TASK_QUEUE } from "./queues.ts";
 import { type Task, taskSchema } from "./task.ts";
@@ -73,4 +74,8 @@ export const tasks = defineCollection<Task>({
           },
         ],
   wakes,
+  announces: (task, before) =>
+    task.version === before?.version
+      ? []
+      : [{ journal: scopeKey(scopeOfArn(task.clusterArn)), kind: "task", value: task }],
 });

@@ -18,6 +18,15 @@ export interface Collection<T> {
   counters?(record: T): CounterEntry[];
   /** Who must look at what, now that `record` was created or has changed. */
   wakes?(record: T, before: T | undefined): Wake[];
+  /** What a journal is told of this change. It is asked at each put, so two steps in one commit are both told. */
+  announces?(record: T, before: T | undefined): Announcement[];
+}
+
+export interface Announcement {
+  journal: string;
+  /** Tells the journal's reader what `value` is. */
+  kind: string;
+  value: unknown;
 }
 
 export interface IndexEntry {

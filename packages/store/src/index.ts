@@ -1,8 +1,24 @@
 export type { Backend, Claim, Commit, Guard, RangeBounds, Write } from "./backend.ts";
 export { STAMP_LENGTH } from "./backend.ts";
-export { type Collection, type CounterEntry, defineCollection, type IndexEntry, type Wake } from "./collection.ts";
+export {
+  type Announcement,
+  type Collection,
+  type CounterEntry,
+  defineCollection,
+  type IndexEntry,
+  type Wake,
+} from "./collection.ts";
 export * from "./errors.ts";
 export { type Migration, openData } from "./format.ts";
+export {
+  addJournalEntry,
+  countListeners,
+  isJournalFull,
+  JOURNAL_QUEUE,
+  type JournalEntry,
+  journalEntries,
+  journalIndex,
+} from "./journal.ts";
 export { joinKey, sortableNumber } from "./keys.ts";
 export { acquireLease, isLeaseHeld, type Lease } from "./lease.ts";
 export { type IndexHit, idsOf, type Page, type PageOptions, type Reader, type ScanOptions } from "./reader.ts";

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type Backend, type Claim, type Guard, STAMP_LENGTH, type Write } from "./backend.ts";
 import type { Collection, Wake } from "./collection.ts";
 import { ContentionError, LeaseLostError, type UnreadableRecordError } from "./errors.ts";
+import { JournalWriter } from "./journal.ts";
 import { outboxKey, recordKey, sortableNumber } from "./keys.ts";
 import { Reader } from "./reader.ts";
 import { Transaction } from "./transaction.ts";
@@ -22,6 +23,7 @@ export class Store extends Reader {
   readonly newId: () => string;
   private readonly options: StoreOptions;
   private readonly fence: Guard | undefined;
+  private readonly journals = new JournalWriter(this);
   private lastOrder = 0;
 
   constructor(backend: Backend, options: StoreOptions = {}, fence?: Guard) {
@@ -46,6 +48,7 @@ export class Store extends Reader {
     for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
       const tx = new Transaction(this.backend, this.onUnreadable);
       const result = await work(tx);
+      if (tx.announcements.length > 0) await this.journals.write(tx, attempt === 1);
       const { guards, writes, wakes } = tx.collect();
       if (writes.length === 0 && wakes.length === 0) return result;
       const dueAtMs = this.nowMs() + REDELIVER_MS;

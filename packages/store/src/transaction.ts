@@ -1,5 +1,5 @@
 import type { Backend, Guard, Write } from "./backend.ts";
-import type { Collection, Loaded, Wake } from "./collection.ts";
+import type { Announcement, Collection, Loaded, Wake } from "./collection.ts";
 import type { UnreadableRecordError } from "./errors.ts";
 import { counterKey, indexKey, indexMember, recordKey } from "./keys.ts";
 import { Reader } from "./reader.ts";
@@ -16,6 +16,8 @@ interface Change {
  */
 export class Transaction extends Reader {
   readonly nowMs: number;
+  /** For the store alone. */
+  readonly announcements: Announcement[] = [];
   private readonly seen = new Map<string, Loaded<unknown>>();
   private readonly changes = new Map<string, Change>();
   private readonly sizeGuards: Guard[] = [];
@@ -39,6 +41,11 @@ export class Transaction extends Reader {
 
   wake(queue: string, id: string): void {
     this.extraWakes.push({ queue, id });
+  }
+
+  /** Has the commit fail if this record exists, without reading it. */
+  assumeAbsent<T>(collection: Collection<T>, id: string): void {
+    this.original(recordKey(collection, id));
   }
 
   /** An index's size, which must be the same when the commit applies. */
@@ -83,6 +90,11 @@ export class Transaction extends Reader {
     const key = recordKey(collection, id);
     const { record: before, unreadable } = this.original<T>(key);
     if (unreadable) throw unreadable;
+    if (record !== undefined && collection.announces) {
+      const pending = this.changes.get(key);
+      const latest = pending ? (pending.record as T | undefined) : before;
+      this.announcements.push(...collection.announces(record, latest));
+    }
     if (record === before) {
       this.changes.delete(key);
       return;

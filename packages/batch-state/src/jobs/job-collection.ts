@@ -134,4 +134,9 @@ export const jobs = defineCollection<Job>({
   indexes: (job) => [...listingIndexes(job), ...workIndexes(job)],
   counters,
   wakes,
+  // As on AWS, the submission itself is no event.
+  announces: (job, before) =>
+    job.status === (before?.status ?? "SUBMITTED")
+      ? []
+      : [{ journal: scopeKey(scopeOfArn(job.queueArn)), kind: "job", value: job }],
 });

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { launchTypeOfProviders } from "../capacity-provider.ts";
 import { SERVICE_QUEUE } from "../queues.ts";
 import { revisionSpecSchema, rolloutSchema, type Service, serviceSchema } from "./service.ts";
+import { serviceNotices } from "./service-notices.ts";
 
 export const serviceIndexes = {
   /** Ordered by name. */
@@ -58,6 +59,7 @@ export const services = defineCollection<Service>({
     return status === "INACTIVE" ? [] : [{ counter: serviceCounter(clusterArn), field, amount: 1 }];
   },
   wakes: ({ arn, status }) => (status === "INACTIVE" ? [] : [{ queue: SERVICE_QUEUE, id: arn }]),
+  announces: serviceNotices,
 });
 
 /** A service revision, with the course of the one service deployment that brought it in. */

@@ -1,0 +1,58 @@
+import { AwsError, lastArnSegment } from "@slipway/aws-protocol";
+import type { NextLook } from "@slipway/queues";
+import { type Delivery, deliveries, laneIndex, startsWork } from "./delivery.ts";
+import { recordStarts, refuseRunaway } from "./lineage.ts";
+import { send } from "./send.ts";
+import type { WorkContext } from "./work-context.ts";
+
+const DELIVERIES_PER_LOOK = 20;
+const FIRST_BACK_OFF_MS = 250;
+const LONGEST_BACK_OFF_MS = 30_000;
+
+/** Sends what is at the front of a lane. A crash between a call and its commit means that the call is made again. */
+export async function deliver(context: WorkContext, lane: string): Promise<NextLook> {
+  const { store } = context;
+  const { items, next } = await store.page(deliveries, laneIndex(lane), { limit: DELIVERIES_PER_LOOK });
+  for (const delivery of items) {
+    const retryAtMs = delivery.dueAtMs > store.nowMs() ? delivery.dueAtMs : await attempt(context, delivery);
+    if (retryAtMs !== undefined) return retryAtMs;
+  }
+  return next === undefined ? undefined : store.nowMs();
+}
+
+/** Gives the time of the next attempt, if there is to be one. */
+async function attempt(context: WorkContext, delivery: Delivery): Promise<number | undefined> {
+  const { store, gateway, settings, warn } = context;
+  let started: string[] = [];
+  try {
+    if (startsWork(delivery.target)) await refuseRunaway(store, delivery);
+    started = await send(gateway, delivery, store.nowMs());
+  } catch (error) {
+    if (!(error instanceof AwsError)) throw error;
+    const dueAtMs = retryTimeOf(delivery, error, store.nowMs());
+    if (dueAtMs !== undefined) {
+      await store.update(deliveries, delivery.id, (stored) => ({ ...stored, failures: stored.failures + 1, dueAtMs }));
+      return dueAtMs;
+    }
+    warn(
+      `Rule ${lastArnSegment(delivery.ruleArn)} dropped an event for ${delivery.target.Arn}: ${error.message.replace(/, RequestId: .*/, "")}`,
+    );
+  }
+  await store.transact(async (tx) => {
+    const stored = await tx.get(deliveries, delivery.id);
+    if (!stored) return;
+    tx.delete(deliveries, stored);
+    if (started.length > 0) await recordStarts(tx, delivery, started, settings.retentionSeconds * 1000);
+  });
+  return undefined;
+}
+
+/** As on AWS, a refusal is final, and an outage is waited out for a day unless the target says otherwise. */
+function retryTimeOf({ target, failures, createdAtMs }: Delivery, error: AwsError, nowMs: number): number | undefined {
+  const { MaximumRetryAttempts = Number.POSITIVE_INFINITY, MaximumEventAgeInSeconds = 86_400 } =
+    target.RetryPolicy ?? {};
+  const mayPass = error.status >= 500 || error.status === 429;
+  if (!mayPass || failures >= MaximumRetryAttempts || nowMs - createdAtMs > MaximumEventAgeInSeconds * 1000)
+    return undefined;
+  return nowMs + Math.min(FIRST_BACK_OFF_MS * 2 ** failures, LONGEST_BACK_OFF_MS);
+}

@@ -1,0 +1,60 @@
+import { type Events, parseArn, type Scope, scopeKey } from "@slipway/aws-protocol";
+import { eventsService } from "@slipway/aws-protocol/events";
+import { defineCollection, joinKey } from "@slipway/store";
+import { z } from "zod";
+import { scopeSchema } from "../records.ts";
+import { DELIVERY_QUEUE } from "./activity.ts";
+
+const TARGET_KINDS = [
+  { kind: "logs", resource: /^log-group:/ },
+  { kind: "batch", resource: /^job-queue\// },
+  { kind: "ecs", resource: /^cluster\// },
+  { kind: "sqs", resource: /^/ },
+] as const;
+export type TargetKind = (typeof TARGET_KINDS)[number]["kind"];
+
+/** Nothing for a target that Slipway only stores. */
+export function kindOfTarget({ Arn }: Events.Target): TargetKind | undefined {
+  const arn = parseArn(Arn);
+  return TARGET_KINDS.find(({ kind, resource }) => arn?.service === kind && resource.test(arn.resource))?.kind;
+}
+
+export const startsWork = (target: Events.Target) => ["batch", "ecs"].includes(kindOfTarget(target) ?? "");
+
+/** One event on its way to one target, as the rule was when the event matched it. */
+const deliverySchema = z.object({
+  /** Follows from the event, rule and target. A target that starts work takes it as the idempotency token. */
+  id: z.string(),
+  scope: scopeSchema,
+  ruleArn: z.string(),
+  target: eventsService.shape("Target"),
+  input: z.string(),
+  /** What the event was about, for telling loops. */
+  subject: z.string(),
+  order: z.string(),
+  createdAtMs: z.number(),
+  failures: z.number(),
+  dueAtMs: z.number(),
+});
+export type Delivery = z.infer<typeof deliverySchema>;
+
+/**
+ * A lane delivers one at a time, in order. All that starts work shares one, so that where a job or task came from is
+ * on record before any event about it can start another.
+ */
+export const laneOf = ({ scope, target }: Pick<Delivery, "scope" | "target">) =>
+  joinKey(scopeKey(scope), startsWork(target) ? "work" : target.Arn);
+
+export const laneIndex = (lane: string) => `event-lane:${lane}`;
+/** Characters that wait, by lane. */
+export const laneSizes = (scope: Scope) => joinKey("event-lanes", scopeKey(scope));
+export const sizeOf = ({ input, target }: Delivery) => input.length + JSON.stringify(target).length + 500;
+
+export const deliveries = defineCollection<Delivery>({
+  name: "event-delivery",
+  schema: deliverySchema,
+  idOf: ({ id }) => id,
+  indexes: (delivery) => [{ index: laneIndex(laneOf(delivery)), order: delivery.order }],
+  counters: (delivery) => [{ counter: laneSizes(delivery.scope), field: laneOf(delivery), amount: sizeOf(delivery) }],
+  wakes: (delivery, before) => (before ? [] : [{ queue: DELIVERY_QUEUE, id: laneOf(delivery) }]),
+});

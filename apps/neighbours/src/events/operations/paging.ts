@@ -1,0 +1,5 @@
+import { refusal } from "../../records.ts";
+
+export function pageRequest({ Limit = 100, NextToken }: { Limit?: number; NextToken?: string }) {
+  return { limit: Limit, token: NextToken, refuse: refusal("InvalidToken") };
+}

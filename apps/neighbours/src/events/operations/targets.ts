@@ -1,0 +1,50 @@
+import { type Events, parseArn } from "@slipway/aws-protocol";
+import type { EventsOperation } from "../../operation.ts";
+import { pageOfList } from "../../paging.ts";
+import { kindOfTarget } from "../delivery.ts";
+import { invalid, limitExceeded, requireRule, saveRule } from "../rule.ts";
+import { checkTargetInput } from "../target-input.ts";
+import { pageRequest } from "./paging.ts";
+
+const MOST_TARGETS = 5;
+const NO_FAILURES = { FailedEntryCount: 0, FailedEntries: [] };
+
+/** Gives it with AWS's defaults. */
+function checkTarget(target: Events.Target): Events.Target {
+  const { Id, Arn, BatchParameters, EcsParameters } = target;
+  const [kind, arn] = [kindOfTarget(target), parseArn(Arn)];
+  if (!arn || (kind && !(/^\d{12}$/.test(arn.account) && /^[\w-]+$/.test(arn.region)))) {
+    throw invalid(`Parameter ${Arn} is not valid. Reason: Provided Arn is not in correct format.`);
+  }
+  if (kind === "batch" && !BatchParameters)
+    throw invalid(`Parameter(s) BatchParameters must be specified for target: ${Id}.`);
+  if (kind === "ecs" && !EcsParameters)
+    throw invalid(`Parameter(s) EcsParameters must be specified for target: ${Id}.`);
+  checkTargetInput(target);
+  const defaults = { TaskCount: 1, EnableECSManagedTags: false, EnableExecuteCommand: false };
+  return { ...target, EcsParameters: EcsParameters && { ...defaults, ...EcsParameters } };
+}
+
+export const putTargets: EventsOperation<"PutTargets"> = (input, { store, scope }) =>
+  store.transact(async (tx) => {
+    const rule = await requireRule(tx, scope, input.EventBusName, input.Rule);
+    const targets = [
+      ...new Map([...rule.targets, ...input.Targets.map(checkTarget)].map((target) => [target.Id, target])).values(),
+    ];
+    if (targets.length > MOST_TARGETS) throw limitExceeded(`A rule can have at most ${MOST_TARGETS} targets.`);
+    await saveRule(tx, rule, { ...rule, targets });
+    return NO_FAILURES;
+  });
+
+export const removeTargets: EventsOperation<"RemoveTargets"> = (input, { store, scope }) =>
+  store.transact(async (tx) => {
+    const rule = await requireRule(tx, scope, input.EventBusName, input.Rule);
+    await saveRule(tx, rule, { ...rule, targets: rule.targets.filter(({ Id }) => !input.Ids.includes(Id)) });
+    return NO_FAILURES;
+  });
+
+export const listTargetsByRule: EventsOperation<"ListTargetsByRule"> = async (input, { store, scope }) => {
+  const { targets } = await requireRule(store, scope, input.EventBusName, input.Rule);
+  const { items, token } = pageOfList(targets, ({ Id }) => Id, pageRequest(input));
+  return { Targets: items, NextToken: token };
+};

@@ -1,0 +1,46 @@
+import { scopeKey, scopeOfArn } from "@slipway/aws-protocol";
+import type { Announcement } from "@slipway/store";
+import type { Service } from "./service.ts";
+
+/** The service events that EventBridge also hears of, by how their messages end. */
+const ACTIONS = [
+  { ending: "has reached a steady state.", eventType: "INFO", eventName: "SERVICE_STEADY_STATE" },
+  { ending: "start tasks successfully.", eventType: "WARN", eventName: "SERVICE_TASK_START_IMPAIRED" },
+];
+
+const isoTime = (ms: number) => new Date(ms).toISOString();
+
+/** A change of a service as EventBridge events. */
+export function serviceNotices(service: Service, before: Service | undefined): Announcement[] {
+  const { arn, clusterArn, deployments, events } = service;
+  const notice = (detailType: string, detail: object) => ({
+    journal: scopeKey(scopeOfArn(arn)),
+    kind: "event",
+    value: { source: "aws.ecs", detailType, resources: [arn], detail: { ...detail, clusterArn } },
+  });
+  const moved = deployments.filter(
+    ({ id, rolloutState, taskSet }) =>
+      !taskSet && rolloutState !== before?.deployments.find((old) => old.id === id)?.rolloutState,
+  );
+  const known = events.findIndex(({ id }) => id === before?.events[0]?.id);
+  const fresh = known < 0 ? events : events.slice(0, known);
+  // Both lists have the newest first.
+  return [
+    ...moved.toReversed().map(({ id, rolloutState, rolloutStateReason, updatedAtMs }) =>
+      notice("ECS Deployment State Change", {
+        eventType: rolloutState === "FAILED" ? "ERROR" : "INFO",
+        eventName: `SERVICE_DEPLOYMENT_${rolloutState}`,
+        deploymentId: id,
+        updatedAt: isoTime(updatedAtMs),
+        reason: rolloutStateReason,
+      }),
+    ),
+    ...fresh
+      .toReversed()
+      .flatMap(({ message, createdAtMs }) =>
+        ACTIONS.filter(({ ending }) => message.endsWith(ending)).map(({ eventType, eventName }) =>
+          notice("ECS Service Action", { eventType, eventName, createdAt: isoTime(createdAtMs) }),
+        ),
+      ),
+  ];
+}
