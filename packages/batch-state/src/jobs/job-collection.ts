@@ -3,6 +3,7 @@ import { type CounterEntry, defineCollection, type IndexEntry, sortableNumber, t
 import { LAUNCH_QUEUE } from "../queues.ts";
 import { wakeScheduler } from "../resources/named-kind.ts";
 import { isFinished, type Job, jobSchema } from "./job.ts";
+import { jobAnnouncements } from "./job-announcements.ts";
 import { arrayIndexOf, rootIdOf } from "./job-ids.ts";
 import { laneKeyOf, rankOf } from "./lanes.ts";
 import { otherNodeIdsOf, sizeOfNode } from "./node-layout.ts";
@@ -134,9 +135,5 @@ export const jobs = defineCollection<Job>({
   indexes: (job) => [...listingIndexes(job), ...workIndexes(job)],
   counters,
   wakes,
-  // As on AWS, the submission itself is no event.
-  announces: (job, before) =>
-    job.status === (before?.status ?? "SUBMITTED")
-      ? []
-      : [{ journal: scopeKey(scopeOfArn(job.queueArn)), kind: "job", value: job }],
+  announces: jobAnnouncements,
 });
