@@ -1,6 +1,6 @@
 export * from "./admin.ts";
 export type { Addresses, App, AppContext, Finding, RuntimeHealth, Sample } from "./app.ts";
-export { appEndpoint, appEndpoint, toAwsError } from "./app-endpoint.ts";
+export { appEndpoint, toAwsError } from "./app-endpoint.ts";
 export { EVENT_DETAILS_ROUTE, eventDetailRoutes, eventDetailsSchema } from "./event-details.ts";
 export { type Program, runAlone, runInForeground } from "./foreground.ts";
 export { createLog, type Log } from "./log.ts";
