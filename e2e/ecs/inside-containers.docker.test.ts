@@ -77,6 +77,13 @@ describe.concurrent("in a container", () => {
     expect(await running.exited).toMatchObject({ code: 7, stdout: "3000000\n", stderr: "65534\n" });
   });
 
+  it("slipway exec gives all the output of a command that leaves its input unread", async () => {
+    const running = launch(execArguments(slipway, task.taskArn, "sleep 1; seq 100000; exit 4"), { stdio: "pipe" });
+    running.stdin.on("error", () => {}).end(Buffer.alloc(30_000_000));
+    const { code, stdout, stderr } = await running.exited;
+    expect([code, stderr, stdout.split("\n").length]).toEqual([4, "", 100_001]);
+  });
+
   // util-linux's `script` lends a terminal.
   it.runIf(process.platform === "linux" && hasProgram("script", "the test of a terminal"))(
     "slipway exec follows a terminal's size",

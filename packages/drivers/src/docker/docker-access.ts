@@ -1,4 +1,4 @@
-import type { Duplex } from "node:stream";
+import { type Duplex, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { ContainerAccess, ExecRequest, ExecSession, TerminalSize } from "../container-access.ts";
@@ -38,7 +38,6 @@ async function exec(engine: Engine, id: string, { command, terminal, asRoot }: E
   const started = await engine.hijack({ method: "POST", path: `${path}/start`, body: mode });
   if ("status" in started) throw refusedBy(started);
   const { socket } = started;
-  // Input to a command that has ended is lost, which is no failure.
   socket.on("error", () => {});
 
   const resize = async ({ columns, rows }: TerminalSize) => {
@@ -48,7 +47,7 @@ async function exec(engine: Engine, id: string, { command, terminal, asRoot }: E
   if (terminal) resize(terminal).catch(() => undefined);
   return {
     hasTerminal: mode.Tty,
-    input: socket,
+    input: inputOf(socket),
     output: readOutput(socket, mode.Tty),
     resize,
     async exitCode() {
@@ -62,10 +61,32 @@ async function exec(engine: Engine, id: string, { command, terminal, asRoot }: E
   };
 }
 
+/** Input to a command that has ended is lost, which is no failure. `write` would end the socket and its unread output. */
+function inputOf(socket: Duplex): Writable {
+  return new Writable({
+    write: (data, encoding, done) => (socket.writable ? socket._write(data, encoding, () => done()) : done()),
+    final(done) {
+      socket.end();
+      done();
+    },
+  });
+}
+
+/** If the command left input unread, the engine's last output is followed by a reset. */
+async function* readToEnd(socket: Duplex): AsyncGenerator<Buffer> {
+  try {
+    yield* socket;
+  } catch (error) {
+    if (!(error instanceof Error && "code" in error && error.code === "ECONNRESET")) throw error;
+    const last = socket.read();
+    if (last) yield last;
+  }
+}
+
 /** Without a terminal, each piece has a header with its channel and length. */
 async function* readOutput(socket: Duplex, hasTerminal: boolean): ExecSession["output"] {
   let rest = Buffer.alloc(0);
-  for await (const data of socket) {
+  for await (const data of readToEnd(socket)) {
     if (hasTerminal) {
       yield { channel: "stdout", data };
       continue;

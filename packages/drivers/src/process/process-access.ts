@@ -40,8 +40,12 @@ async function run([program = "", ...args]: string[], env: Record<string, string
     resize: async () => {},
     exitCode: () => exited,
     close() {
-      // Until the child is reaped, no other group can have its id.
-      if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, "SIGKILL");
+      try {
+        // Until the child is reaped, no other group can have its id.
+        if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, "SIGKILL");
+      } catch {
+        // It has just ended.
+      }
       for (const stream of child.stdio) stream?.destroy();
     },
   };
