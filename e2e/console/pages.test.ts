@@ -124,6 +124,9 @@ describe("the console", () => {
 
     await canvas.locator("..").press("ArrowRight");
     await tab.shows("Child 9002: Runnable", "Children");
+    await tab.page.keyboard.press("Enter");
+    await tab.shows("child 9002");
+    await tab.page.goBack();
     await canvas.click({ position: point });
     await tab.shows("child 9001");
     await tab.page.reload();

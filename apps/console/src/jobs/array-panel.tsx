@@ -19,6 +19,8 @@ import {
 } from "./array-grid.ts";
 import { isFinished } from "./attempts.ts";
 
+type GridEvent = MouseEvent & { currentTarget: HTMLAnchorElement };
+
 const countsOf = (states: string) =>
   STATUS_ORDER.map((status, digit) => ({ status, count: states.split(String(digit)).length - 1 })).filter(
     ({ count }) => count > 0,
@@ -66,10 +68,19 @@ function Children({ id, states }: { id: string; states: string }) {
     setCursor({ index, byKey: true });
   }
 
+  function indexUnder({ currentTarget, clientX, clientY }: GridEvent) {
+    const { left, top } = currentTarget.getBoundingClientRect();
+    return indexAt(grid, clientX - left, clientY - top);
+  }
+
+  /** A click made by Enter has no `detail`, and no position. */
+  function ignoreBlank(event: GridEvent) {
+    if (event.detail > 0 && indexUnder(event) === undefined) event.preventDefault();
+  }
+
   // The whole grid is one link, to the child under the cursor, so that Enter and every kind of click work as usual.
-  function point(event: MouseEvent & { currentTarget: HTMLAnchorElement }) {
-    const { left, top } = event.currentTarget.getBoundingClientRect();
-    const index = indexAt(grid, event.clientX - left, event.clientY - top);
+  function point(event: GridEvent) {
+    const index = indexUnder(event);
     if (index === undefined) return;
     event.currentTarget.href = linkOf(index);
     setCursor({ index, byKey: false });
@@ -84,6 +95,7 @@ function Children({ id, states }: { id: string; states: string }) {
           onKeyDown={onKeyDown}
           onPointerMove={point}
           onPointerDown={point}
+          onClick={ignoreBlank}
         >
           {width > 0 && <Cells grid={grid} states={states} />}
           <i ref={marker} style={{ translate: `${x}px ${y}px`, width: `${grid.pitch}px`, height: `${grid.pitch}px` }} />
