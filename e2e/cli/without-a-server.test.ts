@@ -70,6 +70,6 @@ it("keeps the server's code and the other commands' apart in the bundle", ({ exp
     loadedBy(
       readdirSync(dist).find((file) => /\.js$/.test(file) && readFileSync(join(dist, file), "utf8").includes(words)),
     );
-  expect(codeWith("lastWords")).not.toMatch(/FST_ERR|slipwayCommit/);
+  expect(codeWith("Terminated the job")).not.toMatch(/FST_ERR|slipwayCommit/);
   expect(codeWith("slipwayCommit") + codeWith("FST_ERR")).not.toMatch(/leaveOnClosedPipe/);
 });

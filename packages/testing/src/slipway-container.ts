@@ -48,7 +48,7 @@ export class SlipwayContainer implements Published {
 async function startAll(options: SlipwayContainerOptions, undos: Undo[]): Promise<string> {
   const { image = LOCAL_IMAGE, redisImage = REDIS_IMAGE, ...settings } = options;
   // A bad setting is named here, and not in a container's log.
-  readOptions(settings);
+  const { allowMount } = readOptions(settings);
   const client = await getContainerRuntimeClient();
   if (image === LOCAL_IMAGE && !(await client.image.exists(ImageName.fromString(image)))) {
     throw new Error(`No Slipway image is published. In Slipway's repository, run: docker build --tag ${image} .`);
@@ -75,6 +75,7 @@ async function startAll(options: SlipwayContainerOptions, undos: Undo[]): Promis
     // With the session's label, the reaper removes them if this process is killed.
     containerLabel: [instanceLabel, `${LABEL_TESTCONTAINERS_SESSION_ID}=${(await getReaper(client)).sessionId}`],
     ...settings,
+    allowMount,
   });
   const slipway = await new ServerContainer(image)
     .publishedOn(isLocal ? "127.0.0.1" : "")
@@ -85,7 +86,11 @@ async function startAll(options: SlipwayContainerOptions, undos: Undo[]): Promis
     })
     // The socket's group differs from host to host.
     .withUser("0:0")
-    .withBindMounts([{ source: remoteSocketPath, target: "/var/run/docker.sock" }])
+    .withBindMounts([
+      { source: remoteSocketPath, target: "/var/run/docker.sock" },
+      // It resolves links in them before a task may mount them.
+      ...allowMount.map((folder) => ({ source: folder, target: folder, mode: "ro" as const })),
+    ])
     .withNetwork(network)
     .withNetworkAliases("slipway")
     .withWaitStrategy(Wait.forLogMessage("Slipway is ready"))

@@ -3,6 +3,9 @@ import { type Connection, collect, paged } from "./connection.ts";
 
 const TASKS_PER_CALL = 100;
 
+/** Nothing unless it is a task's id or ARN. */
+export const taskIdIn = (reference: string) => /^(?:arn:.*:task\/.*\/)?([0-9a-f]{32})$/.exec(reference)?.[1];
+
 export function listClusters({ ecs, scope }: Connection): Promise<string[]> {
   return collect(
     paged(

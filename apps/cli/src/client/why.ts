@@ -3,6 +3,7 @@ import { type Connection, pathSegment } from "./connection.ts";
 
 const whySchema = z.looseObject({
   jobId: z.string(),
+  status: z.string(),
   cause: z.string(),
   sentence: z.string(),
   relatedJobIds: z.array(z.string()),

@@ -1,13 +1,11 @@
 import { Command } from "commander";
 import { asClient } from "../client/client-command.ts";
 import type { Connection } from "../client/connection.ts";
+import { checkPassedWhole, NO_EXIT_CODE } from "../client/passed-command.ts";
+import { taskIdIn } from "../client/tasks.ts";
 import { askWhy, JOB_HELP } from "../client/why.ts";
 import { CommandError } from "../command-error.ts";
 import { describeJob } from "../follow/poll.ts";
-
-/** As for `docker run`: no code came from the command itself. */
-const NO_EXIT_CODE = 125;
-const TASK = /^(?:arn:.*:task\/.*\/)?([0-9a-f]{32})$/;
 
 const NOTES = `
 On a terminal the command gets one too; otherwise input and output are piped.
@@ -28,11 +26,8 @@ export function execCommand(): Command {
     command,
     async (slipway, { container, json }, [reference = "", ...words]) => {
       if (json) throw new CommandError("exec passes the command's output on as it is, so it takes no --json.");
-      const lastWords = process.argv.slice(-words.length);
-      if (words.some((word, i) => word !== lastWords[i])) {
-        throw new CommandError("Put -- before the command, so that its flags are not taken for Slipway's.");
-      }
-      const taskId = TASK.exec(reference)?.[1] ?? (await taskOfJob(slipway, reference));
+      checkPassedWhole(words);
+      const taskId = taskIdIn(reference) ?? (await taskOfJob(slipway, reference));
       const { runSession } = await import("../terminal/exec-session.ts");
       process.exitCode = await runSession(slipway, { taskId, container, command: words });
     },
@@ -50,7 +45,7 @@ async function taskOfJob(slipway: Connection, reference: string): Promise<string
     throw new CommandError(`A multi-node job has no container of its own. Name a node, such as ${jobId}#0.`);
   }
   const taskArn = job.container?.taskArn ?? job.ecsProperties?.taskProperties?.[0]?.taskArn;
-  const taskId = job.status === "RUNNING" ? TASK.exec(taskArn ?? "")?.[1] : undefined;
+  const taskId = job.status === "RUNNING" ? taskIdIn(taskArn ?? "") : undefined;
   if (!taskId) throw new CommandError(`The job is not running. ${sentence}`);
   return taskId;
 }

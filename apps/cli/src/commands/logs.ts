@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { asClient, wholeNumber } from "../client/client-command.ts";
 import type { Connection } from "../client/connection.ts";
-import { describeTasks, listClusters } from "../client/tasks.ts";
+import { describeTasks, listClusters, taskIdIn } from "../client/tasks.ts";
 import { askWhy, JOB_HELP } from "../client/why.ts";
 import { CommandError, EXIT } from "../command-error.ts";
 import { jobLogSources, type LogSource, taskLogSources } from "../follow/log-sources.ts";
@@ -53,7 +53,7 @@ async function jobSubject(slipway: Connection, reference: string): Promise<Subje
 }
 
 async function taskSubject(slipway: Connection, reference: string): Promise<Subject | undefined> {
-  const id = /^(?:arn:.*:task\/.*\/)?([0-9a-f]{32})$/.exec(reference)?.[1];
+  const id = taskIdIn(reference);
   if (!id) return undefined;
   const clusters = await listClusters(slipway);
   const [found] = (await Promise.all(clusters.map((cluster) => describeTasks(slipway, cluster, [id])))).flat();

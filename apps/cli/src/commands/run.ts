@@ -5,6 +5,7 @@ import { Command, InvalidArgumentError } from "commander";
 import { asClient, type ClientFlags, leaveOnClosedPipe, wholeNumber } from "../client/client-command.ts";
 import type { Connection } from "../client/connection.ts";
 import { readHealth } from "../client/health.ts";
+import { checkPassedWhole, NO_EXIT_CODE } from "../client/passed-command.ts";
 import { askWhy } from "../client/why.ts";
 import { CommandError } from "../command-error.ts";
 import { describeJob } from "../follow/poll.ts";
@@ -17,10 +18,9 @@ import { print, toJson } from "../terminal/text.ts";
 type RunFlags = Omit<RunRequest, "image" | "command"> & { detach?: boolean };
 type Interruption = "SIGINT" | "SIGTERM" | "SIGHUP" | "SIGPIPE";
 
-/** As for `docker run`: no code came from the command itself. */
-const NO_EXIT_CODE = 125;
 /** A container has 30 s to obey its stop signal, which is too long to hold a terminal. */
 const LAST_LINES_WITHIN_MS = 2_000;
+const GIVE_UP_AFTER_MS = 10_000;
 
 const NOTES = `
 It exits with the job's code, or that of an array's first failed child, and with ${NO_EXIT_CODE} if there is none.
@@ -60,10 +60,7 @@ function addVariable(text: string, earlier: Batch.KeyValuePair[] = []): Batch.Ke
 }
 
 async function run(slipway: Connection, flags: RunFlags & ClientFlags, [image = "", ...command]: string[]) {
-  const lastWords = process.argv.slice(process.argv.length - command.length);
-  if (command.some((word, i) => word !== lastWords[i])) {
-    throw new CommandError("Put -- before the command, so that its flags are not taken for Slipway's.");
-  }
+  checkPassedWhole(command);
   const { runtime } = await readHealth(slipway);
   if (!flags.detach && runtime && !runtime.available) {
     throw new CommandError(`No job can run now, and \`slipway doctor\` says what to do. ${runtime.detail}`);
@@ -79,9 +76,6 @@ async function run(slipway: Connection, flags: RunFlags & ClientFlags, [image = 
   const signal = await Promise.race([watching, interrupted]).finally(() => status.clear());
   if (!signal) return report(slipway, jobId, status, flags.json);
 
-  // It would keep the process alive through an outage.
-  setTimeout(() => process.exit(), LAST_LINES_WITHIN_MS * 2).unref();
-  process.exitCode = 128 + constants.signals[signal];
   await slipway.batch(slipway.scope, "TerminateJob", { jobId, reason: `slipway run was interrupted by ${signal}` });
   if (signal !== "SIGPIPE") {
     await Promise.race([watching, sleep(LAST_LINES_WITHIN_MS)]);
@@ -91,11 +85,17 @@ async function run(slipway: Connection, flags: RunFlags & ClientFlags, [image = 
 }
 
 /** Repeats are ignored: npm passes on the Ctrl-C that the terminal has already sent. */
-function listenForInterruption(): Promise<Interruption> {
-  return new Promise((resolve) => {
+async function listenForInterruption(): Promise<Interruption> {
+  const signal = await new Promise<Interruption>((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => resolve(signal));
     process.stdout.off("error", leaveOnClosedPipe).on("error", () => resolve("SIGPIPE"));
   });
+  process.exitCode = 128 + constants.signals[signal];
+  setTimeout(() => {
+    console.error("error: Slipway did not answer in time, so the job may still be running.");
+    process.exit();
+  }, GIVE_UP_AFTER_MS).unref();
+  return signal;
 }
 
 async function report(slipway: Connection, jobId: string, status: StatusLine, json?: boolean): Promise<void> {

@@ -35,7 +35,7 @@ export async function poll(look: () => Promise<Progress>): Promise<void> {
   }
 }
 
-export const hasEnded = ({ status }: Batch.JobDetail) => status === "SUCCEEDED" || status === "FAILED";
+export const hasEnded = ({ status }: { status: string }) => status === "SUCCEEDED" || status === "FAILED";
 
 export async function describeJob(slipway: Connection, jobId: string): Promise<Batch.JobDetail> {
   const { jobs: [job] = [] } = await slipway.batch(slipway.scope, "DescribeJobs", { jobs: [jobId] });

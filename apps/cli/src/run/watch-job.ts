@@ -16,6 +16,7 @@ export async function watchJob(slipway: Connection, jobId: string, status: Statu
   const tail = new LogTail(slipway, { json, beforePrinting: () => status.clear() });
   let ranAtMs = performance.now();
   let attemptsNoted = 0;
+  let lastProgress: string | undefined;
   await poll(async () => {
     // In this order, since the last line is stored before the status changes.
     const job = await describeJob(slipway, jobId);
@@ -25,9 +26,12 @@ export async function watchJob(slipway: Connection, jobId: string, status: Statu
     const attempts = job.attempts?.length ?? 0;
     if (attempts > attemptsNoted) status.note(`Attempt ${attempts} failed, and the job is being tried again.`);
     attemptsNoted = attempts;
-    if (job.status === "RUNNING" || job.arrayProperties?.statusSummary?.RUNNING) ranAtMs = performance.now();
+    const progress = job.arrayProperties && arrayProgress(job.arrayProperties);
+    const isRunning = job.status === "RUNNING" || job.arrayProperties?.statusSummary?.RUNNING;
+    if (isRunning || progress !== lastProgress) ranAtMs = performance.now();
+    lastProgress = progress;
     const holdup = performance.now() - ranAtMs > PATIENCE_MS ? await holdupOf(slipway, job) : undefined;
-    const line = holdup ?? (job.arrayProperties && arrayProgress(job.arrayProperties));
+    const line = holdup ?? progress;
     if (line) status.show(line);
     else status.clear();
     return "idle";
@@ -38,13 +42,13 @@ export async function watchJob(slipway: Connection, jobId: string, status: Statu
 async function holdupOf(slipway: Connection, job: Batch.JobDetail): Promise<string | undefined> {
   const why = await askWhy(slipway, job.jobId);
   const [childId] = why.cause === "children" ? why.relatedJobIds : [];
-  const { cause, sentence } = childId ? await askWhy(slipway, childId) : why;
+  const { status, cause, sentence } = childId ? await askWhy(slipway, childId) : why;
   if (cause === "misconfiguration") {
     await slipway.batch(slipway.scope, "TerminateJob", { jobId: job.jobId, reason: "It can never start" });
     throw new CommandError(sentence);
   }
   if (cause === "pull") return (await pullProgress(slipway, job)) ?? sentence;
-  return ["starting", "running", "children", "succeeded"].includes(cause) ? undefined : sentence;
+  return hasEnded({ status }) || ["starting", "running", "children"].includes(cause) ? undefined : sentence;
 }
 
 /** The code of a failed job's container, or of an array's first failed child. Nothing if none gave one. */
