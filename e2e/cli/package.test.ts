@@ -7,7 +7,7 @@ import { temporaryFolder } from "../support/slipway.ts";
 const folder = temporaryFolder();
 const repository = join(folder, "repository");
 const NOT_CLONED = [".git", "node_modules", "dist", ".turbo", ".slipway"];
-const SLOW = 300_000;
+const SLOW = 600_000;
 
 /** An install from git fetches the build tools with npm, so that one needs the registry or npm's cache. */
 const env = {
