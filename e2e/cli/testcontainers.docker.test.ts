@@ -6,19 +6,22 @@ import { run } from "../engine/programs.ts";
 import { useSlipwayImage } from "../engine/slipway-image.ts";
 import { clientsFor } from "../support/clients.ts";
 import { createQueue, endOf, jobReaches, outputOf } from "../support/jobs.ts";
+import { ROOT } from "../support/process.ts";
 
 const image = useSlipwayImage();
 const docker = async (...args) => (await run("docker", args)).split("\n").filter(Boolean);
 
-it("runs jobs that reach it, on loopback, and removes their containers even if it has died", {
+it("applies its template, runs jobs that reach it, and removes their containers even if it has died", {
   timeout: 240_000,
 }, async () => {
   await using slipway = await new SlipwayContainer({
     image,
     redisImage: await testImage("redis"),
-    timeScale: 2,
+    init: `${ROOT}examples/queue.yaml`,
   }).start();
   const clients = clientsFor(slipway.clientConfig.endpoint);
+  await slipway.reset();
+  expect((await clients.batch.describeJobQueues({})).jobQueues).toHaveLength(1);
   const queue = await createQueue(clients);
   const caller = await queue.submit({ script: "wget -qO /dev/null $AWS_ENDPOINT_URL/_slipway/health && echo reached" });
   const { container } = await jobReaches(clients, await queue.submit({ script: "sleep 600" }), "RUNNING");

@@ -1,4 +1,5 @@
-import type { App, AppContext, Program } from "@slipway/service";
+import { AwsError } from "@slipway/aws-protocol";
+import { type App, type AppContext, createRoutes, type Program, StartupError } from "@slipway/service";
 import type { startService } from "./service.ts";
 import { UNFINISHED_STACKS } from "./state/unfinished.ts";
 
@@ -9,14 +10,23 @@ export function createCloudFormation(context: AppContext): App {
     service ??= import("./service.ts").then(({ startService }) => startService(context));
     return service;
   };
+  const start = async () => {
+    const { init } = context.settings;
+    if (init !== undefined || (await context.store.size(UNFINISHED_STACKS)) > 0) await load();
+    if (init !== undefined) await (await import("./init.ts")).applyInitTemplate(context, init);
+  };
+  /** After a reset, the stack of `--init` is made again. */
+  const afterReset = async () => {
+    await start().catch((error) => {
+      throw error instanceof StartupError ? new AwsError("ValidationException", error.message) : error;
+    });
+    return {};
+  };
   return {
     name: "cloudformation",
     api: async (request) => (await load()).api(request),
-    async start() {
-      const { init } = context.settings;
-      if (init !== undefined || (await context.store.size(UNFINISHED_STACKS)) > 0) await load();
-      if (init !== undefined) await (await import("./init.ts")).applyInitTemplate(context, init);
-    },
+    routes: createRoutes({ "POST /reset": afterReset }, context),
+    start,
     stop: async () => (await service)?.stop(),
   };
 }

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import { flagOf, readOptions } from "@slipway/config";
 import {
   type ContainerRuntimeClient,
@@ -18,6 +19,7 @@ const PORT = 4566;
 const LOCAL_IMAGE = "slipway:local";
 const REDIS_IMAGE = "redis:7.2.11-alpine";
 const INSTANCE_LABEL = "org.testcontainers.slipway";
+const INIT_PATH = "/slipway-init";
 const START_WITHIN_MS = 120_000;
 
 type Undo = () => Promise<unknown>;
@@ -48,7 +50,7 @@ export class SlipwayContainer implements Published {
 async function startAll(options: SlipwayContainerOptions, undos: Undo[]): Promise<string> {
   const { image = LOCAL_IMAGE, redisImage = REDIS_IMAGE, ...settings } = options;
   // A bad setting is named here, and not in a container's log.
-  const { allowMount } = readOptions(settings);
+  const { allowMount, init } = readOptions(settings);
   const client = await getContainerRuntimeClient();
   if (image === LOCAL_IMAGE && !(await client.image.exists(ImageName.fromString(image)))) {
     throw new Error(`No Slipway image is published. In Slipway's repository, run: docker build --tag ${image} .`);
@@ -76,6 +78,7 @@ async function startAll(options: SlipwayContainerOptions, undos: Undo[]): Promis
     containerLabel: [instanceLabel, `${LABEL_TESTCONTAINERS_SESSION_ID}=${(await getReaper(client)).sessionId}`],
     ...settings,
     allowMount,
+    init: init && INIT_PATH,
   });
   const slipway = await new ServerContainer(image)
     .publishedOn(isLocal ? "127.0.0.1" : "")
@@ -91,6 +94,7 @@ async function startAll(options: SlipwayContainerOptions, undos: Undo[]): Promis
       // It resolves links in them before a task may mount them.
       ...allowMount.map((folder) => ({ source: folder, target: folder, mode: "ro" as const })),
     ])
+    .withCopyContentToContainer(init ? [{ content: await readFile(init), target: INIT_PATH }] : [])
     .withNetwork(network)
     .withNetworkAliases("slipway")
     .withWaitStrategy(Wait.forLogMessage("Slipway is ready"))

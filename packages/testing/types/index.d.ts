@@ -3,12 +3,17 @@
 
 /** Each is the flag of the same name: see `slipway start --help`. */
 export interface SlipwaySettings {
+  /** A CloudFormation template, applied at the start and after each reset. */
+  init?: string;
+  initRegion?: string;
+  skipUnsupportedResources?: boolean;
   runtime?: "docker" | "process";
   allowHost?: string[];
   allowMount?: string[];
   allowPrivileged?: boolean;
   maxContainers?: number;
   maxLogMib?: number;
+  maxLogStorageMib?: number;
   timeScale?: number;
   retentionSeconds?: number;
   upstream?: string;
@@ -27,6 +32,7 @@ export interface StartOptions extends SlipwaySettings {
   onRestart?: "adopt" | "fail";
   keepRunning?: boolean;
   taskNetwork?: string;
+  containerLabel?: string[];
   containerEndpoint?: string;
   /** Takes Slipway's notices and warnings, which otherwise go to stderr. */
   log?(line: string): void;

@@ -7,15 +7,14 @@ import { answerWithFault } from "./api-faults.ts";
 /** A fault is kept by the service in which it strikes. */
 const KEEPERS = { spot: "ecs-runtime", pull: "ecs-runtime", capacity: "batch" } as const;
 const KEEPER_NAMES = [...new Set(Object.values(KEEPERS))];
-type Keeper = (typeof KEEPER_NAMES)[number];
 
 /** Adds the routes that set faults and that reset Slipway, and lets faults strike users' API calls. */
 export function withFaults(gateway: Endpoint, services: Services): Endpoint {
   const own = new FaultList(["throttle", "error", "placement"]);
 
   /** Passes the request on to a service's route. Its answer is our own code's, so it is trusted to be a `T`. */
-  async function ask<T extends object>(keeper: Keeper, request: WireRequest): Promise<T> {
-    const { status, body } = await services[keeper]({ ...request, url: routesPrefix(keeper) + request.url.slice(1) });
+  async function ask<T extends object>(name: keyof Services, request: WireRequest): Promise<T> {
+    const { status, body } = await services[name]({ ...request, url: routesPrefix(name) + request.url.slice(1) });
     const answer = JSON.parse(body);
     if (status !== 200) throw new AwsError(answer.__type, answer.message, { status });
     return answer;
@@ -45,7 +44,12 @@ export function withFaults(gateway: Endpoint, services: Services): Endpoint {
     },
     async "POST /reset"({ request }) {
       await clear({ ...request, method: "DELETE", url: "/faults" });
-      return ask("ecs-runtime", request);
+      const outcome = await ask("ecs-runtime", request);
+      await ask("cloudformation", request).catch((error) => {
+        // One that is down applies its template when it starts.
+        if (!(error instanceof AwsError && error.status === 503)) throw error;
+      });
+      return outcome;
     },
   };
   const routes = createRoutes(table, undefined);
