@@ -182,13 +182,15 @@ describe.concurrent("events", () => {
     const me = newAccount();
     const queue = await createQueue(me);
     await queue.hold();
-    await me.addRule("loop", { detail: { status: ["RUNNABLE"] } }, jobTarget(queue));
-    await queue.submit();
+    // An array's parent waits as PENDING. The first that the rule starts is free, and each later one counts as 34.
+    const { Arn, BatchParameters } = jobTarget(queue);
+    const target = { Arn, BatchParameters: { ...BatchParameters, ArrayProperties: { Size: 34 } } };
+    await me.addRule("loop", { detail: { status: ["PENDING"], arrayProperties: { size: [34] } } }, target);
+    await queue.submit({ arrayProperties: { size: 34 } });
     await until(() =>
       expect(slipway.process.printed.stderr).toMatch(/Rule loop dropped an event.*triggering themselves/),
     );
-    const { jobSummaryList } = await me.batch.listJobs({ jobQueue: queue.arn, jobStatus: "RUNNABLE", maxResults: 200 });
-    expect(jobSummaryList).toHaveLength(102);
+    expect(await jobsIn(me, queue)).toHaveLength(3);
   });
 
   it("survive kill -9, and start each target's job once", async () => {
