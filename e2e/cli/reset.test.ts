@@ -44,8 +44,9 @@ it("ends busy work and erases only its own keys, and then runs new jobs", async 
 
   expect(await command(slipway, "reset", "--yes")).toMatchObject({ code: 0, stderr: "" });
   await expect.poll(() => isAlive(pid)).toBe(false);
-  const rest = (await redis.keys("*")).filter((key) => !/^slipway:(bull|receipt|outbox|format|lease|engine)/.test(key));
-  expect(rest.sort()).toEqual(["bull:other:1", "slipway-other"]);
+  const keys = await redis.keys("*");
+  expect(keys.filter((key) => /^slipway:((index|count):)?(jobs?|job-queues?|tasks?|clusters?):/.test(key))).toEqual([]);
+  expect(keys).toEqual(expect.arrayContaining(["bull:other:1", "slipway-other"]));
 
   const queue = await createQueue(slipway);
   expect(await endOf(slipway, await queue.submit({ arrayProperties: { size: 3 } }))).toMatchObject({

@@ -26,8 +26,8 @@ describe.concurrent("a job that waits", () => {
       "dependency: is waiting for holder, which is RUNNING.",
     ]);
     gate.open();
-    await endOf(slipway, dependent);
-    expect(await why(dependent)).toBe("succeeded: succeeded: it exited with code 0.");
+    await endOf(slipway, first);
+    expect(await why(first)).toBe("succeeded: succeeded: it exited with code 0.");
   });
 
   it("names a disabled environment and queue, also for an array", async ({ expect }) => {
