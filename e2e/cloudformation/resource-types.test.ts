@@ -1,4 +1,5 @@
 import { EC2 } from "@aws-sdk/client-ec2";
+import { EventBridge } from "@aws-sdk/client-eventbridge";
 import { IAM } from "@aws-sdk/client-iam";
 import { SecretsManager } from "@aws-sdk/client-secrets-manager";
 import { SSM } from "@aws-sdk/client-ssm";
@@ -14,7 +15,7 @@ const slipway = useSlipway();
 describe.concurrent("resource types", () => {
   it("creates, updates in place, tags and deletes one of each", async () => {
     const { batch, ecs } = slipway;
-    const [ec2, iam, secrets] = [EC2, IAM, SecretsManager].map((kind) => connect(kind, slipway));
+    const [ec2, iam, secrets, events] = [EC2, IAM, SecretsManager, EventBridge].map((kind) => connect(kind, slipway));
     const stack = new TestStack(slipway, { name: "every" });
     const template = fixture("every-type.yaml");
     expect(await stack.create(template, { Tags: [{ Key: "old", Value: "1" }] })).toBe("CREATE_COMPLETE");
@@ -69,6 +70,7 @@ describe.concurrent("resource types", () => {
     expect(group.IpPermissionsEgress).toMatchObject([{ FromPort: 443 }]);
     expect((await secrets.getSecretValue({ SecretId: ids.Secret })).SecretString).toBe(SecretString);
     expect((await groupsOf(slipway, ids.Logs))[0].retentionInDays).toBeUndefined();
+    expect((await events.listTargetsByRule({ Rule: ids.Rule })).Targets).toMatchObject([{ Id: "logs-2" }]);
 
     expect(await stack.delete()).toBe("DELETE_COMPLETE");
     expect((await refusal(ec2.describeVpcs({ VpcIds: [ids.Vpc] }))).name).toBe("InvalidVpcID.NotFound");

@@ -16,7 +16,9 @@ const isNumber = (text: string) => /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.tes
 const bound = scalarText.refine(isNumber, "must be a number").transform(Number).optional();
 
 const declarationSchema = z.strictObject({
-  Type: z.string().regex(TYPE, "is not a parameter type"),
+  Type: z
+    .string()
+    .regex(TYPE, "must be String, Number, CommaDelimitedList, List<Number> or one of AWS's parameter types"),
   Default: scalarText.optional(),
   Description: scalarText.optional(),
   NoEcho: scalarText.transform(isTrue).default(false),
