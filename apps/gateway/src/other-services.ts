@@ -15,7 +15,15 @@ export function refuseOtherService(request: RequestHead): WireResponse {
     return errorResponse(request, new AwsError("UnknownOperationException", message, { status: 404 }));
   }
   const message = `Slipway does not provide ${service}. To pass it to another emulator, start Slipway with --upstream URL.`;
+  if (request.headers["x-amz-target"] === "AmazonSQS.GetQueueUrl") return noSuchQueue(request, message);
   return otherServiceError(request, new AwsError("UnsupportedService", message));
+}
+
+/** Without SQS no queue exists, and a client whose queue is optional, such as Prefect, carries on only on this error. */
+function noSuchQueue(request: RequestHead, message: string): WireResponse {
+  const response = errorResponse(request, new AwsError("QueueDoesNotExist", message));
+  response.headers["x-amzn-query-error"] = "AWS.SimpleQueueService.NonExistentQueue;Sender";
+  return response;
 }
 
 /** An error in a format that the wanted service's own client can read. */
