@@ -80,7 +80,7 @@ describe("a start that cannot succeed", () => {
   });
 
   it("names a flag that it does not know", async () => {
-    expect(await failureOf(["--verbose"])).toBe("unknown option '--verbose'");
+    expect(await failureOf(["--verbose"], {}, 2)).toBe("unknown option '--verbose'");
   });
 
   it("names a malformed DOCKER_HOST", async () => {
