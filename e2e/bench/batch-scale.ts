@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import type { Batch } from "@slipway/aws-protocol";
 import { JobClient } from "../demo/job-client.ts";
 import { interrupted } from "../demo/program.ts";
 import { startSlipway } from "../demo/temporary-slipway.ts";
 import { batchCall, rateOf, send } from "./http-load.ts";
-import { compared, type Measurement, sample } from "./measurement.ts";
+import { compared, type Measurement, sample, timed } from "./measurement.ts";
 
 const ROUNDS_PER_SAMPLE = 6;
 const CALLS_PER_SAMPLE = 2_000;
@@ -38,6 +39,24 @@ export const largeArray: Measurement = async ({ rounds }) => {
     { name: "  until all are made", unit: "ms", samples: submissions.map(({ madeMs }) => madeMs) },
     ...compared(pairs, { name: "DescribeJobs of their parent", baseline: "a plain job", unit: "ms", target: 1.5 }),
   ];
+};
+
+export const arrayGrowth: Measurement = async ({ rounds }) => {
+  const server = fileURLToPath(new URL("./idle-server.ts", import.meta.url));
+  await using slipway = await startSlipway("process", ["--import", "tsx", server]);
+  const client = await JobClient.create(slipway.url);
+  const secondsFor = async (size: number) => (await timed(() => client.runArray(size))) / 1000;
+  await secondsFor(LARGEST_ARRAY / 10);
+  const pairs = [];
+  for (let round = 0; round < rounds; round += 2 * ROUNDS_PER_SAMPLE) {
+    pairs.push({ ours: await secondsFor(LARGEST_ARRAY), baseline: await secondsFor(LARGEST_ARRAY / 10) });
+  }
+  return compared(pairs, {
+    name: "10,000 children on a driver that does no work",
+    baseline: "1,000",
+    unit: "s",
+    target: 12,
+  });
 };
 
 export const schedulingCost: Measurement = async ({ rounds }) => {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { AMZ_JSON, authorizationFor, ecsService } from "@slipway/aws-protocol";
 import { Pool } from "undici";
 import { ExplainedError, interrupted } from "../demo/program.ts";
@@ -43,11 +44,16 @@ export async function send(url: string, { path, headers, body }: RawCall): Promi
 /** Sends a call `amount` times, and gives the answers a second. Any failure ends the benchmark. */
 export async function rateOf(url: string, call: RawCall, amount: number): Promise<number> {
   const pool = new Pool(url, { connections: CONNECTIONS });
-  const request = { ...call, method: "POST" as const };
+  // As an SDK does, since SubmitJob works from it.
+  const request = () => ({
+    ...call,
+    method: "POST" as const,
+    headers: { ...call.headers, "amz-sdk-invocation-id": randomUUID() },
+  });
   // Not `pool.request`, whose stream for each body would take a large share of two cores.
   const sendOne = () =>
     new Promise<void>((resolve, reject) =>
-      pool.dispatch(request, {
+      pool.dispatch(request(), {
         onRequestStart: () => interrupted.throwIfAborted(),
         onResponseStart: (_, status) => status === 200 || reject(new ExplainedError(`${url} answered ${status}.`)),
         onResponseEnd: () => resolve(),

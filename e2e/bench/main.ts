@@ -1,7 +1,7 @@
 import { ExplainedError, runProgram } from "../demo/program.ts";
 import { startOnBestRuntime } from "../demo/temporary-slipway.ts";
 import { arrayRate } from "./array-rate.ts";
-import { largeArray, schedulingCost } from "./batch-scale.ts";
+import { arrayGrowth, largeArray, schedulingCost } from "./batch-scale.ts";
 import { jobTurnaround } from "./job-turnaround.ts";
 import { logFlood } from "./log-flood.ts";
 import type { Measurement, Row } from "./measurement.ts";
@@ -20,6 +20,7 @@ const MEASUREMENTS: Measurement[] = [
   submitRate,
   storedJobs,
   largeArray,
+  arrayGrowth,
   schedulingCost,
   jobSize,
   logFlood,

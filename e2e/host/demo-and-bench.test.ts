@@ -43,6 +43,8 @@ describe("the demo", () => {
     onTestFinished(engine.dispose);
     engine.on("GET /events", (response) => response.writeHead(200).flushHeaders());
     engine.on("GET /containers/json", [200, []]);
+    engine.on("GET /volumes", [200, { Volumes: [] }]);
+    engine.on("GET /networks", [200, []]);
     engine.on("POST /images/create", [404, { message: "pull access denied" }]);
     const demo = start("demo", { DOCKER_HOST: engine.host, SLIPWAY_DEMO_IMAGE: "absent:1" });
     const { code, stdout, stderr } = await demo.exited;

@@ -61,6 +61,7 @@ function wakes(task: Task, before: Task | undefined): Wake[] {
 export const tasks = defineCollection<Task>({
   name: "task",
   schema: taskSchema,
+  isAtRest: ({ lastStatus }) => lastStatus === "STOPPED",
   idOf: ({ id }) => id,
   indexes,
   counters: ({ clusterArn, lastStatus, launchType }) =>

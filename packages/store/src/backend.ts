@@ -40,7 +40,7 @@ export type Guard =
   { kind: "stamp"; key: string; stamp: string } | { kind: "size"; key: string; size: number };
 
 export type Write =
-  | { kind: "put"; key: string; json: string }
+  | { kind: "put"; key: string; json: string; isAtRest?: boolean }
   | { kind: "delete"; key: string }
   | { kind: "index" | "unindex"; key: string; member: string }
   | { kind: "count"; key: string; field: string; by: number }

@@ -14,6 +14,8 @@ export interface Collection<T> {
   isReplaceable?: boolean;
   /** It is read far more often than it changes, so readers share one parsed copy, which is frozen. */
   isReadOften?: boolean;
+  /** The record is now only kept, among very many, so it is stored compressed. */
+  isAtRest?(record: T): boolean;
   indexes?(record: T): IndexEntry[];
   counters?(record: T): CounterEntry[];
   /** Who must look at what, now that `record` was created or has changed. */

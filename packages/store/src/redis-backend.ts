@@ -3,6 +3,7 @@ import { Redis, type Result } from "ioredis";
 import type { Backend, Claim, Commit, Guard, RangeBounds, Write } from "./backend.ts";
 import { CommandBatcher } from "./command-batcher.ts";
 import { StoreUnavailableError } from "./errors.ts";
+import { pack, unpack } from "./packing.ts";
 import { RedisClock } from "./redis-clock.ts";
 
 declare module "ioredis" {
@@ -112,7 +113,7 @@ export class RedisBackend implements Backend {
   }
 
   read(keys: string[]): Promise<(string | null)[]> {
-    return this.batcher.read(keys.map((key) => PREFIX + key)).catch(explain);
+    return this.batcher.read(keys.map((key) => PREFIX + key)).then((values) => values.map(unpack), explain);
   }
 
   range(key: string, { lower, upper, reverse }: RangeBounds, limit: number): Promise<readonly string[]> {
@@ -183,7 +184,7 @@ function operands(step: Guard | Write): [string | number, string | number] {
     case "size":
       return [step.size, ""];
     case "put":
-      return [step.json, ""];
+      return [step.isAtRest ? pack(step.json) : step.json, ""];
     case "delete":
       return ["", ""];
     case "index":

@@ -102,7 +102,9 @@ export class Transaction extends Reader {
     this.changes.set(key, {
       record,
       writes: () => [
-        record === undefined ? { kind: "delete", key } : { kind: "put", key, json: JSON.stringify(record) },
+        record === undefined
+          ? { kind: "delete", key }
+          : { kind: "put", key, json: JSON.stringify(record), isAtRest: collection.isAtRest?.(record) },
         ...indexWrites(collection, id, before, record),
         ...counterWrites(collection, before, -1),
         ...counterWrites(collection, record, 1),

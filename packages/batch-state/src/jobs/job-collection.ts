@@ -131,6 +131,7 @@ function wakes(job: Job, before: Job | undefined): Wake[] {
 export const jobs = defineCollection<Job>({
   name: "job",
   schema: jobSchema,
+  isAtRest: isFinished,
   idOf: ({ id }) => id,
   indexes: (job) => [...listingIndexes(job), ...workIndexes(job)],
   counters,
