@@ -116,7 +116,7 @@ describe("RegisterJobDefinition", () => {
   it("takes a Fargate task whose containers add up to a valid size", async () => {
     const containers = [
       { ...sized("0.15", "412"), name: "main", dependsOn: after("setup", "SUCCESS") },
-      { ...sized("0.1", "100"), name: "setup", essential: false },
+      { ...sized("0.1", "100"), name: "setup", essential: false, linuxParameters: { initProcessEnabled: true } },
     ];
     const task = { executionRoleArn: "role", containers };
     const { ecsProperties } = await roundTrip({

@@ -91,6 +91,12 @@ describe("RunTask", () => {
     expect(task.containerInstanceArn).toBeUndefined();
   });
 
+  it("keeps the definition's sizes when their overrides are empty text", async () => {
+    expect(await run({ ...ON_FARGATE, overrides: { cpu: "", memory: "" } })).toMatchObject([
+      { cpu: "256", memory: "512" },
+    ]);
+  });
+
   it("spreads tasks by the cluster's default strategy, unless a launch type is given", async () => {
     const cluster = await aCluster({
       capacityProviders: ["FARGATE", "FARGATE_SPOT"],

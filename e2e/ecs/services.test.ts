@@ -70,6 +70,8 @@ describe("CreateService", () => {
     const again = await service.update({ ...sent, ...connected, taskDefinition: web, networkConfiguration });
     expect(again.deployments).toEqual(read.deployments);
     expect((await slipway.ecs.listServicesByNamespace({ namespace: "shop" })).serviceArns).toEqual([read.serviceArn]);
+    const { deployments } = await service.update(connect({ enabled: false }));
+    expect(deployments.find(({ status }) => status === "PRIMARY")).not.toHaveProperty("serviceConnectConfiguration");
   });
 
   it("answers a repeat with the same service, and refuses another request for the name", async () => {

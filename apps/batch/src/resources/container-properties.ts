@@ -80,7 +80,13 @@ export function normalizeContainerProperties(
   properties: Batch.ContainerProperties,
   platform: Platform,
 ): Batch.ContainerProperties {
-  const filled = { ...normalizeContainer(properties), volumes: properties.volumes ?? [] };
+  const { volumes = [], linuxParameters } = properties;
+  const filled = {
+    ...normalizeContainer(properties),
+    volumes,
+    // Not in `ecsProperties`, where Terraform takes these lists for drift.
+    linuxParameters: linuxParameters && { devices: [], tmpfs: [], ...linuxParameters },
+  };
   if (platform === "EC2") return filled;
   const platformVersion = properties.fargatePlatformConfiguration?.platformVersion ?? "LATEST";
   return { ...filled, fargatePlatformConfiguration: { platformVersion } };
@@ -88,7 +94,7 @@ export function normalizeContainerProperties(
 
 /** Adds what AWS adds and no more: Terraform takes any other member for drift. */
 export function normalizeContainer<T extends Container>(container: T): T {
-  const { environment = [], linuxParameters, logConfiguration } = container;
+  const { environment = [], logConfiguration } = container;
   return {
     command: [],
     mountPoints: [],
@@ -97,7 +103,6 @@ export function normalizeContainer<T extends Container>(container: T): T {
     resourceRequirements: [],
     ...container,
     environment: environment.filter(({ value }) => value),
-    linuxParameters: linuxParameters && { devices: [], tmpfs: [], ...linuxParameters },
     logConfiguration: logConfiguration && { secretOptions: [], ...logConfiguration },
   };
 }

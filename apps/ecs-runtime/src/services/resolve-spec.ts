@@ -23,6 +23,8 @@ export function mergeSpec(current: Spec, request: SpecRequest, cluster: Cluster)
   const { networkConfiguration: network = current.networkConfiguration } = request;
   const vpc = network?.awsvpcConfiguration;
   const { serviceConnectConfiguration: connect = current.serviceConnectConfiguration } = request;
+  // Terraform removes Service Connect by switching it off, and then expects to find nothing.
+  const isSwitchedOff = current.serviceConnectConfiguration?.enabled && !connect?.enabled;
   const { vpcLatticeConfigurations: lattice = current.vpcLatticeConfigurations } = request;
   const spec: Spec = {
     taskDefinition: request.taskDefinition ?? current.taskDefinition,
@@ -30,7 +32,7 @@ export function mergeSpec(current: Spec, request: SpecRequest, cluster: Cluster)
     networkConfiguration: vpc && { awsvpcConfiguration: { securityGroups: [], assignPublicIp: "DISABLED", ...vpc } },
     loadBalancers: request.loadBalancers ?? current.loadBalancers,
     serviceRegistries: request.serviceRegistries ?? current.serviceRegistries,
-    serviceConnectConfiguration: withDefaultNamespace(connect, cluster),
+    serviceConnectConfiguration: isSwitchedOff ? undefined : withDefaultNamespace(connect, cluster),
     vpcLatticeConfigurations: lattice?.length ? lattice : undefined,
     monitoring: request.monitoring ?? current.monitoring,
   };

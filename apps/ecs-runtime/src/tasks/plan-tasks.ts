@@ -31,7 +31,8 @@ export function planTasks(
   const { overrides } = request;
   const capacityProviders = chooseProviders(request, cluster);
   const launchType = request.launchType ?? launchTypeOfProviders(capacityProviders);
-  const size = parseTaskSize({ cpu: overrides?.cpu ?? definition.cpu, memory: overrides?.memory ?? definition.memory });
+  // Terraform sends empty text for a size that it does not override.
+  const size = parseTaskSize({ cpu: overrides?.cpu || definition.cpu, memory: overrides?.memory || definition.memory });
   const containers = (definition.containerDefinitions ?? []).map((container) => planContainer(container, overrides));
 
   refuseFirst(definitionFaults(request, definition, launchType), ecsErrors.invalidParameter);
