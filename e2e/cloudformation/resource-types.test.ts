@@ -136,4 +136,14 @@ describe.concurrent("resource types", () => {
     const missing = await refusal(new TestStack(slipway).create(template(), { parameters: { Days: "/none" } }));
     expect(missing.message).toBe("Unable to fetch parameters [/none] from parameter store for this account.");
   });
+
+  it("changes and removes a log group's key in place", async () => {
+    const keyed = (KmsKeyId) => ({ Resources: { Group: { Type: "AWS::Logs::LogGroup", Properties: { KmsKeyId } } } });
+    const stack = new TestStack(slipway, { name: "keyed" });
+    await stack.create(keyed("first"));
+    for (const key of ["second", undefined]) {
+      expect(await stack.update(keyed(key))).toBe("UPDATE_COMPLETE");
+      expect((await groupsOf(slipway, "keyed-")).map(({ kmsKeyId }) => kmsKeyId)).toEqual([key]);
+    }
+  });
 });

@@ -103,6 +103,20 @@ describe("groups", () => {
     expect(await refusal(logs.getLogEvents(stream))).toEqual(STREAM_NOT_FOUND);
     expect(messagesOf(await logs.filterLogEvents({ logGroupName }))).toEqual([]);
   });
+
+  it("sets and removes a group's KMS key", async () => {
+    const { logs } = slipway;
+    const [{ logGroupName }] = await newStreams(logs, "s");
+    const read = async () => (await logs.describeLogGroups({ logGroupNamePrefix: logGroupName })).logGroups[0];
+    const { logGroupArn: resourceIdentifier } = await read();
+    await logs.associateKmsKey({ logGroupName, kmsKeyId: "key" });
+    for (const request of [{}, { logGroupName, resourceIdentifier }]) {
+      expect((await refusal(logs.disassociateKmsKey(request))).name).toBe("InvalidParameterException");
+    }
+    expect((await read()).kmsKeyId).toBe("key");
+    await logs.disassociateKmsKey({ resourceIdentifier });
+    expect(await read()).not.toHaveProperty("kmsKeyId");
+  });
 });
 
 describe("tags", () => {

@@ -186,6 +186,8 @@ export async function tourLogs({ logs }) {
   await logs.untagResource({ resourceArn, tagKeys: ["a"] });
   await logs.untagLogGroup({ ...group, tags: ["b"] });
   await logs.deleteRetentionPolicy(group);
+  await logs.associateKmsKey({ ...group, kmsKeyId: "key" });
+  await logs.disassociateKmsKey(group);
   await logs.deleteLogStream(stream);
   await logs.deleteLogGroup(group);
 }

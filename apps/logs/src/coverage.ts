@@ -7,6 +7,9 @@ const notes: CoverageNotes = {
       "between characters. A task is `STOPPED` only once its last line is stored. Past `--max-log-mib` a stream loses " +
       "its oldest lines, and begins with `[slipway] N earlier lines were cut from this stream.` A request may be 7 MiB.",
   ],
+  storedOnlyOperations: [
+    { operations: /KmsKey$/, reason: "A log group keeps its key's id, and nothing is encrypted." },
+  ],
   refusedOperations: [
     { operations: /./, reason: "It keeps log groups, streams and events, and nothing else of Logs." },
   ],

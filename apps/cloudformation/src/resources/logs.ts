@@ -26,9 +26,11 @@ const logGroup = defineType(
     async update({ logs, name, spec: { input } }) {
       const { logGroups: [current] = [] } = await logs("DescribeLogGroups", { logGroupNamePrefix: name, limit: 1 });
       const { kmsKeyId, logGroupClass = "STANDARD", deletionProtectionEnabled = false } = input;
-      if (current?.kmsKeyId !== kmsKeyId || (current?.logGroupClass ?? "STANDARD") !== logGroupClass) {
-        throw resourceFault("A log group's KmsKeyId and LogGroupClass cannot be changed.");
+      if ((current?.logGroupClass ?? "STANDARD") !== logGroupClass) {
+        throw resourceFault("A log group's LogGroupClass cannot be changed.");
       }
+      if (kmsKeyId) await logs("AssociateKmsKey", { logGroupName: name, kmsKeyId });
+      else if (current?.kmsKeyId) await logs("DisassociateKmsKey", { logGroupName: name });
       await logs("PutLogGroupDeletionProtection", { logGroupIdentifier: name, deletionProtectionEnabled });
     },
     async configure({ logs, name: logGroupName, spec: { retentionInDays } }, before) {

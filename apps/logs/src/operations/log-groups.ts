@@ -1,4 +1,4 @@
-import { logsErrors } from "@slipway/aws-protocol";
+import { type Logs, logsErrors } from "@slipway/aws-protocol";
 import { findLogGroup, logGroups, newLogGroup, removeLogGroup, requireLogGroup } from "@slipway/logs-state";
 import { changeLogGroup } from "../change-log-group.ts";
 import type { Operation } from "../operation.ts";
@@ -39,3 +39,17 @@ export const putRetentionPolicy: Operation<"PutRetentionPolicy"> = ({ logGroupNa
 
 export const deleteRetentionPolicy: Operation<"DeleteRetentionPolicy"> = ({ logGroupName }, context) =>
   changeLogGroup(context, logGroupName, () => ({ retentionInDays: undefined }));
+
+function keyedGroupOf({ logGroupName, resourceIdentifier }: Logs.DisassociateKmsKeyRequest): string {
+  const identifier = logGroupName ?? resourceIdentifier;
+  if (identifier === undefined || (logGroupName !== undefined && resourceIdentifier !== undefined)) {
+    throw logsErrors.invalidParameter("Specify either logGroupName or resourceIdentifier, but not both.");
+  }
+  return identifier;
+}
+
+export const associateKmsKey: Operation<"AssociateKmsKey"> = (input, context) =>
+  changeLogGroup(context, keyedGroupOf(input), () => ({ kmsKeyId: input.kmsKeyId }));
+
+export const disassociateKmsKey: Operation<"DisassociateKmsKey"> = (input, context) =>
+  changeLogGroup(context, keyedGroupOf(input), () => ({ kmsKeyId: undefined }));
