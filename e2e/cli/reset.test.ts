@@ -34,6 +34,27 @@ it("asks first, and changes nothing without a terminal", async () => {
   expect((await slipway.batch.describeJobQueues({})).jobQueues).toHaveLength(1);
 });
 
+it("cannot be asked for by a web page, and nor can a fault or a repair", async () => {
+  for (const path of ["reset", "ecs-runtime/reset", "faults", "reconcile"]) {
+    for (const origin of ["https://example.com", "null"]) {
+      const request = { method: "POST", headers: { origin }, body: '{"kind":"spot"}' };
+      expect((await fetch(`${slipway.url}/_slipway/${path}`, request)).status, path).toBe(403);
+    }
+  }
+  // An image or a link names no origin, but can only GET.
+  expect(await admin(slipway, "GET", "reset")).toMatchObject({ code: 404 });
+  expect(await admin(slipway, "GET", "ecs-runtime/reset")).toMatchObject({ code: 404 });
+});
+
+it("goes to the Slipway that the greeting's variables name, or else SLIPWAY_PORT", async () => {
+  const exports = slipway.process.printed.stdout.match(/^ +export .*$/gm).join("\n");
+  const printed = await Promise.all([
+    launch(["sh", "-c", `${exports}\n"$@"`, "sh", ...SLIPWAY, "env", "--json"]).exited,
+    launch([...SLIPWAY, "env", "--json"], { env: { SLIPWAY_PORT: new URL(slipway.url).port } }).exited,
+  ]);
+  expect(printed.map(({ stdout }) => JSON.parse(stdout).SLIPWAY_ENDPOINT)).toEqual([slipway.url, slipway.url]);
+});
+
 it("ends busy work and erases only its own keys, and then runs new jobs", async () => {
   const redis = new Redis(join(slipway.dataDir, "redis/redis.sock"));
   onTestFinished(() => redis.disconnect());
@@ -41,11 +62,13 @@ it("ends busy work and erases only its own keys, and then runs new jobs", async 
   const pid = await startSleeper(slipway.as({ region: "eu-west-1" }));
   const array = await (await createQueue(slipway)).submit({ arrayProperties: { size: 500 } });
   await jobReaches(slipway, `${array}:0`, "SUCCEEDED");
+  const isWork = (key) => /^slipway:((index|count):)?(jobs?|job-queues?|tasks?|clusters?):/.test(key);
+  expect((await redis.keys("*")).some(isWork)).toBe(true);
 
   expect(await command(slipway, "reset", "--yes")).toMatchObject({ code: 0, stderr: "" });
   await expect.poll(() => isAlive(pid)).toBe(false);
   const keys = await redis.keys("*");
-  expect(keys.filter((key) => /^slipway:((index|count):)?(jobs?|job-queues?|tasks?|clusters?):/.test(key))).toEqual([]);
+  expect(keys.filter(isWork)).toEqual([]);
   expect(keys).toEqual(expect.arrayContaining(["bull:other:1", "slipway-other"]));
 
   const queue = await createQueue(slipway);

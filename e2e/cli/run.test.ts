@@ -57,12 +57,22 @@ describe.concurrent("run", () => {
     [["busybox", "--", "/no/such"], /could not start: CannotStartContainerError/],
     [["busybox", "--vcpus", "17", "--region", "eu-west-1"], /error: .* cannot start: it needs 17 vCPUs/],
     [["busybox", "echo", "-e", "a=b"], /^error: Put -- before the command/],
+    [["busybox", "--aray", "2"], /Did you mean --array/],
   ])("exits with 125 when %j gives no code", async ([args, message], { expect }) => {
     expect(await command(slipway, "run", ...args)).toMatchObject({ code: 125, stderr: expect.stringMatching(message) });
   });
 });
 
 describe.concurrent("looking at work", () => {
+  it("has exec claim no success for a command whose reader leaves", async ({ expect }) => {
+    const jobId = (await run(["--detach"], "exec sleep 600")).stdout.trim();
+    await jobReaches(slipway, jobId, "RUNNING");
+    const script = '{ "$@"; echo "exit $?" >&2; } | head -n 1';
+    const pipeline = ["sh", "-c", script, "sh", ...SLIPWAY, "exec", jobId, "--", "yes"];
+    const ended = await launch(pipeline, { env: { SLIPWAY_ENDPOINT: slipway.url } }).exited;
+    expect(ended).toMatchObject({ stdout: "y\n", stderr: "exit 141\n" });
+  });
+
   it("follows a job's and a task's output to the end, and lists both", async ({ expect }) => {
     const gate = createGate(slipway);
     const jobId = (await run(["--detach"], `echo one; echo two; ${gate.wait}; echo three`)).stdout.trim();

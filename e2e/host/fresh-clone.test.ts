@@ -87,8 +87,9 @@ describe("npm start", SLOW, () => {
     const { code, stdout, stderr } = await npm.pressCtrlC();
     expect(stdout.split("\n")).toEqual([
       `Slipway is ready at ${url}`,
+      `Its web console is at ${url}/_slipway/`,
       "",
-      `  export AWS_ENDPOINT_URL=${url}`,
+      `  export AWS_ENDPOINT_URL=${url} SLIPWAY_ENDPOINT=${url}`,
       "  export AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_DEFAULT_REGION=us-east-1 AWS_REGION=us-east-1",
       "",
       "",

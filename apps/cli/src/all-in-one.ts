@@ -5,7 +5,7 @@ import { createEcsRuntime } from "@slipway/ecs-runtime";
 import { createGateway } from "@slipway/gateway";
 import { createLogs } from "@slipway/logs";
 import { createNeighbours } from "@slipway/neighbours";
-import type { Program } from "@slipway/service";
+import { ADMIN_PREFIX, type Program } from "@slipway/service";
 
 /** Every service in one process, where a request between them is a function call. */
 export const allInOne: Program = {
@@ -28,8 +28,10 @@ export const allInOne: Program = {
   greeting: (url) =>
     [
       `Slipway is ready at ${url}`,
+      `Its web console is at ${url}${ADMIN_PREFIX}`,
       "",
-      `  export AWS_ENDPOINT_URL=${url}`,
+      // Without the second, `slipway reset` would go to the default port, which may be another Slipway's.
+      `  export AWS_ENDPOINT_URL=${url} SLIPWAY_ENDPOINT=${url}`,
       "  export AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_DEFAULT_REGION=us-east-1 AWS_REGION=us-east-1",
       "",
     ].join("\n"),

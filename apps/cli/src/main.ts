@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
+import { NO_EXIT_CODE } from "./client/passed-command.ts";
 import { EXIT } from "./command-error.ts";
 
 /** Each is loaded only when it runs, or for help. A command imports anything heavy inside its action. */
@@ -23,7 +24,10 @@ const program = new Command("slipway")
   .description(manifest.description)
   .version(manifest.version)
   .enablePositionalOptions()
-  .addHelpText("after", "\nExit codes: 0 done, 1 failed, 2 bad usage, 3 no Slipway answers. `run` has its own.");
+  .addHelpText(
+    "after",
+    "\nExit codes: 0 done, 1 failed, 2 bad usage, 3 no Slipway answers. `run` and `exec` have their own.",
+  );
 
 const all = Object.entries(COMMANDS);
 const asked = all.filter(([name]) => name === process.argv[2]);
@@ -31,9 +35,11 @@ for (const [, load] of asked.length > 0 ? asked : all) program.addCommand(await 
 
 /** Commander exits with 1 on bad usage, which a script could not tell from a failure. */
 function markUsageErrors(command: Command): void {
+  // From these, 2 would pass for the code of the container's command.
+  const usageCode = ["run", "exec"].includes(command.name()) ? NO_EXIT_CODE : EXIT.usage;
   command.exitOverride(({ code, exitCode }) => {
     const isUsage = exitCode !== 0 && code !== "commander.error";
-    process.exit(isUsage ? EXIT.usage : exitCode);
+    process.exit(isUsage ? usageCode : exitCode);
   });
   command.commands.forEach(markUsageErrors);
 }

@@ -1,5 +1,6 @@
+import { constants } from "node:os";
 import { AwsError } from "@slipway/aws-protocol";
-import { checkVariableNames } from "@slipway/config";
+import { checkVariableNames, SERVICE_PORTS } from "@slipway/config";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { CommandError, EXIT } from "../command-error.ts";
 import { printable } from "../terminal/text.ts";
@@ -13,7 +14,10 @@ export interface ClientFlags {
 }
 
 const ACCOUNT = /^\d{12}$/;
-const DEFAULT_ENDPOINT = "http://127.0.0.1:4566";
+const variable = (name: string, pattern: RegExp) => pattern.exec(process.env[name]?.trim() ?? "")?.[0];
+
+/** Where a start in the same shell listens. */
+const DEFAULT_ENDPOINT = `http://127.0.0.1:${variable("SLIPWAY_PORT", /^[1-9]\d*$/) ?? SERVICE_PORTS.gateway}`;
 
 function parseEndpoint(text: string): string {
   const url = URL.parse(text.trim() || DEFAULT_ENDPOINT);
@@ -35,11 +39,10 @@ export function wholeNumber(least: number, most: number) {
   };
 }
 
-const variable = (name: string, pattern: RegExp) => pattern.exec(process.env[name]?.trim() ?? "")?.[0];
-
 /**
  * Gives a command that calls a running Slipway the flags that all such commands share, and its action.
- * The action's arguments come in `command.args`. `failureCode` replaces the usual exit codes of a failure.
+ * The action's arguments come in `command.args`. `failureCode` is for a command that passes on another's exit code,
+ * and replaces the usual codes of a failure.
  */
 export function asClient<Flags extends object>(
   command: Command,
@@ -57,7 +60,7 @@ export function asClient<Flags extends object>(
     .option("--account <ID>", "by default a 12-digit AWS_ACCESS_KEY_ID", matching(ACCOUNT, "12 digits"), account)
     .action(async () => {
       const flags = command.opts<Flags & ClientFlags>();
-      process.stdout.on("error", leaveOnClosedPipe);
+      process.stdout.on("error", (error) => leaveOnClosedPipe(error, failureCode));
       process.stderr.on("error", () => {});
       try {
         // A misspelt SLIPWAY_ENDPOINT would send the command to another Slipway.
@@ -76,11 +79,11 @@ export function asClient<Flags extends object>(
     });
 }
 
-/** Whoever read the output, such as `head`, has had enough. */
-export function leaveOnClosedPipe(error: NodeJS.ErrnoException): void {
-  if (error.code === "EPIPE") process.exit();
+/** Whoever read the output, such as `head`, has had enough. A command whose end was not seen has not succeeded. */
+function leaveOnClosedPipe(error: NodeJS.ErrnoException, failureCode?: number): void {
+  if (error.code === "EPIPE") process.exit(failureCode ? 128 + constants.signals.SIGPIPE : process.exitCode);
   console.error(`error: The output cannot be written: ${error.message}`);
-  process.exit(EXIT.failed);
+  process.exit(failureCode ?? EXIT.failed);
 }
 
 const withoutWrapping = (message: string) =>

@@ -1,5 +1,5 @@
 import { type Batch, lastArnSegment } from "@slipway/aws-protocol";
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { asClient, wholeNumber } from "../client/client-command.ts";
 import { type Connection, collect, paged } from "../client/connection.ts";
 import { askWhy } from "../client/why.ts";
@@ -29,15 +29,16 @@ export function jobsCommand(): Command {
     .description("list Batch jobs, newest first")
     .option("--queue <NAME>", "only those in this queue")
     .option("--status <STATUS>", "only those with this status", parseStatus)
-    .option("--array <JOB>", "list this array's children, by index")
+    .addOption(new Option("--array <JOB>", "list this array's children, by index").conflicts("queue"))
     .option("-n, --limit <COUNT>", "the most to list", wholeNumber(1, 100_000), 50);
   return asClient<JobsFlags>(command, async (slipway, flags) => {
     const found = await (flags.array === undefined
       ? newestJobs(slipway, flags)
       : childrenOf(slipway, flags.array, flags));
     const jobs = found.slice(0, flags.limit);
+    const which = flags.queue || flags.status || flags.array ? "such jobs" : "jobs";
     if (flags.json) print(toJson({ jobs }));
-    else if (jobs.length === 0) console.error(`No jobs in account ${flags.account}, region ${flags.region}.`);
+    else if (jobs.length === 0) console.error(`No ${which} in account ${flags.account}, region ${flags.region}.`);
     else printTable(["ID", "NAME", "QUEUE", "STATUS", "EXIT", "AGE", "RAN", "DETAIL"], jobs.map(rowOf));
     if (found.length > jobs.length) console.error("There are more. Raise --limit to see them.");
   });

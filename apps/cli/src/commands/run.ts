@@ -2,7 +2,7 @@ import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Batch } from "@slipway/aws-protocol";
 import { Command, InvalidArgumentError } from "commander";
-import { asClient, type ClientFlags, leaveOnClosedPipe, wholeNumber } from "../client/client-command.ts";
+import { asClient, type ClientFlags, wholeNumber } from "../client/client-command.ts";
 import type { Connection } from "../client/connection.ts";
 import { readHealth } from "../client/health.ts";
 import { checkPassedWhole, NO_EXIT_CODE } from "../client/passed-command.ts";
@@ -88,7 +88,11 @@ async function run(slipway: Connection, flags: RunFlags & ClientFlags, [image = 
 async function listenForInterruption(): Promise<Interruption> {
   const signal = await new Promise<Interruption>((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => resolve(signal));
-    process.stdout.off("error", leaveOnClosedPipe).on("error", () => resolve("SIGPIPE"));
+    // The listener that every command has would exit before the job is terminated.
+    process.stdout.removeAllListeners("error").on("error", (error: NodeJS.ErrnoException) => {
+      if (error.code !== "EPIPE") console.error(`error: The output cannot be written: ${error.message}`);
+      resolve("SIGPIPE");
+    });
   });
   process.exitCode = 128 + constants.signals[signal];
   setTimeout(() => {
