@@ -129,6 +129,14 @@ describe("a fault in an API call", () => {
     expect(await admin(slipway, "GET", "faults")).toEqual({ code: 200, faults: [] });
   });
 
+  it("is not spent by a browser that opens the console", async () => {
+    const { id } = await addFault({ kind: "throttle" });
+    const visit = async (path) => (await fetch(slipway.url + path, { headers: { accept: "text/html" } })).status;
+    expect([await visit("/"), await visit("/favicon.ico")]).toEqual([200, 404]);
+    expect(await refusal(slipway.ecs.listClusters({}))).toMatchObject({ name: "ThrottlingException" });
+    await admin(slipway, "DELETE", `faults/${id}`);
+  });
+
   it.each([
     { kind: "error", status: 200 },
     { kind: "error", code: "a\r\nb" },

@@ -18,14 +18,14 @@ type Wording = [code: string, status: number, message: string];
 
 const UNKNOWN_FAILURE = "The request processing has failed because of an unknown error, exception or failure.";
 const QUERY_THROTTLE: Wording = ["Throttling", 400, "Rate exceeded"];
-const THROTTLES = new Map<string | undefined, Wording>([
+const THROTTLES = new Map<string, Wording>([
   ["batch", ["TooManyRequestsException", 429, "Too Many Requests"]],
   ["ec2", ["RequestLimitExceeded", 503, "Request limit exceeded."]],
   ["cloudformation", QUERY_THROTTLE],
   ["iam", QUERY_THROTTLE],
   ["sts", QUERY_THROTTLE],
 ]);
-const FAILURES = new Map<string | undefined, Wording>([
+const FAILURES = new Map<string, Wording>([
   ["batch", ["ServerException", 500, UNKNOWN_FAILURE]],
   ["ecs", ["ServerException", 500, UNKNOWN_FAILURE]],
   ["ec2", ["InternalError", 500, "An internal error has occurred"]],
@@ -45,6 +45,8 @@ const runTaskSchema = z.object({
 export function answerWithFault(faults: FaultList, request: WireRequest): WireResponse | undefined {
   if (!faults.isArmed(...faults.kinds) || isOwnCall(request)) return undefined;
   const service = awsServiceOf(request);
+  // A browser that opens the console, or asks for an icon, must not spend a fault.
+  if (!service) return undefined;
   const operation = operationOf(request, service);
   const fault = faults.strike(["throttle", "error"], [operation, `${service}:${operation}`]);
   if (fault) return errorResponse(request, errorOf(fault, service));
@@ -56,7 +58,7 @@ function isOwnCall({ headers: { authorization } }: WireRequest): boolean {
   return authorization !== undefined && !authorization.includes("Signature=");
 }
 
-function operationOf(request: WireRequest, service: string | undefined): string {
+function operationOf(request: WireRequest, service: string): string {
   const target = request.headers["x-amz-target"];
   if (target) return target.slice(target.lastIndexOf(".") + 1);
   const path = pathOf(request);
@@ -69,7 +71,7 @@ function operationOf(request: WireRequest, service: string | undefined): string 
   );
 }
 
-function errorOf(fault: Fault, service: string | undefined): AwsError {
+function errorOf(fault: Fault, service: string): AwsError {
   const [code, status, message] =
     fault.kind === "throttle"
       ? (THROTTLES.get(service) ?? ["ThrottlingException", 400, "Rate exceeded"])
