@@ -13,7 +13,7 @@ import {
 } from "testcontainers";
 import type { RunningSlipway } from "../types/index.js";
 import type { SlipwayContainer as Published, SlipwayContainerOptions } from "../types/testcontainers.js";
-import { runningSlipway } from "./running-slipway.ts";
+import { callAdmin, runningSlipway } from "./running-slipway.ts";
 
 const PORT = 4566;
 const LOCAL_IMAGE = "slipway:local";
@@ -35,10 +35,11 @@ export class SlipwayContainer implements Published {
   async start(): Promise<RunningSlipway> {
     const undos: Undo[] = [];
     try {
-      const slipway = runningSlipway(await startAll(this.options, undos), () => undoAll(undos));
+      const url = await startAll(this.options, undos);
       // It alone can find the jobs' volumes. If it has died, their containers are still found by their label.
-      undos.push(() => slipway.reset().catch(() => {}));
-      return slipway;
+      // A whole reset would go on to apply `init` again, and start that template's services.
+      undos.push(() => callAdmin(url, "POST", "ecs-runtime/reset").catch(() => {}));
+      return runningSlipway(url, () => undoAll(undos));
     } catch (error) {
       await undoAll(undos).catch(() => {});
       throw error;
