@@ -30,4 +30,7 @@ jobs:
           node-version: ${{ matrix.node }}
           package-manager-cache: false
       - run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends redis-server
-      - run: .ci/run
+      # With no engine answering, the container tests start their own, which they may kill and which shares their loopback.
+      - run: sudo systemctl stop docker.socket docker.service containerd.service
+      # Such an engine needs root, and sudo would drop the chosen Node from PATH.
+      - run: sudo env "PATH=$PATH" .ci/run
