@@ -159,6 +159,34 @@ describe.concurrent("a service's tasks", () => {
     await until(async () => expect(await docker("network", "ls")).not.toMatch(new RegExp(networks.join("|"))));
   });
 
+  it.each([
+    ["awsvpc", AWSVPC],
+    ["bridge", {}],
+  ])("are reached on their aliases' ports, which stay free in the task, in %s mode", async (mode, network) => {
+    const serving = (name, port) =>
+      server(port, {
+        name,
+        script: `(echo ${name}; seq 200000) > /tmp/index.html; exec httpd -f -p ${port} -h /tmp`,
+        portMappings: [{ containerPort: port, name }],
+      });
+    const aliases = { api: { dnsName: "api", port: 80 }, admin: { dnsName: "admin", port: 8080 } };
+    const services = Object.entries(aliases).map(([portName, alias]) => ({ portName, clientAliases: [alias] }));
+    const connect = { enabled: true, namespace: mode };
+    const reading = (host) => `(${fetching(host)}) | sed -n '1p;$p'`;
+    const client = { script: `${reading("api")}; ${reading("admin:8080")}; exec sleep 120`, stopTimeout: 0 };
+    const [[served], [caller]] = await Promise.all([
+      createService(`${mode}-server`, [serving("api", 8080), serving("admin", 80)], {
+        ...network,
+        serviceConnectConfiguration: { ...connect, services },
+      }),
+      createService(`${mode}-client`, [client], { serviceConnectConfiguration: connect }),
+    ]);
+    await until(async () => expect(await caller.output()).toEqual(["api", "200000", "admin", "200000"]));
+    for (const role of ["server", "client"])
+      await slipway.ecs.deleteService({ service: `${mode}-${role}`, force: true });
+    await until(async () => expect(await containersOf(served)).toEqual([]));
+  });
+
   it("do not fight over a fixed host port on a bridge, and keep their links if it is taken", async () => {
     const { port, close } = await listen();
     const web = server(80, { name: "web", portMappings: [{ containerPort: 80, hostPort: port }] });

@@ -29,6 +29,8 @@ export interface Driver {
   start(id: string): Promise<void>;
   /** Runs a container that has exited again, with its files and output. Throws `ContainerError` if it cannot. */
   restart(id: string): Promise<void>;
+  /** Runs a forwarder until its task is released, in place of any of that name. A runtime with no networks has none. */
+  forward?(forwarder: Forwarder): Promise<void>;
   /** `gone` only when the runtime says that there is no such container. */
   inspect(id: string): Promise<ContainerState>;
   /** Sends the container's stop signal, or SIGKILL, without waiting. Does nothing unless it is running. */
@@ -41,9 +43,9 @@ export interface Driver {
   readOutput(id: string, options: OutputOptions): AsyncIterable<OutputFrame[]>;
   /** Kills the container if need be, and removes it with its output. */
   remove(id: string): Promise<void>;
-  /** Removes all that a finished task still has: containers, a sandbox, volumes, and a network that only it used. */
+  /** Removes all that a finished task still has: containers of any kind, volumes, and a network that only it used. */
   release(taskId: string): Promise<void>;
-  /** Sandboxes are listed too. */
+  /** Sandboxes and forwarders are listed too. */
   list(): Promise<ContainerSummary[]>;
   /** The networks and task volumes that no container has. A shared volume, if asked for, has an empty `taskId`. */
   listUnused(options?: { withShared: boolean }): Promise<UnusedResource[]>;
@@ -159,6 +161,22 @@ export interface Sandbox {
   network?: { ports: PortBinding[] };
   ipc?: { sharedMemoryMiB?: number };
   pid: boolean;
+}
+
+/** Answers to an alias in a discovery namespace, and passes each TCP connection on to a container's address. */
+export interface Forwarder {
+  /** As for a container. */
+  name: string;
+  taskId: string;
+  namespace: string;
+  alias: string;
+  address: string;
+  routes: Route[];
+}
+
+export interface Route {
+  port: number;
+  containerPort: number;
 }
 
 export const ALL_GPUS = -1;

@@ -63,7 +63,9 @@ export const taskSchema = z.object({
   serviceArn: z.string().optional(),
   /** Names by which other tasks reach this one, from its service's Service Connect settings. Empty for a mere client. */
   serviceConnectAliases: z
-    .array(z.object({ dnsName: z.string(), port: z.number(), containerPort: z.number() }))
+    .array(
+      z.object({ dnsName: z.string(), port: z.number(), containerPort: z.number(), portName: z.string().optional() }),
+    )
     .optional(),
   /** Tasks find each other only within one. */
   serviceConnectNamespace: z.string().optional(),

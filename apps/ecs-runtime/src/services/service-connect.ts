@@ -51,6 +51,7 @@ export function aliasesOf(
     clientAliases.map(({ port, dnsName = `${discoveryName}.${lastArnSegment(namespace)}` }) => ({
       dnsName,
       port,
+      portName,
       containerPort: namedPort(definition, portName)?.containerPort ?? port,
     })),
   );

@@ -1,6 +1,6 @@
 import type { Settings } from "@slipway/config";
 import { ContainerError, type Driver, ImageAbsentError } from "@slipway/drivers";
-import type { Task, TaskContainer } from "@slipway/ecs-state";
+import type { TaskContainer } from "@slipway/ecs-state";
 import type { AppContext } from "@slipway/service";
 import type { TaskFaults } from "../injection/task-faults.ts";
 import type { WayBack } from "../metadata/way-back.ts";
@@ -14,7 +14,7 @@ import { fetchRegistryCredentials, withFetchedEnvironment } from "./inputs/fetch
 import { InputError } from "./inputs/input-error.ts";
 import { compileEventStart, eventStartOf } from "./multiline-events.ts";
 
-export interface MakerParts extends Pick<AppContext, "store" | "gateway" | "log"> {
+export interface MakerParts extends Pick<AppContext, "store" | "gateway"> {
   driver: Driver;
   wayBack: WayBack;
   settings: HostConsent & Pick<Settings, "timeScale">;
@@ -41,7 +41,6 @@ export class ContainerMaker {
   private readonly hostPorts = new HostPorts();
   /** By task: how often a service was away when it asked for secrets or files. */
   private readonly failedFetches = new Map<string, number>();
-  private readonly warnings = new Set<string>();
 
   constructor(parts: MakerParts) {
     this.parts = parts;
@@ -86,7 +85,6 @@ export class ContainerMaker {
     const found = await findImage(driver, spec.image);
     const runtimeId = found && (await driver.create({ ...spec, image: found.image }).catch(ignoreAbsentImage));
     if (runtimeId === undefined) return this.awaitImage(source);
-    this.warnOfUnmappedPorts(source.task);
     const hostPaths = spec.mounts.flatMap((mount) => (mount.kind === "host" ? mount.hostPath : []));
     const made: MadeContainer = {
       runtimeId,
@@ -104,16 +102,6 @@ export class ContainerMaker {
     const credentials = await fetchRegistryCredentials(source, this.parts.gateway);
     const failure = this.parts.pulls.request(source.task.id, image, credentials);
     return failure === undefined ? { kind: "pulling" } : failedPull(image, failure);
-  }
-
-  /** A Service Connect name leads straight to the task. There is no proxy that could change the port. */
-  private warnOfUnmappedPorts({ serviceConnectAliases = [] }: Task): void {
-    for (const { dnsName, port, containerPort } of serviceConnectAliases) {
-      const warning = `Service Connect: ${dnsName} answers on its container port ${containerPort}, not on port ${port}.`;
-      if (port === containerPort || this.warnings.has(warning)) continue;
-      this.warnings.add(warning);
-      this.parts.log.warn(warning);
-    }
   }
 }
 

@@ -1,8 +1,8 @@
 import type { Ecs } from "@slipway/aws-protocol";
 import { ContainerError, type ContainerSpec, type PortBinding, type Sandbox } from "@slipway/drivers";
-import type { Task } from "@slipway/ecs-state";
 import { parseLink } from "../task-definitions/dependency-rules.ts";
 import { type ContainerSource, specNameOf } from "./container-source.ts";
+import { discoveryOf } from "./service-names.ts";
 
 /** The engine runs a proxy process for each. */
 const MOST_PORTS = 100;
@@ -35,16 +35,6 @@ function sandboxOf(taskDefinition: Ecs.TaskDefinition): Sandbox | undefined {
     pid: hasSeveral && pidMode === "task",
   };
   return sandbox.network || sandbox.ipc || sandbox.pid ? sandbox : undefined;
-}
-
-function discoveryOf(task: Task, containers: Ecs.ContainerDefinition[]): ContainerSpec["discovery"] {
-  const { serviceConnectAliases, serviceConnectNamespace = "" } = task;
-  if (!serviceConnectAliases) return undefined;
-  const ports = new Set(portsOf(containers).map(({ containerPort }) => containerPort));
-  const aliases = serviceConnectAliases.flatMap(({ dnsName, containerPort }) =>
-    ports.has(containerPort) ? dnsName : [],
-  );
-  return { namespace: serviceConnectNamespace, aliases: [...new Set(aliases)] };
 }
 
 function portsOf(containers: Ecs.ContainerDefinition[]): PortBinding[] {

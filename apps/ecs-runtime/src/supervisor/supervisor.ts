@@ -51,7 +51,7 @@ export class Supervisor {
   private shuttingDown = false;
 
   constructor(context: SupervisorContext, lease: Lease) {
-    const { transport, settings, driver, gateway, log } = context;
+    const { transport, settings, driver, gateway } = context;
     const { store } = lease;
     const wake = (taskId: string) => this.worker.wake(taskId);
     const onError = (error: unknown) => this.handleError(error);
@@ -66,7 +66,6 @@ export class Supervisor {
       driver,
       settings,
       gateway,
-      log,
       pulls,
       pumps,
       slots,

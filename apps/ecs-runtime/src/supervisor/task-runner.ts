@@ -1,6 +1,7 @@
 import type { Ecs } from "@slipway/aws-protocol";
 import { ContainerError, type ContainerState } from "@slipway/drivers";
 import {
+  beginStop,
   changeContainer,
   deriveStatus,
   interrupt,
@@ -22,6 +23,7 @@ import { type CreatedContainer, isCreated, nextStep, type Step } from "./next-st
 import type { OutputPumps } from "./output-pumps.ts";
 import { recordCreation } from "./record-creation.ts";
 import { abandonUnstarted, discard, failToStart, recordRefusedStart, recordState } from "./record-state.ts";
+import { forwardNames } from "./service-names.ts";
 
 export interface TaskRunnerParts extends MakerParts {
   lease: Lease;
@@ -120,8 +122,12 @@ export class TaskRunner {
         return this.commit(task, (current) => discard(current, step.container));
       case "start":
         return this.start(task, step.containers);
-      case "record":
+      case "record": {
+        const refusal = await forwardNames(driver, sourceOf(task, taskDefinition, step.container), step.state);
+        if (refusal)
+          await this.commit(task, (current, nowMs) => beginStop(current, nowMs, "TaskFailedToStart", refusal));
         return this.record(task, step.container, step.state);
+      }
       case "restart":
         return this.restart(task, step.container, step.exit);
       case "failToStart":

@@ -8,6 +8,7 @@ import {
   type ContainerState,
   type ContainerSummary,
   type Driver,
+  type Forwarder,
   ImageAbsentError,
   type OutputFrame,
   type OutputOptions,
@@ -27,7 +28,7 @@ import { readLogs } from "./log-reader.ts";
 import { containerName, NETWORK_LABEL, STORE_LABEL, sandboxName, sharedVolumeName, TASK_LABEL } from "./naming.ts";
 import type { NetworkPlace } from "./network-request.ts";
 import { findImage, pullImage } from "./pull-image.ts";
-import { toSandboxRequest } from "./sandbox.ts";
+import { toForwarderRequest, toSandboxRequest } from "./sandbox.ts";
 import { importSandboxImage } from "./sandbox-image.ts";
 import { StoreResources } from "./store-resources.ts";
 
@@ -112,27 +113,37 @@ export class DockerDriver implements Driver {
   /** It runs before any container joins it, so one that could not start can still be replaced. */
   async #runSandbox(spec: ContainerSpec, sandbox: Sandbox): Promise<string> {
     const name = sandboxName(this.#storeId, spec.taskId);
-    const run = async (ports: ContainerSpec["ports"]) => {
-      const create = () => this.#createNamed(name, toSandboxRequest(spec, sandbox, ports, this.#place));
-      const id = await create().catch(async (error) => {
-        if (!(error instanceof ImageAbsentError)) throw error;
-        this.#sandboxImport ??= importSandboxImage(this.#engine).finally(() => {
-          this.#sandboxImport = undefined;
-        });
-        await this.#sandboxImport;
-        return create();
-      });
-      await this.start(id).catch(async (error) => {
-        if (error instanceof ContainerError) await this.remove(id);
-        throw error;
-      });
-      return id;
-    };
+    const run = (ports: ContainerSpec["ports"]) =>
+      this.#runOwn(name, toSandboxRequest(spec, sandbox, ports, this.#place));
     const ports = sandbox.network?.ports ?? [];
     return run(ports).catch((error) => {
       if (!(error instanceof ContainerError)) throw error;
       return run(ports.map((port) => ({ ...port, hostPort: 0 })));
     });
+  }
+
+  async forward(forwarder: Forwarder): Promise<void> {
+    const name = containerName(this.#storeId, forwarder.name);
+    const earlier = await this.#lookUp(name);
+    if (earlier) await this.remove(earlier.Id);
+    await this.#runOwn(name, toForwarderRequest(forwarder, this.#place));
+  }
+
+  /** Runs a container of the sandbox image. */
+  async #runOwn(name: string, body: Docker.ContainerCreateOptions): Promise<string> {
+    const id = await this.#createNamed(name, body).catch(async (error) => {
+      if (!(error instanceof ImageAbsentError)) throw error;
+      this.#sandboxImport ??= importSandboxImage(this.#engine).finally(() => {
+        this.#sandboxImport = undefined;
+      });
+      await this.#sandboxImport;
+      return this.#createNamed(name, body);
+    });
+    await this.start(id).catch(async (error) => {
+      if (error instanceof ContainerError) await this.remove(id);
+      throw error;
+    });
+    return id;
   }
 
   #createNamed(name: string, body: Docker.ContainerCreateOptions): Promise<string> {

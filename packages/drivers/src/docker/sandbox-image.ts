@@ -1,8 +1,9 @@
-import { ContainerError } from "../driver.ts";
+import { ContainerError, type Route } from "../driver.ts";
 import { type Engine, refusedBy } from "./engine.ts";
+import { SANDBOX_CODE } from "./sandbox-code.ts";
 
 /** Raise the tag with any change to the program. */
-export const SANDBOX_IMAGE = "slipway-sandbox:1";
+export const SANDBOX_IMAGE = "slipway-sandbox:2";
 export const SANDBOX_PROGRAM = "/pause";
 
 const LOAD_ADDRESS = 0x400000n;
@@ -10,50 +11,9 @@ const ELF_HEADER_BYTES = 64;
 const SEGMENT_HEADER_BYTES = 56;
 const TAR_BLOCK_BYTES = 512;
 
-/**
- * The whole program, as machine code, so that it needs no pull and no compiler. It ignores SIGCHLD, which has the
- * kernel reap the orphans of a shared process namespace, and then sleeps for ever.
- */
 const PROGRAMS = new Map([
-  [
-    "amd64",
-    {
-      elfMachine: 62,
-      code: [
-        "6a00 6a00 6a00 6a01", // push 0, 0, 0, SIG_IGN
-        "b80d000000", // mov eax, rt_sigaction
-        "bf11000000", // mov edi, SIGCHLD
-        "4889e6", // mov rsi, rsp
-        "31d2", // xor edx, edx
-        "41ba08000000", // mov r10d, 8
-        "0f05", // syscall
-        "b822000000", // sleep: mov eax, pause
-        "0f05", // syscall
-        "ebf7", // jmp sleep
-      ],
-    },
-  ],
-  [
-    "arm64",
-    {
-      elfMachine: 183,
-      code: [
-        "200080d2", // mov x0, SIG_IGN
-        "ff7fbfa9", // stp xzr, xzr, [sp, -16]!
-        "e07fbfa9", // stp x0, xzr, [sp, -16]!
-        "200280d2", // mov x0, SIGCHLD
-        "e1030091", // mov x1, sp
-        "020080d2", // mov x2, 0
-        "030180d2", // mov x3, 8
-        "c81080d2", // mov x8, rt_sigaction
-        "010000d4", // svc 0
-        "000080d2 010080d2 020080d2 030080d2", // sleep: mov x0 to x3, 0
-        "280980d2", // mov x8, ppoll
-        "010000d4", // svc 0
-        "faffff17", // b sleep
-      ],
-    },
-  ],
+  ["amd64", { elfMachine: 62, code: SANDBOX_CODE.amd64 }],
+  ["arm64", { elfMachine: 183, code: SANDBOX_CODE.arm64 }],
 ]);
 
 export async function importSandboxImage(engine: Engine): Promise<void> {
@@ -63,11 +23,19 @@ export async function importSandboxImage(engine: Engine): Promise<void> {
   if (reply.status >= 300) throw refusedBy(reply);
 }
 
+/** The program's argument for one route: the two ports and the address, as it wants them in memory, in decimal. */
+export function routeArgument({ port, containerPort }: Route, address: string): string {
+  const bytes = Buffer.from([0, 0, 0, 0, ...address.split(".").map(Number)]);
+  bytes.writeUInt16BE(port, 0);
+  bytes.writeUInt16BE(containerPort, 2);
+  return bytes.readBigUInt64LE().toString();
+}
+
 /** A static ELF executable of one segment. */
 export function sandboxProgram(architecture: string): Buffer {
   const program = PROGRAMS.get(architecture);
-  if (!program) throw new ContainerError(`containers cannot share a namespace on an engine for "${architecture}"`);
-  const code = Buffer.from(program.code.join("").replaceAll(" ", ""), "hex");
+  if (!program) throw new ContainerError(`Slipway has no sandbox for an engine on "${architecture}"`);
+  const code = Buffer.from(program.code.join(""), "hex");
   const headers = Buffer.alloc(ELF_HEADER_BYTES + SEGMENT_HEADER_BYTES);
   const size = BigInt(headers.length + code.length);
   headers.write("\x7fELF\x02\x01\x01", "latin1"); // 64 bits, little-endian
@@ -89,9 +57,9 @@ export function sandboxProgram(architecture: string): Buffer {
   return Buffer.concat([headers, code]);
 }
 
-/** An archive of one executable file that fits in a block. */
+/** An archive of one executable file. */
 function tarOf(name: string, content: Buffer): Buffer {
-  const archive = Buffer.alloc(4 * TAR_BLOCK_BYTES);
+  const archive = Buffer.alloc((Math.ceil(content.length / TAR_BLOCK_BYTES) + 3) * TAR_BLOCK_BYTES);
   archive.write(name);
   archive.write("0000555", 100);
   archive.write(content.length.toString(8).padStart(11, "0"), 124);

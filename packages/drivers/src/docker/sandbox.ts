@@ -1,8 +1,8 @@
 import type Docker from "dockerode";
-import type { ContainerSpec, PortBinding, Sandbox } from "../driver.ts";
+import type { ContainerSpec, Forwarder, PortBinding, Sandbox } from "../driver.ts";
 import { SANDBOX_LABEL, STORE_LABEL, TASK_LABEL } from "./naming.ts";
 import { type NetworkPlace, toNetworkRequest } from "./network-request.ts";
-import { SANDBOX_IMAGE, SANDBOX_PROGRAM } from "./sandbox-image.ts";
+import { routeArgument, SANDBOX_IMAGE, SANDBOX_PROGRAM } from "./sandbox-image.ts";
 
 const MIB = 2 ** 20;
 
@@ -16,21 +16,36 @@ export function toSandboxRequest(
   const network = sandbox.network
     ? toNetworkRequest({ ...spec, ports }, place)
     : { HostConfig: { NetworkMode: "none" } };
-  return {
+  const { ipc } = sandbox;
+  const memory = { IpcMode: ipc && "shareable", ShmSize: ipc?.sharedMemoryMiB && ipc.sharedMemoryMiB * MIB };
+  return runningProgram({ ...network, HostConfig: { ...network.HostConfig, ...memory } }, spec.taskId, place);
+}
+
+/** It has an address of its own, so it takes no port from the task. */
+export function toForwarderRequest(forwarder: Forwarder, place: NetworkPlace): Docker.ContainerCreateOptions {
+  const { taskId, namespace, alias, address, routes } = forwarder;
+  const network = toNetworkRequest({ network: "bridge", ports: [], discovery: { namespace, aliases: [alias] } }, place);
+  const request = {
     ...network,
+    Cmd: routes.map((route) => routeArgument(route, address)),
+    HostConfig: { ...network.HostConfig, Sysctls: { "net.ipv4.ip_unprivileged_port_start": "0" } },
+  };
+  return runningProgram(request, taskId, place);
+}
+
+function runningProgram(
+  request: Docker.ContainerCreateOptions,
+  taskId: string,
+  { storeId }: NetworkPlace,
+): Docker.ContainerCreateOptions {
+  return {
+    ...request,
     Image: SANDBOX_IMAGE,
     Entrypoint: [SANDBOX_PROGRAM],
     User: "65535:65535",
     // As process 1 it would ignore SIGTERM, and so hold up an engine that shuts down.
     StopSignal: "SIGKILL",
-    Labels: { ...network.Labels, [STORE_LABEL]: place.storeId, [TASK_LABEL]: spec.taskId, [SANDBOX_LABEL]: "true" },
-    HostConfig: {
-      ...network.HostConfig,
-      LogConfig: { Type: "none", Config: {} },
-      Init: false,
-      CapDrop: ["ALL"],
-      IpcMode: sandbox.ipc && "shareable",
-      ShmSize: sandbox.ipc?.sharedMemoryMiB && sandbox.ipc.sharedMemoryMiB * MIB,
-    },
+    Labels: { ...request.Labels, [STORE_LABEL]: storeId, [TASK_LABEL]: taskId, [SANDBOX_LABEL]: "true" },
+    HostConfig: { ...request.HostConfig, LogConfig: { Type: "none", Config: {} }, Init: false, CapDrop: ["ALL"] },
   };
 }
