@@ -168,6 +168,7 @@ describe.concurrent("a service's tasks", () => {
         name,
         script: `(echo ${name}; seq 200000) > /tmp/index.html; exec httpd -f -p ${port} -h /tmp`,
         portMappings: [{ containerPort: port, name }],
+        essential: name === "api",
       });
     const aliases = { api: { dnsName: "api", port: 80 }, admin: { dnsName: "admin", port: 8080 } };
     const services = Object.entries(aliases).map(([portName, alias]) => ({ portName, clientAliases: [alias] }));
@@ -182,6 +183,10 @@ describe.concurrent("a service's tasks", () => {
       createService(`${mode}-client`, [client], { serviceConnectConfiguration: connect }),
     ]);
     await until(async () => expect(await caller.output()).toEqual(["api", "200000", "admin", "200000"]));
+    expect(await containersOf(served)).toHaveLength(mode === "awsvpc" ? 5 : 4);
+    await docker("kill", (await served.reaches("RUNNING")).containers[1].runtimeId);
+    await served.reaches({ containers: [{ lastStatus: "RUNNING" }, { lastStatus: "STOPPED" }] });
+    expect(await containersOf(served)).toHaveLength(mode === "awsvpc" ? 4 : 3);
     for (const role of ["server", "client"])
       await slipway.ecs.deleteService({ service: `${mode}-${role}`, force: true });
     await until(async () => expect(await containersOf(served)).toEqual([]));

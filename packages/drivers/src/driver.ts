@@ -29,8 +29,8 @@ export interface Driver {
   start(id: string): Promise<void>;
   /** Runs a container that has exited again, with its files and output. Throws `ContainerError` if it cannot. */
   restart(id: string): Promise<void>;
-  /** Runs a forwarder until its task is released, in place of any of that name. A runtime with no networks has none. */
-  forward?(forwarder: Forwarder): Promise<void>;
+  /** Replaces any forwarder of this name, with none if none is given. A runtime with no networks has none. */
+  setForwarder?(name: string, forwarder: Forwarder | undefined): Promise<void>;
   /** `gone` only when the runtime says that there is no such container. */
   inspect(id: string): Promise<ContainerState>;
   /** Sends the container's stop signal, or SIGKILL, without waiting. Does nothing unless it is running. */
@@ -165,8 +165,6 @@ export interface Sandbox {
 
 /** Answers to an alias in a discovery namespace, and passes each TCP connection on to a container's address. */
 export interface Forwarder {
-  /** As for a container. */
-  name: string;
   taskId: string;
   namespace: string;
   alias: string;

@@ -27,19 +27,21 @@ export function discoveryOf(task: Task, containers: Ecs.ContainerDefinition[]): 
 }
 
 /**
- * Any other name needs a forwarder, which needs the address that a container gets at each start. Call this before
- * that start is recorded, so that a crash repeats it. Gives the reason if the runtime refuses.
+ * Any other name has a forwarder while its container runs, to the address that it got at that start. Call this before
+ * a state is recorded, so that a crash repeats it. Gives the reason if the runtime refuses.
  */
 export async function forwardNames(
   driver: Driver,
   { task, container, definition }: ContainerSource,
   state: ContainerState,
 ): Promise<string | undefined> {
-  if (state.status !== "running" || !state.address || state.startedAtMs === container.startedAtMs) return undefined;
-  const shared = { taskId: task.id, namespace: task.serviceConnectNamespace ?? "", address: state.address };
+  if (state.status === "running" && state.startedAtMs === container.startedAtMs) return undefined;
+  const address = state.status === "running" ? state.address : undefined;
+  const { id: taskId, serviceConnectNamespace: namespace = "" } = task;
   try {
-    for (const [i, name] of namesServedBy([definition], task).filter(changesPort).entries()) {
-      await driver.forward?.({ ...shared, ...name, name: `${specNameOf(task, container.name)}-forwarder-${i}` });
+    for (const [i, served] of namesServedBy([definition], task).filter(changesPort).entries()) {
+      const forwarder = address ? { taskId, namespace, address, ...served } : undefined;
+      await driver.setForwarder?.(`${specNameOf(task, container.name)}-forwarder-${i}`, forwarder);
     }
     return undefined;
   } catch (error) {

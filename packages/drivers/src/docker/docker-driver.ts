@@ -122,11 +122,11 @@ export class DockerDriver implements Driver {
     });
   }
 
-  async forward(forwarder: Forwarder): Promise<void> {
-    const name = containerName(this.#storeId, forwarder.name);
-    const earlier = await this.#lookUp(name);
+  async setForwarder(name: string, forwarder: Forwarder | undefined): Promise<void> {
+    const fullName = containerName(this.#storeId, name);
+    const earlier = await this.#lookUp(fullName);
     if (earlier) await this.remove(earlier.Id);
-    await this.#runOwn(name, toForwarderRequest(forwarder, this.#place));
+    if (forwarder) await this.#runOwn(fullName, toForwarderRequest(forwarder, this.#place));
   }
 
   /** Runs a container of the sandbox image. */
