@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, it } from "vitest";
+import { scrape } from "../host/prometheus.ts";
 import {
   createGate,
   createQueue,
@@ -93,14 +94,20 @@ describe("a timeout", () => {
     }
   });
 
-  it("is replaced by the submission's", async () => {
+  it("is replaced by the submission's, and leaves no timer behind a job that ends in time", async () => {
+    const gate = createGate(slipway);
     const jobDefinition = await registerDefinition(slipway, { timeout: { attemptDurationSeconds: 60 } });
     const id = await queue.submit({
       jobDefinition,
-      script: "sleep 0.3",
+      script: gate.wait,
       timeout: { attemptDurationSeconds: 2_000_000_000 },
     });
+    await jobReaches(slipway, id, "RUNNING");
+    // By the end of this one, the definition's timeout has passed.
+    await endOf(slipway, await queue.submit({ jobDefinition, script: "exec sleep 600" }));
+    gate.open();
     expect((await endOf(slipway, id)).status).toBe("SUCCEEDED");
+    await expect.poll(() => scrape(slipway.url)).toMatchObject({ 'slipway_batch_queue_depth{queue="launch"}': 0 });
   });
 });
 

@@ -1,8 +1,8 @@
 import { Batch } from "@aws-sdk/client-batch";
 import { beforeAll, describe, expect, it } from "vitest";
-import { refusal } from "../support/clients.ts";
+import { clientsFor, refusal } from "../support/clients.ts";
 import { createJournal, createQueue, describeJob, endOf, registerDefinition, sized } from "../support/jobs.ts";
-import { useSlipway } from "../support/slipway.ts";
+import { TestSlipway, useSlipway } from "../support/slipway.ts";
 
 const slipway = useSlipway();
 
@@ -275,4 +275,23 @@ describe("an accepted job reaches a task whose definition has", () => {
     expect(taskDefinition).toMatchObject(expected);
     expect(tasks[0].enableExecuteCommand).toBe(definition.containerProperties?.enableExecuteCommand ?? false);
   });
+});
+
+it("refuses jobs past --max-waiting-jobs, counting an array's unmade children, until some have left", async () => {
+  // With no engine jobs stay SUBMITTED, so no child is ever made.
+  await using own = await new TestSlipway({ SLIPWAY_RUNTIME: "docker" }).start(["--max-waiting-jobs", "10"]);
+  const queue = await createQueue(own);
+  const array = await queue.submit({ arrayProperties: { size: 8 } });
+  expect(await refusal(queue.submit({ arrayProperties: { size: 2 } }))).toEqual({
+    name: "ClientException",
+    status: 400,
+    message: "Too many waiting jobs: 2 more would make 11, and Slipway's --max-waiting-jobs is 10.",
+  });
+  await queue.submit();
+
+  const elsewhere = await createQueue(clientsFor(own.url, { region: "eu-west-1", maxAttempts: 3 }));
+  await expect(elsewhere.submit()).rejects.toMatchObject({ name: "ClientException", $metadata: { attempts: 1 } });
+  await own.batch.cancelJob({ jobId: array, reason: "Make room" });
+  await endOf(own, array);
+  await elsewhere.submit({ arrayProperties: { size: 9 } });
 });

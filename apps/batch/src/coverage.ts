@@ -35,6 +35,7 @@ const jobs: CoverageNotes = {
     "Submitting to a SageMaker queue": NO_SAGEMAKER,
     "Submitting a Windows job": "Containers run on Linux.",
     "A multi-node job with more containers than `--max-containers`": "They could never all run at once.",
+    "A job past `--max-waiting-jobs`": "See [scheduling](batch.md#scheduling).",
   },
   differences: [
     "A job never uses the host's network. With several containers, its task is an `awsvpc` one.",

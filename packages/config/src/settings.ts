@@ -148,6 +148,11 @@ export const SETTINGS = {
     help: "most containers that exist at once; further tasks wait",
     schema: number(1, 100_000, true).default(256),
   }),
+  maxWaitingJobs: setting({
+    value: "COUNT",
+    help: "most jobs that wait to start, array children included; past it SubmitJob is refused",
+    schema: number(1, 100_000_000, true).default(250_000),
+  }),
   timeScale: setting({
     value: "FACTOR",
     help: "divide job timeouts, queue time limits, share decay, and health check and restart periods by this",

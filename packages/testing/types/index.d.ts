@@ -12,6 +12,7 @@ export interface SlipwaySettings {
   allowMount?: string[];
   allowPrivileged?: boolean;
   maxContainers?: number;
+  maxWaitingJobs?: number;
   maxLogMib?: number;
   maxLogStorageMib?: number;
   timeScale?: number;

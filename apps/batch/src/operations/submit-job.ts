@@ -2,6 +2,7 @@ import { type Batch, batchErrors, type Scope } from "@slipway/aws-protocol";
 import {
   arrayIndexOf,
   computeEnvironments,
+  countWaitingJobs,
   findActiveJobDefinition,
   findJobQueue,
   type Job,
@@ -12,7 +13,7 @@ import {
 } from "@slipway/batch-state";
 import { readGeneration } from "@slipway/ecs-state";
 import type { Transaction } from "@slipway/store";
-import { checkQueueAccepts, checkSubmission } from "../jobs/check-submission.ts";
+import { checkOwnLimits, checkQueueAccepts, checkSubmission, type OwnLimits } from "../jobs/check-submission.ts";
 import { demandOf } from "../jobs/demand.ts";
 import { dependOn } from "../jobs/dependencies.ts";
 import { findJob, jobIdOf } from "../jobs/find-job.ts";
@@ -29,7 +30,7 @@ export const submitJob: Operation<"SubmitJob"> = async (request, { store, settin
   const id = callHash ? asUuid(callHash) : store.newId();
   const order = store.nextOrder();
   const job = await store.transact(
-    async (tx) => (await tx.get(jobs, id)) ?? accept(tx, scope, request, { id, order }, settings.maxContainers),
+    async (tx) => (await tx.get(jobs, id)) ?? accept(tx, scope, request, { id, order }, settings),
   );
   return { jobArn: jobArnOf(job), jobName: job.name, jobId: job.id };
 };
@@ -43,24 +44,20 @@ async function accept(
   scope: Scope,
   request: Batch.SubmitJobRequest,
   identity: Pick<Job, "id" | "order">,
-  maxContainers: number,
+  limits: OwnLimits,
 ): Promise<Job> {
-  const [definition, queue, generation] = await Promise.all([
+  const [definition, queue, generation, waiting] = await Promise.all([
     findActiveJobDefinition(tx, scope, request.jobDefinition),
     findJobQueue(tx, scope, request.jobQueue),
     readGeneration(tx),
+    countWaitingJobs(tx),
   ]);
   if (!queue) throw batchErrors.client(`JobQueue ${request.jobQueue} not found.`);
   const { nodes, ...spec } = resolveSpec(identity.id, definition, request);
   const environmentArns = queue.computeEnvironmentOrder.map(({ computeEnvironment }) => computeEnvironment);
   checkQueueAccepts(queue, await tx.getMany(computeEnvironments, environmentArns), definition, request);
-  if (nodes && nodes.containers > maxContainers) {
-    throw batchErrors.client(
-      `The job's ${nodes.containers} containers must all run at once, and Slipway's --max-containers is ${maxContainers}.`,
-    );
-  }
-
   const size = request.arrayProperties?.size;
+  checkOwnLimits({ jobs: size ?? 1, containers: nodes?.containers ?? 0 }, waiting, limits);
   const job: Job = {
     ...identity,
     name: request.jobName,

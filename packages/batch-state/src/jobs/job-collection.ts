@@ -1,5 +1,12 @@
 import { type Batch, type Scope, scopeKey, scopeOfArn } from "@slipway/aws-protocol";
-import { type CounterEntry, defineCollection, type IndexEntry, sortableNumber, type Wake } from "@slipway/store";
+import {
+  type CounterEntry,
+  defineCollection,
+  type IndexEntry,
+  type Reader,
+  sortableNumber,
+  type Wake,
+} from "@slipway/store";
 import { LAUNCH_QUEUE } from "../queues.ts";
 import { wakeScheduler } from "../resources/named-kind.ts";
 import { isFinished, type Job, jobSchema } from "./job.ts";
@@ -36,11 +43,12 @@ export const namePrefix = (jobName: string) => `${jobName.toLowerCase()} `;
 export const dependencyPrefix = (jobId: string) => `${jobId} `;
 
 export const NODE_CONTAINERS = "node-containers";
+const UNMADE_CHILDREN = "unmade-children";
 
 export const jobCounters = {
   /** What all accounts and regions share. `NODE_CONTAINERS` is the containers of placed multi-node jobs. */
   host: "jobs:host",
-  /** Jobs by status, in every account and region. */
+  /** Jobs by status, in every account and region. `UNMADE_CHILDREN` is those that arrays have yet to make. */
   byStatus: "jobs",
   /** An array's children, or the nodes besides the main one, by status. It is apart from the parent's record, which children never rewrite. */
   children: (parentId: string) => `children:${parentId}`,
@@ -53,6 +61,15 @@ export const jobCounters = {
   /** Quantities in use, by consumable resource ARN. */
   consumables: (scope: Scope) => `consumables:${scopeKey(scope)}`,
 };
+
+/** Jobs that are not yet placed, in every account and region. */
+export async function countWaitingJobs(reader: Reader): Promise<number> {
+  const counts = await reader.counters(jobCounters.byStatus);
+  return [UNMADE_CHILDREN, "SUBMITTED", "PENDING", "RUNNABLE"].reduce(
+    (sum, field) => sum + (counts.get(field) ?? 0),
+    0,
+  );
+}
 
 function listingIndexes(job: Job): IndexEntry[] {
   const { id, queueArn, status, order } = job;
@@ -83,9 +100,11 @@ function workIndexes(job: Job): IndexEntry[] {
 }
 
 function counters(job: Job): CounterEntry[] {
-  const { id, status, queueArn, placement, demand, nodes } = job;
+  const { id, status, queueArn, placement, demand, nodes, array } = job;
   const scope = scopeOfArn(queueArn);
   const entries = [{ counter: jobCounters.byStatus, field: String(status), amount: 1 }];
+  if (array && status === "SUBMITTED")
+    entries.push({ counter: jobCounters.byStatus, field: UNMADE_CHILDREN, amount: array.size - array.created });
   if (rootIdOf(id) !== id) entries.push({ counter: jobCounters.children(rootIdOf(id)), field: status, amount: 1 });
   if (status === "RUNNABLE") entries.push({ counter: jobCounters.lanes(scope), field: laneKeyOf(job), amount: 1 });
   if (!placement) return entries;
@@ -104,6 +123,8 @@ function counters(job: Job): CounterEntry[] {
   ];
 }
 
+const isTimed = (job: Job | undefined) => Boolean(job?.timeoutSeconds && job.placement?.runningSinceMs);
+
 function wakes(job: Job, before: Job | undefined): Wake[] {
   const became = (test: (job: Job) => unknown) => test(job) && !(before && test(before));
   const look = (id: string) => ({ queue: LAUNCH_QUEUE, id });
@@ -115,7 +136,8 @@ function wakes(job: Job, before: Job | undefined): Wake[] {
     became(({ status }) => status === "SUBMITTED") || became(({ status }) => status === "RUNNABLE");
   const needsLook =
     became(({ placement }) => placement && !placement.awaitsMain) ||
-    became(({ placement, timeoutSeconds }) => timeoutSeconds && placement?.runningSinceMs) ||
+    // The look sets the timeout's timer, and clears it, or it would stay in the outbox until it was due.
+    isTimed(job) !== isTimed(before) ||
     (job.stop?.cause !== before?.stop?.cause && (job.placement || job.array)) ||
     (ended && (job.awaited || job.array?.childrenAwaited));
   const nodesMustFollow =
