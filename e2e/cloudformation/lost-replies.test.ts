@@ -42,6 +42,7 @@ it("run alone, makes and deletes each type once though the reply to every change
   const ec2 = connect(EC2, slipway);
   const counts = async () => ({
     vpcs: (await ec2.describeVpcs({})).Vpcs.filter(({ IsDefault }) => !IsDefault).length,
+    addresses: (await ec2.describeAddresses({})).Addresses.length,
     tasks: (await slipway.ecs.listTaskDefinitions({})).taskDefinitionArns.length,
     jobs: (await slipway.batch.describeJobDefinitions({ status: "ACTIVE" })).jobDefinitions.length,
     queues: (await slipway.batch.describeJobQueues({})).jobQueues.length,
@@ -50,7 +51,7 @@ it("run alone, makes and deletes each type once though the reply to every change
   const stack = new TestStack({ url });
   const TemplateURL = "https://bucket.s3.us-east-1.amazonaws.com/stack.yaml";
   expect(await stack.create(undefined, { TemplateURL })).toBe("CREATE_COMPLETE");
-  expect(await counts()).toEqual({ vpcs: 1, tasks: 1, jobs: 1, queues: 2 });
+  expect(await counts()).toEqual({ vpcs: 1, addresses: 1, tasks: 1, jobs: 1, queues: 2 });
   expect(await stack.delete()).toBe("DELETE_COMPLETE");
-  expect(await counts()).toEqual({ vpcs: 0, tasks: 0, jobs: 0, queues: 0 });
+  expect(await counts()).toEqual({ vpcs: 0, addresses: 0, tasks: 0, jobs: 0, queues: 0 });
 });

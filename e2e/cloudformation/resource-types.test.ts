@@ -22,6 +22,8 @@ describe.concurrent("resource types", () => {
     const ids = await stack.ids();
     expect(ids).toMatchObject({
       Vpc: expect.stringMatching(/^vpc-/),
+      Address: expect.stringMatching(/^198\.1[89]\./),
+      Nat: expect.stringMatching(/^nat-/),
       Ingress: expect.stringMatching(/^sgr-/),
       Role: expect.stringMatching(/^every-Role-[0-9A-F]{12}$/),
       Task: "arn:aws:ecs:us-east-1:000000000000:task-definition/every-type:1",

@@ -140,6 +140,25 @@ describe.concurrent("networks", () => {
     await ec2.deleteSecurityGroup({ GroupId: peer });
   });
 
+  it("a NAT gateway holds its Elastic IP and its subnet until it is deleted", async () => {
+    const { SubnetId } = (await ec2.createSubnet({ VpcId: await createVpc(), CidrBlock: "10.0.1.0/24" })).Subnet;
+    const { AllocationId, PublicIp } = await ec2.allocateAddress({ Domain: "vpc" });
+    const request = { SubnetId, AllocationId, ClientToken: "once" };
+    const { NatGatewayId } = (await ec2.createNatGateway(request)).NatGateway;
+    await ec2.createNatGateway(request);
+    const [{ AssociationId }] = (await ec2.describeAddresses({ PublicIps: [PublicIp] })).Addresses;
+    expect((await ec2.describeNatGateways({ Filter: filter("subnet-id", SubnetId).Filters })).NatGateways).toMatchObject([
+      { NatGatewayId, State: "available", NatGatewayAddresses: [{ PublicIp, AssociationId, PrivateIp: "10.0.1.4" }] },
+    ]);
+    expect(await codeOf(ec2.createNatGateway({ SubnetId, AllocationId }))).toBe("Resource.AlreadyAssociated");
+    expect(await codeOf(ec2.releaseAddress({ AllocationId }))).toBe("InvalidIPAddress.InUse");
+    expect(await codeOf(ec2.deleteSubnet({ SubnetId }))).toBe("DependencyViolation");
+    await ec2.deleteNatGateway({ NatGatewayId });
+    expect(await codeOf(ec2.disassociateAddress({ AssociationId }))).toBe("InvalidAssociationID.NotFound");
+    await ec2.releaseAddress({ AllocationId });
+    expect(await codeOf(ec2.describeAddresses({ AllocationIds: [AllocationId] }))).toBe("InvalidAllocationID.NotFound");
+  });
+
   it("a cluster's container instance is an EC2 instance", async () => {
     const cluster = (await slipway.ecs.createCluster({ clusterName: "hosts" })).cluster.clusterArn;
     const { containerInstanceArns: containerInstances } = await slipway.ecs.listContainerInstances({ cluster });

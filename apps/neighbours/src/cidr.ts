@@ -21,6 +21,12 @@ function firstAddress(address: string, prefix: number): string {
     .join(".");
 }
 
+/** The IPv4 address that is `offset` past the block's first. */
+export function addressAt({ address }: Cidr, offset: number): string {
+  const number = address.split(".").reduce((sum, octet) => sum * 256 + Number(octet), 0) + offset;
+  return [24, 16, 8, 0].map((shift) => (number >>> shift) & 255).join(".");
+}
+
 export const formatCidr = ({ address, prefix }: Cidr) => `${address}/${prefix}`;
 
 export function hasAddress({ family, address, prefix }: Cidr, other: string): boolean {

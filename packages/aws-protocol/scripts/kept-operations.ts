@@ -12,13 +12,15 @@ export const KEPT_OPERATIONS: Record<string, string[] | "all"> = {
     ListImports ListStackResources ListStacks RollbackStack SetStackPolicy SignalResource UpdateStack
     UpdateTerminationProtection ValidateTemplate`),
   ec2: names(`
-    AssociateRouteTable AttachInternetGateway AuthorizeSecurityGroupEgress AuthorizeSecurityGroupIngress
-    CreateInternetGateway CreateRoute CreateRouteTable CreateSecurityGroup CreateSubnet CreateTags CreateVpc
-    DeleteInternetGateway DeleteRoute DeleteRouteTable DeleteSecurityGroup DeleteSubnet DeleteTags DeleteVpc
-    DescribeAvailabilityZones DescribeInstances DescribeInternetGateways DescribeNetworkInterfaces DescribeRouteTables
-    DescribeSecurityGroupRules DescribeSecurityGroups DescribeSubnets DescribeTags DescribeVpcAttribute DescribeVpcs
-    DescribeVpnGateways DetachInternetGateway DisassociateRouteTable ModifySecurityGroupRules ModifySubnetAttribute
-    ModifyVpcAttribute ReplaceRoute RevokeSecurityGroupEgress RevokeSecurityGroupIngress
+    AllocateAddress AssociateRouteTable AttachInternetGateway AuthorizeSecurityGroupEgress
+    AuthorizeSecurityGroupIngress CreateInternetGateway CreateNatGateway CreateRoute CreateRouteTable
+    CreateSecurityGroup CreateSubnet CreateTags CreateVpc DeleteInternetGateway DeleteNatGateway DeleteRoute
+    DeleteRouteTable DeleteSecurityGroup DeleteSubnet DeleteTags DeleteVpc DescribeAddresses
+    DescribeAddressesAttribute DescribeAvailabilityZones DescribeInstances DescribeInternetGateways
+    DescribeNatGateways DescribeNetworkInterfaces DescribeRouteTables DescribeSecurityGroupRules
+    DescribeSecurityGroups DescribeSubnets DescribeTags DescribeVpcAttribute DescribeVpcs DescribeVpnGateways
+    DetachInternetGateway DisassociateAddress DisassociateRouteTable ModifySecurityGroupRules ModifySubnetAttribute
+    ModifyVpcAttribute ReleaseAddress ReplaceRoute RevokeSecurityGroupEgress RevokeSecurityGroupIngress
     UpdateSecurityGroupRuleDescriptionsEgress UpdateSecurityGroupRuleDescriptionsIngress`),
   events: names(`
     CreateEventBus DeleteEventBus DeleteRule DescribeEventBus DescribeRule DisableRule EnableRule ListEventBuses

@@ -4,8 +4,8 @@ import { OWNER_TAG, upperTags } from "./tags.ts";
 
 export const ec2Tagging: Tagging = {
   form: "list",
-  add: ({ ec2, id }, tags) => ec2("CreateTags", { Resources: [id], Tags: upperTags(tags) }),
-  remove: ({ ec2, id }, keys) => ec2("DeleteTags", { Resources: [id], Tags: keys.map((Key) => ({ Key })) }),
+  add: ({ ec2, arn }, tags) => ec2("CreateTags", { Resources: [arn], Tags: upperTags(tags) }),
+  remove: ({ ec2, arn }, keys) => ec2("DeleteTags", { Resources: [arn], Tags: keys.map((Key) => ({ Key })) }),
 };
 
 export const tagged = ({ tags }: Subject, ResourceType: Ec2.ResourceType) => ({

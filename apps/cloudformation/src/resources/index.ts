@@ -1,5 +1,6 @@
 import { own } from "../template/values.ts";
 import { BATCH_TYPES } from "./batch.ts";
+import { EC2_NAT_TYPES } from "./ec2-nat.ts";
 import { EC2_NETWORK_TYPES } from "./ec2-network.ts";
 import { EC2_SECURITY_GROUP_TYPES } from "./ec2-security-groups.ts";
 import { ECS_TYPES } from "./ecs.ts";
@@ -12,6 +13,7 @@ import { SSM_TYPES } from "./ssm.ts";
 
 export const RESOURCE_TYPES: Record<string, ResourceType> = {
   ...BATCH_TYPES,
+  ...EC2_NAT_TYPES,
   ...EC2_NETWORK_TYPES,
   ...EC2_SECURITY_GROUP_TYPES,
   ...ECS_TYPES,

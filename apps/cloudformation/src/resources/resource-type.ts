@@ -11,7 +11,7 @@ export interface Subject<Spec = unknown> extends Apis {
   name: string;
   /** What `Ref` gives. Empty until it is known. */
   id: string;
-  /** Its ARN once it has been found, or else its id. */
+  /** What its service knows it by, once it has been found: its ARN, or in EC2 its id there. */
   arn: string;
   /** The stack's, its own and the owner's tag. */
   tags: Tags;

@@ -1,8 +1,10 @@
 import { createApi } from "@slipway/aws-protocol";
 import { ec2Service } from "@slipway/aws-protocol/ec2";
 import type { AppContext } from "@slipway/service";
+import * as addresses from "./addresses.ts";
 import * as compute from "./compute.ts";
 import * as gateways from "./gateways.ts";
+import * as nat from "./nat-gateways.ts";
 import * as routes from "./route-tables.ts";
 import * as rules from "./security-group-rules.ts";
 import * as groups from "./security-groups.ts";
@@ -10,5 +12,5 @@ import * as subnets from "./subnets.ts";
 import * as tags from "./tags.ts";
 import * as vpcs from "./vpcs.ts";
 
-export const handlers = { ...compute, ...gateways, ...routes, ...rules, ...groups, ...subnets, ...tags, ...vpcs };
+export const handlers = { ...addresses, ...compute, ...gateways, ...nat, ...routes, ...rules, ...groups, ...subnets, ...tags, ...vpcs };
 export const createEndpoint = (context: AppContext) => createApi(ec2Service, handlers, context);

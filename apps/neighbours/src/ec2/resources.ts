@@ -46,6 +46,14 @@ const resourceSchema = z.discriminatedUnion("kind", [
   resource("security-group", { vpcId: z.string(), name: z.string(), description: z.string() }),
   resource("security-group-rule", { groupId: z.string(), isEgress: z.boolean(), permission: permissionSchema }),
   resource("internet-gateway", { vpcId: z.string().optional() }),
+  resource("elastic-ip", { publicIp: z.string() }),
+  resource("natgateway", {
+    vpcId: z.string(),
+    subnetId: z.string(),
+    privateIp: z.string(),
+    allocationId: z.string().optional(),
+    clientToken: z.string().optional(),
+  }),
   resource("route-table", {
     vpcId: z.string(),
     isMain: z.boolean(),
@@ -68,6 +76,8 @@ export const KINDS: Record<Kind, { prefix: string; title: string; notFound: stri
     notFound: "InvalidSecurityGroupRuleId.NotFound",
   },
   "internet-gateway": { prefix: "igw", title: "internetGateway ID", notFound: "InvalidInternetGatewayID.NotFound" },
+  "elastic-ip": { prefix: "eipalloc", title: "allocation ID", notFound: "InvalidAllocationID.NotFound" },
+  natgateway: { prefix: "nat", title: "NAT gateway", notFound: "NatGatewayNotFound" },
   "route-table": { prefix: "rtb", title: "routeTable ID", notFound: "InvalidRouteTableID.NotFound" },
 };
 

@@ -65,6 +65,7 @@ const LISTING: Listing<Ec2.RouteTable> = {
       table.Associations?.map((each) => each.RouteTableAssociationId),
     "association.subnet-id": (table) => table.Associations?.map((each) => each.SubnetId),
     "route.destination-cidr-block": (table) => table.Routes?.map((route) => route.DestinationCidrBlock),
+    "route.nat-gateway-id": (table) => table.Routes?.map((route) => route.NatGatewayId),
     "route.gateway-id": (table) => table.Routes?.map((route) => route.GatewayId),
   },
 };
@@ -126,7 +127,7 @@ export const disassociateRouteTable = inNetwork<"DisassociateRouteTable">(({ Ass
 const destinationOf = (route: Ec2.Route) =>
   canonicalBlock(route.DestinationCidrBlock, "ipv4") ?? route.DestinationIpv6CidrBlock ?? route.DestinationPrefixListId;
 
-/** Of the targets, only an internet gateway can be made here. The ids of the others are taken as given. */
+/** Of the targets, only an internet gateway is checked. The ids of the others are taken as given. */
 function readRoute(network: Network, table: Table, input: Ec2.CreateRouteRequest): Ec2.Route {
   refuseMembers(input, ["VpcEndpointId"]);
   const {

@@ -109,7 +109,11 @@ export const modifySubnetAttribute = inNetwork<"ModifySubnetAttribute">((input, 
 });
 
 export const deleteSubnet = inNetwork<"DeleteSubnet">(({ SubnetId }, network) => {
-  network.delete(network.require("subnet", SubnetId));
+  const subnet = network.require("subnet", SubnetId);
+  if (network.all("natgateway").some(({ subnetId }) => subnetId === SubnetId)) {
+    throw refusal("DependencyViolation")(`The subnet '${SubnetId}' has dependencies and cannot be deleted.`);
+  }
+  network.delete(subnet);
   return {};
 });
 
