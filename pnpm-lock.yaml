@@ -188,6 +188,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@slipway/managed-redis':
+        specifier: workspace:*
+        version: link:../../packages/managed-redis
 
   apps/console:
     dependencies:

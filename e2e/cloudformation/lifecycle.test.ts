@@ -105,6 +105,12 @@ describe.concurrent("a create", () => {
     expect((await slipway.logs.describeLogStreams({ logGroupName: name })).logStreams).toHaveLength(1);
   });
 
+  it("does not wait for the tasks of a service with an external controller", async () => {
+    const Properties = { Cluster: { Ref: "Cluster" }, DeploymentController: { Type: "EXTERNAL" } };
+    const Resources = { Cluster: stuckService.Cluster, Service: { Type: "AWS::ECS::Service", Properties } };
+    expect(await new TestStack(slipway).create({ Resources })).toBe("CREATE_COMPLETE");
+  });
+
   it("rolls back a resource whose name the service refuses", async () => {
     const Resources = {
       Group: logGroup({ LogGroupName: "a b" }),
@@ -133,9 +139,10 @@ describe.concurrent("a create", () => {
       Parameters: { Key: { Type: "String", NoEcho: true } },
       Resources: { Group: logGroup({ LogGroupClass: { Ref: "Key" } }) },
     };
-    await stack.create(template, { parameters: { Key: "hunter2" } });
+    // Long enough for the service to quote only its start.
+    await stack.create(template, { parameters: { Key: "hunter2".repeat(20) } });
     expect((await stack.describe()).Parameters).toEqual([{ ParameterKey: "Key", ParameterValue: "****" }]);
-    expect((await stack.events()).join()).toContain("'****'");
+    expect((await stack.events()).join()).toContain("'****...'");
     expect((await stack.events()).join()).not.toContain("hunter2");
   });
 });
@@ -175,6 +182,23 @@ describe.concurrent("an update", () => {
       { Name: "back-b1" },
     ]);
     expect(JSON.parse((await stack.api.getTemplate({ StackName: stack.name })).TemplateBody)).toEqual(first);
+  });
+
+  it("that failed with rollback turned off fails again until what was refused is mended", async () => {
+    const stack = new TestStack(slipway);
+    const template = (Properties) => ({
+      Resources: {
+        Pool: { Type: "AWS::Batch::ConsumableResource", Properties: { ResourceType: "REPLENISHABLE", ...Properties } },
+      },
+    });
+    const update = (Properties) => stack.update(template(Properties), { DisableRollback: true });
+    await stack.create(template({ TotalQuantity: 1, Tags: { old: "1" } }));
+    expect(await update({ TotalQuantity: -1 })).toMatch(/^UPDATE_FAILED/);
+    expect(await update({ TotalQuantity: -1 })).toMatch(/^UPDATE_FAILED/);
+    expect(await update({ TotalQuantity: -1, Tags: { new: "1" } })).toMatch(/^UPDATE_FAILED/);
+    expect(await update({ TotalQuantity: 2, Tags: { new: "1" } })).toBe("UPDATE_COMPLETE");
+    const pool = await slipway.batch.describeConsumableResource({ consumableResource: (await stack.ids()).Pool });
+    expect([pool.totalQuantity, Object.keys(pool.tags).sort()]).toEqual([2, ["new", "slipway:cloudformation:id"]]);
   });
 
   it("cannot replace a resource that keeps its custom name", async () => {

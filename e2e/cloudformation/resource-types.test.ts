@@ -124,11 +124,14 @@ describe.concurrent("resource types", () => {
           Properties: { RetentionInDays: "{{resolve:ssm:/days}}", LogGroupClass },
         },
         Copy: { Type: "AWS::SecretsManager::Secret", Properties: { SecretString: `is ${password}` } },
+        Plain: { Type: "AWS::SSM::Parameter", Properties: { Type: "String", Value: password } },
       },
+      Outputs: { Value: { Value: { "Fn::GetAtt": "Plain.Value" } } },
     });
     const stack = new TestStack(slipway, { name: "references" });
     expect(await stack.create(template())).toBe("CREATE_COMPLETE");
     expect((await secrets.getSecretValue({ SecretId: (await stack.ids()).Copy })).SecretString).toBe("is hunter2!");
+    expect(await stack.outputs()).toEqual({ Value: password });
     await ssm.putParameter({ Name: "/days", Value: "14", Overwrite: true });
     expect(await stack.update(template())).toBe("UPDATE_COMPLETE");
     expect((await stack.describe()).Parameters).toMatchObject([{ ParameterValue: "/days", ResolvedValue: "14" }]);

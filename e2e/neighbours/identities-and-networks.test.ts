@@ -147,7 +147,9 @@ describe.concurrent("networks", () => {
     const { NatGatewayId } = (await ec2.createNatGateway(request)).NatGateway;
     await ec2.createNatGateway(request);
     const [{ AssociationId }] = (await ec2.describeAddresses({ PublicIps: [PublicIp] })).Addresses;
-    expect((await ec2.describeNatGateways({ Filter: filter("subnet-id", SubnetId).Filters })).NatGateways).toMatchObject([
+    expect(
+      (await ec2.describeNatGateways({ Filter: filter("subnet-id", SubnetId).Filters })).NatGateways,
+    ).toMatchObject([
       { NatGatewayId, State: "available", NatGatewayAddresses: [{ PublicIp, AssociationId, PrivateIp: "10.0.1.4" }] },
     ]);
     expect(await codeOf(ec2.createNatGateway({ SubnetId, AllocationId }))).toBe("Resource.AlreadyAssociated");

@@ -26,10 +26,11 @@ const notes: CoverageNotes = {
   },
   differences: [
     "A resource carries the tag `slipway:cloudformation:id`, and no `aws:cloudformation:` tags.",
-    "A resource that was deleted and made again by hand is never changed or deleted by its stack.",
+    "A resource that was deleted and made again by hand is never changed or deleted by its stack, unless its type has no tags.",
     "YAML anchors, aliases and merge keys work. Unquoted `yes`, `no`, `on` and `off` stay text unless the property is a boolean.",
     "Parameters of types such as `AWS::EC2::VPC::Id` take made-up ids.",
     "A security group whose `VpcId` is made up goes in the default VPC.",
+    "`Ref` of a security group is its id even without `VpcId`, where AWS gives its name.",
     "`Fn::Length`, `Fn::ToJsonString` and `DefaultValue` work without the transform.",
     "Events have no `ResourceProperties`, change sets no property values, and `GetTemplate` and resource metadata are as written.",
     "`DeploymentConfig`, `DisableValidation` and `IncludeNestedStacks` are ignored.",

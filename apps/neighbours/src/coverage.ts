@@ -87,7 +87,10 @@ export const coverage: ServiceCoverage[] = [
             reason: "Subnets, routes and security groups do not shape tasks' traffic.",
           },
         ],
-        refused: { "IPv6 ranges of VPCs and subnets, IPAM pools, Outposts and routes to VPC endpoints": "", "Regional NAT gateways, their secondary addresses, and address pools": "" },
+        refused: {
+          "IPv6 ranges of VPCs and subnets, IPAM pools, Outposts and routes to VPC endpoints": "",
+          "Regional NAT gateways, their secondary addresses, and address pools": "",
+        },
         differences: [
           "Every region has six availability zones, and its default VPC has subnets in the first three.",
           "An account has at most 2,000 EC2 resources in a region, counting each security group rule.",

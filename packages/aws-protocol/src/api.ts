@@ -3,7 +3,7 @@ import { reasonFor, type ServiceCoverage } from "./coverage.ts";
 import { AwsError } from "./errors.ts";
 import { readForm } from "./query/form.ts";
 import { xmlError, xmlOutput } from "./query/write-xml.ts";
-import { checkInput, checkSize, parseObject } from "./read-input.ts";
+import { checkFieldCount, checkInput, checkSize, parseObject } from "./read-input.ts";
 import { routerFor } from "./routing.ts";
 import { accessKeyOf, type Scope, scopeOf } from "./scope.ts";
 import type { AwsService, OperationTable } from "./service.ts";
@@ -67,6 +67,7 @@ export function createApi<Operations extends OperationTable<Operations>, Context
     const handler: unknown = Reflect.get(handlers, handlerName(name));
     if (!operation || typeof handler !== "function") throw await notBuilt(name);
     const scope = scopeOf(request);
+    if (form) checkFieldCount(service, form);
     const sent = form
       ? readForm(model, operation.input ?? "", form)
       : { ...parseObject(service, request.body), ...fromUrl };

@@ -2,6 +2,8 @@ import type { z } from "zod";
 import type { Dialect, InputFault } from "./service.ts";
 
 const MAX_DEPTH = 32;
+/** Each takes far more memory than its text does. */
+const MOST_FORM_FIELDS = 5_000;
 const SHOWN_VALUE_LENGTH = 100;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
@@ -9,6 +11,15 @@ export function checkSize(dialect: Dialect, body: Buffer): void {
   if (body.length > dialect.maxBodyBytes) {
     const message = `The request is ${body.length} bytes; the limit is ${dialect.maxBodyBytes}.`;
     throw dialect.refuse({ kind: "tooLarge", message });
+  }
+}
+
+export function checkFieldCount(dialect: Dialect, { size }: URLSearchParams): void {
+  if (size > MOST_FORM_FIELDS) {
+    throw dialect.refuse({
+      kind: "tooLarge",
+      message: `The request has ${size} fields; the limit is ${MOST_FORM_FIELDS}.`,
+    });
   }
 }
 

@@ -14,6 +14,12 @@ export const sameSettings = (a: Settings, b: Settings) =>
 /** Its last create or update did not finish, so what it is like now is not known. */
 export const isUnsettled = ({ status }: Resource) => status.endsWith("_FAILED");
 
+/** The other settings that it may have in part. Its work must undo each, since a call sends only what differs. */
+export function formerSettings({ settings, mayStillHave = [], work }: Resource): Settings[] {
+  const all = [settings, ...mayStillHave, work?.before ?? settings];
+  return all.filter((each, i) => all.findIndex((other) => sameSettings(other, each)) === i).slice(1);
+}
+
 /** What an update would do to each resource. A value that comes from a new resource counts as changed. */
 export function previewChanges(plan: Plan, stack: Stack | undefined): CloudFormation.ResourceChange[] {
   const existing = new Map(stack?.resources.filter(({ retired }) => !retired).map((each) => [each.logicalId, each]));

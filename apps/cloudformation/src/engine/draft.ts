@@ -3,7 +3,9 @@ import { type CloudFormation, lastArnSegment, type Scope, scopeOfArn } from "@sl
 import type { Transaction } from "@slipway/store";
 import { hiddenValues, type Resource, type Stack, stacks } from "../state/stack.ts";
 import { stackEvents } from "../state/stack-records.ts";
-import { masked } from "../template/dynamic-references.ts";
+import { masked } from "../template/masking.ts";
+
+import { formerSettings } from "./differences.ts";
 
 const MOST_REASON_LENGTH = 2_000;
 
@@ -64,11 +66,13 @@ export class Draft {
   complete(resource: Resource, reason?: string): void {
     this.setResourceStatus(resource, `${verbOf(resource)}_COMPLETE`, reason);
     if (resource.work?.kind === "create") resource.isMade = true;
+    resource.mayStillHave = undefined;
     resource.work = undefined;
   }
 
   fail(resource: Resource, reason: string): void {
     this.setResourceStatus(resource, `${verbOf(resource)}_FAILED`, reason);
+    resource.mayStillHave = formerSettings(resource);
     resource.work = undefined;
     this.noteFailure(`${resource.logicalId}: ${reason}`);
   }
@@ -105,7 +109,10 @@ export class Draft {
   }
 
   private shown(reason: string | undefined): string | undefined {
-    return reason && masked(reason, hiddenValues(this.stack.deployment)).slice(0, MOST_REASON_LENGTH);
+    // A rollback sends the values of the stable deployment again.
+    const { deployment, stable } = this.stack;
+    const hidden = [deployment, stable?.deployment ?? []].flat().flatMap(hiddenValues);
+    return reason && masked(reason, hidden).slice(0, MOST_REASON_LENGTH);
   }
 }
 

@@ -20,6 +20,8 @@ export type Wanted = Pick<
 /** Gives the resource that a logical id stands for, or nothing if it is still to be made. */
 export type Lookup = (logicalId: string) => Resource | undefined;
 
+/** Each stands for up to 64 KiB, so a small template could otherwise fill the memory. */
+const MOST_REFERENCES = 1_000;
 const POLICIES: Policy[] = ["Delete", "Retain", "RetainExceptOnCreate"];
 
 /** A deployment's template with its parameters put in: which resources exist, in what order, and what is wrong. */
@@ -76,6 +78,14 @@ export class Plan {
   }
 
   wanted(logicalId: string, evaluator: Evaluator): Wanted {
+    return this.filled(this.evaluated(logicalId, evaluator));
+  }
+
+  private filled({ settings, ...wanted }: Wanted): Wanted {
+    return { ...wanted, settings: { ...settings, properties: fillReferences(settings.properties, this.references) } };
+  }
+
+  private evaluated(logicalId: string, evaluator: Evaluator): Wanted {
     const definition = own(this.template.Resources, logicalId);
     if (!definition) throw new Error(`The template has no resource ${logicalId}`);
     const at = (key: string) => ["Resources", logicalId, key];
@@ -93,7 +103,7 @@ export class Plan {
     return {
       logicalId,
       type: definition.Type,
-      settings: { properties: fillReferences(properties, this.references), stackTags },
+      settings: { properties, stackTags },
       metadata: definition.Metadata,
       deletionPolicy: policy("DeletionPolicy"),
       replacePolicy: policy("UpdateReplacePolicy"),
@@ -151,10 +161,17 @@ export class Plan {
   private survey(): void {
     const graph = new Map<string, Set<string>>();
     let needs = new Set<string>();
+    let referenceCount = 0;
     const evaluator = this.evaluator((logicalId) => void needs.add(logicalId));
     for (const logicalId of this.included) {
       needs = new Set(this.template.Resources[logicalId]?.DependsOn.filter((name) => this.included.has(name)));
-      const wanted = this.wanted(logicalId, evaluator);
+      const evaluated = this.evaluated(logicalId, evaluator);
+      referenceCount += referencesIn(evaluated.settings.properties).length;
+      if (referenceCount > MOST_REFERENCES) {
+        const message = `A template can use dynamic references at most ${MOST_REFERENCES} times.`;
+        throw this.template.fault(["Resources", logicalId], message);
+      }
+      const wanted = this.filled(evaluated);
       graph.set(logicalId, needs);
       const reason = this.faultOf(wanted);
       if (reason) this.faults.push({ logicalId, type: wanted.type, reason });

@@ -8,7 +8,7 @@ import { templateBody } from "../state/stack-records.ts";
 import { readDocument } from "../template/document.ts";
 import { advanceApply } from "./apply-pass.ts";
 import { Draft } from "./draft.ts";
-import { forgetWhenOld } from "./forget-stack.ts";
+import { forgetWhenOld } from "./forget.ts";
 import { Plan } from "./plan.ts";
 import { SoleWorker } from "./sole-worker.ts";
 import { type Outcome, Step } from "./step.ts";

@@ -6,8 +6,10 @@ import { readResource } from "../resources/read-resource.ts";
 import { dropped, type Found, type ResourceType, type Subject } from "../resources/resource-type.ts";
 import { OWNER_TAG } from "../resources/tags.ts";
 import type { Resource, Settings } from "../state/stack.ts";
-import { fillReferences, lookUpReference, masked, referencesIn } from "../template/dynamic-references.ts";
-import { sameValue } from "../template/values.ts";
+import { fillReferences, hasReference, lookUpReference, referencesIn } from "../template/dynamic-references.ts";
+import { masked } from "../template/masking.ts";
+import { own, sameValue } from "../template/values.ts";
+import { formerSettings } from "./differences.ts";
 
 export interface Outcome {
   /** `again` has something to commit before its next call. */
@@ -104,17 +106,23 @@ export class Step {
 
   /** Makes an existing resource match its settings. */
   private async change(subject: Subject, before: Settings | undefined): Promise<void> {
-    const { type } = this;
-    const old = before && this.subjectFor(before, this.secrets);
-    if (old) await type.update?.(subject, old.spec);
-    await type.configure?.(subject, old?.spec);
-    if (old && !sameValue(old.tags, subject.tags)) {
-      const keys = dropped(Object.keys(old.tags), Object.keys(subject.tags));
-      if (keys.length > 0) await type.tagging?.remove(subject, keys);
-      await type.tagging?.add(subject, subject.tags);
+    if (!before) return void (await this.type.configure?.(subject, undefined));
+    const former = formerSettings(this.resource);
+    for (const settings of former.length > 0 ? former : [before]) {
+      await this.changeFrom(this.subjectFor(settings, this.secrets), subject);
     }
-    const found = old && (await type.find(subject));
+    const found = await this.type.find(subject);
     if (found) this.learn(found);
+  }
+
+  private async changeFrom(old: Subject, subject: Subject): Promise<void> {
+    const { type } = this;
+    await type.update?.(subject, old.spec);
+    await type.configure?.(subject, old.spec);
+    if (sameValue(old.tags, subject.tags)) return;
+    const keys = dropped(Object.keys(old.tags), Object.keys(subject.tags));
+    if (keys.length > 0) await type.tagging?.remove(subject, keys);
+    await type.tagging?.add(subject, subject.tags);
   }
 
   private async delete(subject: Subject, isSent: boolean | undefined): Promise<"done" | "waiting"> {
@@ -159,14 +167,18 @@ export class Step {
   }
 
   private learn({ id, attributes = {} }: Found): void {
-    const known = Object.entries(attributes).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]]));
+    const known = Object.entries(attributes).flatMap(([name, value]) => {
+      // An attribute that repeats a property must not bring its secret into the stack.
+      const written = own(this.resource.settings.properties, name);
+      return value === undefined ? [] : [[name, hasReference(written) ? written : value]];
+    });
     Object.assign(this.outcome.changes, { id, attributes: Object.fromEntries(known) });
   }
 
   /** With secrets in place of their references. They are looked up for each step, and never stored. */
   private async revealed(subject: Subject): Promise<Subject> {
     const { settings } = this.resource;
-    for (const reference of referencesIn(settings.properties)) {
+    for (const reference of new Set(referencesIn(settings.properties))) {
       this.secrets.set(reference, await lookUpReference(this.options.apis, reference));
     }
     return this.secrets.size > 0 ? this.subjectFor(settings, this.secrets) : subject;
@@ -174,8 +186,8 @@ export class Step {
 
   private subjectFor({ properties, stackTags }: Settings, secrets = new Map<string, string>()): Subject {
     const { name, id = "", token, isClaimed = false, work } = this.resource;
-    const { spec, tags: own } = readResource(this.type, fillReferences(properties, secrets), name);
-    const tags = { ...Object.fromEntries(stackTags), ...own, [OWNER_TAG]: token };
+    const { spec, tags: ownTags } = readResource(this.type, fillReferences(properties, secrets), name);
+    const tags = { ...Object.fromEntries(stackTags), ...ownTags, [OWNER_TAG]: token };
     const { apis, scope } = this.options;
     return { ...apis, scope, beganAtMs: work?.beganAtMs ?? 0, spec, name, id, arn: id, tags, token, isClaimed };
   }

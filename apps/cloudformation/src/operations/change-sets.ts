@@ -22,8 +22,9 @@ import { readPage } from "../requests/paging.ts";
 import { prepare } from "../requests/prepare.ts";
 import { newOperation } from "../requests/stack-operation.ts";
 import { wireDeployment } from "../requests/wire-deployment.ts";
-import { isUnfinished, type Stack } from "../state/stack.ts";
+import { hiddenValues, isUnfinished, type Stack } from "../state/stack.ts";
 import { type ChangeSet, changeSets, recordIndexes } from "../state/stack-records.ts";
+import { masked } from "../template/masking.ts";
 
 const MOST_CHANGE_SETS = 1_000;
 const NO_CHANGES =
@@ -63,7 +64,8 @@ export const createChangeSet: Operation<"CreateChangeSet"> = async (input, conte
   const identity = target ?? newIdentity(context, input.StackName);
   const { plan, keepTemplate } = await prepare(context, input, identity, existing);
   const changes = previewChanges(plan, existing);
-  const failure = failureOf(plan, changes, existing);
+  const reason = failureOf(plan, changes, existing);
+  const failure = reason && masked(reason, hiddenValues(plan.deployment));
   const id = formatArn("cloudformation", scope, `changeSet/${name}/${store.newId()}`);
   const deployment = { ...plan.deployment, changeSetId: id };
 
@@ -80,7 +82,7 @@ export const createChangeSet: Operation<"CreateChangeSet"> = async (input, conte
     if (namesake && isRetry(callId, namesake)) return { Id: namesake.id, StackId: stackId };
     if (namesake?.isExecuted) tx.delete(changeSets, namesake);
     else if (namesake) throw new AwsError("AlreadyExistsException", `ChangeSet [${name}] already exists`);
-    await keepTemplate(tx);
+    await keepTemplate(draft);
     tx.put(changeSets, {
       id,
       name,

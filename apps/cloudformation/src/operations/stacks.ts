@@ -49,7 +49,7 @@ export const createStack: Operation<"CreateStack"> = async (input, context) => {
     draft.stack.operation = newOperation(input, callId, tx.nowMs, input.OnFailure);
     draft.stack.isProtected = input.EnableTerminationProtection ?? false;
     draft.stack.timeoutMinutes = input.TimeoutInMinutes;
-    await keepTemplate(tx);
+    await keepTemplate(draft);
     await beginApply(draft, plan.deployment, plan.faults);
     return { StackId: draft.save().id };
   });
@@ -65,7 +65,7 @@ export const updateStack: Operation<"UpdateStack"> = async (input, context) => {
     checkUpdatable(draft.stack);
     if (draft.stack.pass !== stack.pass) throw invalid(`Stack:${stack.id} was changed by another request.`);
     if (previewChanges(plan, stack).length === 0 && !changesStackItself(plan, stack)) throw invalid(NO_UPDATES);
-    await keepTemplate(draft.tx);
+    await keepTemplate(draft);
     await beginApply(draft, plan.deployment, plan.faults);
   });
 };

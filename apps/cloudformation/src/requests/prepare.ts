@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { AwsError, type CloudFormation } from "@slipway/aws-protocol";
-import type { Transaction } from "@slipway/store";
 import { apisFor } from "../apis.ts";
+import type { Draft } from "../engine/draft.ts";
+import { forgetHistory } from "../engine/forget.ts";
 import { Plan } from "../engine/plan.ts";
 import { hasCode, invalid } from "../errors.ts";
 import type { CallContext } from "../operation.ts";
@@ -9,7 +10,8 @@ import { OWNER_TAG } from "../resources/tags.ts";
 import { type Deployment, hiddenValues, type Stack } from "../state/stack.ts";
 import { exportId, stackExports, templateBody, templates } from "../state/stack-records.ts";
 import { readDocument, type TemplateDocument } from "../template/document.ts";
-import { lookUpReference, masked, parameterValue } from "../template/dynamic-references.ts";
+import { lookUpReference, parameterValue } from "../template/dynamic-references.ts";
+import { masked } from "../template/masking.ts";
 import { checkParameter, type Declarations, isFromSsm, readDeclarations } from "../template/parameters.ts";
 import { own } from "../template/values.ts";
 import { neededCapability } from "./capabilities.ts";
@@ -44,7 +46,7 @@ const REFUSED_MEMBERS = [
 export interface Prepared {
   plan: Plan;
   /** Stores the template, in the transaction that first names it. */
-  keepTemplate(tx: Transaction): Promise<void>;
+  keepTemplate(draft: Draft): Promise<void>;
 }
 
 /** Reads and checks a request's template and parameters, and looks up what they take from outside. Stores nothing. */
@@ -83,9 +85,10 @@ export async function prepare(
   checkAgainst(plan, existing);
   return {
     plan,
-    async keepTemplate(tx) {
+    async keepTemplate({ tx, stack }) {
+      await forgetHistory(tx, stack);
       const id = deployment.templateId;
-      if (!(await tx.get(templates, id))) tx.put(templates, { id, stackId: identity.id, body });
+      if (!(await tx.get(templates, id))) tx.put(templates, { id, stackId: stack.id, body });
     },
   };
 }

@@ -117,6 +117,8 @@ const service = defineType(
     async isReady(subject) {
       const detail = await serviceOf(subject);
       if (detail?.status !== "ACTIVE") throw resourceFault("The service was deleted before it became stable.");
+      // Its tasks come from task sets, which can be made only once it exists.
+      if (detail.deploymentController?.type === "EXTERNAL") return true;
       const { deployments = [], runningCount, desiredCount } = detail;
       const primary = deployments.find(({ status }) => status === "PRIMARY");
       // After ECS has rolled a deployment back, the service looks as healthy as ever.

@@ -63,6 +63,8 @@ const resourceSchema = z.object({
   isClaimed: z.boolean().optional(),
   /** Its last update failed before any call that changes it. */
   isUntouched: z.boolean().optional(),
+  /** Earlier settings of which some may still hold, since the updates away from them failed. */
+  mayStillHave: z.array(settingsSchema).optional(),
   /** The token of the resource that it replaces. */
   replaces: z.string().optional(),
   /** It has left the stack, and the clean-up will delete it or let it be. */
@@ -122,7 +124,7 @@ export type Stack = z.infer<typeof stackSchema>;
 export const isUnfinished = ({ status }: Stack) => status.endsWith("_IN_PROGRESS") && status !== "REVIEW_IN_PROGRESS";
 
 export const hiddenValues = ({ parameters }: Pick<Deployment, "parameters">) =>
-  parameters.filter(({ isHidden }) => isHidden).map(({ value }) => value);
+  parameters.filter(({ isHidden }) => isHidden).flatMap(({ value, fromSsm = value }) => [value, fromSsm]);
 
 export const stackIndexes = {
   all: (scope: Scope) => joinKey("stacks", scopeKey(scope)),

@@ -4,11 +4,10 @@ import { type Fields, isFields, isScalar, mapFields, mapTexts, own, textsIn, typ
 
 const REFERENCE = /\{\{resolve:[^{}]+\}\}/g;
 
-export const hasReference = (value: Value) => typeof value === "string" && value.includes("{{resolve:");
+export const hasReference = (value: Value | undefined) => typeof value === "string" && value.includes("{{resolve:");
 
-export const referencesIn = (value: Value) => [
-  ...new Set(textsIn(value).flatMap((text) => text.match(REFERENCE) ?? [])),
-];
+/** Each as often as it is there. */
+export const referencesIn = (value: Value) => textsIn(value).flatMap((text) => text.match(REFERENCE) ?? []);
 
 /** Its value is no secret, so it is looked up once for each deployment, and stored. */
 export const isPlainReference = (reference: string) => reference.startsWith("{{resolve:ssm:");
@@ -59,9 +58,4 @@ function memberOfJson(text: string, key: string): Value | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** An API's error may quote what it was sent. Very short values would only garble it. */
-export function masked(message: string, secrets: Iterable<string>): string {
-  return [...secrets].reduce((text, secret) => (secret.length < 3 ? text : text.replaceAll(secret, "****")), message);
 }

@@ -167,3 +167,9 @@ Rules: { New: { Assertions: [{ Assert: !Not [!Contains [["1", "2"], !Ref V]], As
     expect(() => planOf(text, { V: "2" }).checkRules()).toThrow("rule New: Too old.");
   });
 });
+
+it("refuses more dynamic references than it could hold the values of", () => {
+  const Properties = { SecretString: "{{resolve:secretsmanager:big}}".repeat(501) };
+  const secret = { Type: "AWS::SecretsManager::Secret", Properties };
+  expect(() => planOf(JSON.stringify({ Resources: { A: secret, B: secret } }))).toThrow("at most 1000 times");
+});

@@ -12,5 +12,16 @@ import * as subnets from "./subnets.ts";
 import * as tags from "./tags.ts";
 import * as vpcs from "./vpcs.ts";
 
-export const handlers = { ...addresses, ...compute, ...gateways, ...nat, ...routes, ...rules, ...groups, ...subnets, ...tags, ...vpcs };
+export const handlers = {
+  ...addresses,
+  ...compute,
+  ...gateways,
+  ...nat,
+  ...routes,
+  ...rules,
+  ...groups,
+  ...subnets,
+  ...tags,
+  ...vpcs,
+};
 export const createEndpoint = (context: AppContext) => createApi(ec2Service, handlers, context);

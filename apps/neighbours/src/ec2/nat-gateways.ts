@@ -37,7 +37,9 @@ const LISTING: Listing<Ec2.NatGateway> = {
 
 function freeAddress(network: Network, subnet: Of<"subnet">, wanted: string | undefined): string {
   const range = readBlock(subnet.cidr, "ipv4");
-  const taken = new Set(network.all("natgateway").flatMap((each) => (each.subnetId === subnet.id ? each.privateIp : [])));
+  const taken = new Set(
+    network.all("natgateway").flatMap((each) => (each.subnetId === subnet.id ? each.privateIp : [])),
+  );
   let offset = FIRST_FREE_OFFSET;
   while (taken.has(addressAt(range, offset))) offset++;
   const address = wanted ?? addressAt(range, offset);

@@ -95,3 +95,8 @@ it.each([cloudFormationService, ec2Service, eventsService, iamService, secretsMa
     }
   },
 );
+
+it("refuses a form with too many fields", async () => {
+  const { status, body } = await post(ec2Service, { describeVpcs() {} }, `Action=DescribeVpcs${"&a.b=".repeat(5000)}`);
+  expect([status, body]).toEqual([400, expect.stringContaining("5001 fields; the limit is 5000")]);
+});
