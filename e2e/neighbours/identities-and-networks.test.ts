@@ -3,6 +3,7 @@ import { IAM } from "@aws-sdk/client-iam";
 import { STS } from "@aws-sdk/client-sts";
 import { beforeAll, describe, expect, it } from "vitest";
 import { refusal } from "../support/clients.ts";
+import { until } from "../support/jobs.ts";
 import { useSlipway } from "../support/slipway.ts";
 import { connect } from "./connect.ts";
 
@@ -182,7 +183,7 @@ describe.concurrent("networks", () => {
       (await ecs.describeTasks({ tasks })).tasks[0].attachments[0].details.find(
         ({ name }) => name === "networkInterfaceId",
       )?.value;
-    await expect.poll(interfaceId).toBeDefined();
+    await until(async () => expect(await interfaceId()).toBeDefined());
     expect(
       (await ec2.describeNetworkInterfaces({ NetworkInterfaceIds: [await interfaceId()] })).NetworkInterfaces,
     ).toMatchObject([{ SubnetId, VpcId, Groups: [{ GroupName: "default" }] }]);

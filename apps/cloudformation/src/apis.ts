@@ -5,6 +5,7 @@ import {
   type Endpoint,
   ecsService,
   logsService,
+  type OperationTable,
   type Scope,
 } from "@slipway/aws-protocol";
 import { ec2Service } from "@slipway/aws-protocol/ec2";
@@ -12,8 +13,6 @@ import { eventsService } from "@slipway/aws-protocol/events";
 import { iamService } from "@slipway/aws-protocol/iam";
 import { secretsManagerService } from "@slipway/aws-protocol/secretsmanager";
 import { ssmService } from "@slipway/aws-protocol/ssm";
-
-export type OperationTable<Operations> = { [Name in keyof Operations]: { input: unknown; output: unknown } };
 
 /** The other services' public APIs, in one account and region. */
 export function apisFor(gateway: Endpoint, scope: Scope) {

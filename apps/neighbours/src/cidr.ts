@@ -29,10 +29,11 @@ export function addressAt({ address }: Cidr, offset: number): string {
 
 export const formatCidr = ({ address, prefix }: Cidr) => `${address}/${prefix}`;
 
-export function hasAddress({ family, address, prefix }: Cidr, other: string): boolean {
+/** Whether an address is in the block. */
+export function addressTest({ family, address, prefix }: Cidr): (other: string) => boolean {
   const range = new BlockList();
   range.addSubnet(address, prefix, family);
-  return range.check(other, family);
+  return (other) => isIP(other) !== 0 && range.check(other, family);
 }
 
-export const contains = (outer: Cidr, inner: Cidr) => outer.prefix <= inner.prefix && hasAddress(outer, inner.address);
+export const contains = (outer: Cidr, inner: Cidr) => outer.prefix <= inner.prefix && addressTest(outer)(inner.address);

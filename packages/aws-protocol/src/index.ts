@@ -17,7 +17,7 @@ export type * as Sts from "./generated/sts-types.ts";
 export type { ServiceModel, Shape } from "./model.ts";
 export * from "./page-token.ts";
 export * from "./scope.ts";
-export type { AwsService, Dialect } from "./service.ts";
+export type { AwsService, Dialect, OperationTable } from "./service.ts";
 export * from "./services/batch.ts";
 export * from "./services/ecs.ts";
 export * from "./services/logs.ts";

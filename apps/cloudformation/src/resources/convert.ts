@@ -1,5 +1,4 @@
-import type { AwsService, ServiceModel, Shape } from "@slipway/aws-protocol";
-import type { OperationTable } from "../apis.ts";
+import type { AwsService, OperationTable, ServiceModel, Shape } from "@slipway/aws-protocol";
 import { resourceFault } from "../errors.ts";
 import { hasReference } from "../template/dynamic-references.ts";
 import { type Fields, isFields, isScalar, isTrue, own, PENDING, type Value } from "../template/values.ts";

@@ -1,5 +1,5 @@
 import type { Ec2 } from "@slipway/aws-protocol";
-import { addressAt, hasAddress } from "../cidr.ts";
+import { addressAt, addressTest } from "../cidr.ts";
 import { refusal } from "../records.ts";
 import { readBlock } from "./blocks.ts";
 import { chosen, type Listing, pageOfMatches } from "./describe.ts";
@@ -43,7 +43,7 @@ function freeAddress(network: Network, subnet: Of<"subnet">, wanted: string | un
   let offset = FIRST_FREE_OFFSET;
   while (taken.has(addressAt(range, offset))) offset++;
   const address = wanted ?? addressAt(range, offset);
-  if (taken.has(address) || !hasAddress(range, address)) {
+  if (taken.has(address) || !addressTest(range)(address)) {
     throw invalidValue(`The address ${address} is not free in the subnet ${subnet.id}.`);
   }
   return address;

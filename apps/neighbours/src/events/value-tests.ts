@@ -1,4 +1,4 @@
-import { hasAddress, parseCidr } from "../cidr.ts";
+import { addressTest, parseCidr } from "../cidr.ts";
 import { isJsonObject, refusal } from "../records.ts";
 import { wildcardTest } from "../wildcard.ts";
 
@@ -51,7 +51,7 @@ const TEXT_OPERATORS = new Map<string, (operand: string) => (text: string) => bo
     (block) => {
       const cidr = parseCidr(block);
       if (!cidr) throw invalidPattern(`Malformed CIDR ${block}`);
-      return (text) => hasAddress(cidr, text);
+      return addressTest(cidr);
     },
   ],
 ]);
