@@ -71,3 +71,8 @@ export const taskDefinitionFamilies = defineCollection<TaskDefinitionFamily>({
       order: lastArnSegment(arn),
     })),
 });
+
+/** A command of `NONE` switches the check off. */
+export function healthCheckOf({ healthCheck }: Ecs.ContainerDefinition): Ecs.HealthCheck | undefined {
+  return healthCheck?.command[0] === "NONE" ? undefined : healthCheck;
+}

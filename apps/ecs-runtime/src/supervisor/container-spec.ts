@@ -1,6 +1,6 @@
 import { type Ecs, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
 import { ALL_GPUS, type ContainerSpec, type HealthCheck } from "@slipway/drivers";
-import { type TaskContainer, taskArnOf } from "@slipway/ecs-state";
+import { healthCheckOf, type TaskContainer, taskArnOf } from "@slipway/ecs-state";
 import { type ContainerSource, specNameOf } from "./container-source.ts";
 import { networkSpec } from "./network-spec.ts";
 import { volumeSpec } from "./volume-spec.ts";
@@ -13,6 +13,7 @@ const unlessEmpty = (list: string[] | undefined) => (list?.length ? list : undef
 
 export function containerSpec(source: ContainerSource, timeScale: number): ContainerSpec {
   const { task, taskDefinition, container, definition, override } = source;
+  const healthCheck = healthCheckOf(definition);
   const linux = definition.linuxParameters ?? {};
   const gpus = (override.resourceRequirements ?? definition.resourceRequirements)?.find(({ type }) => type === "GPU");
   return {
@@ -28,7 +29,7 @@ export function containerSpec(source: ContainerSource, timeScale: number): Conta
     hostname: definition.hostname,
     interactive: definition.interactive,
     terminal: definition.pseudoTerminal,
-    healthCheck: definition.healthCheck && healthCheckOf(definition.healthCheck, timeScale),
+    healthCheck: healthCheck && healthCheckSpec(healthCheck, timeScale),
     restartable: definition.restartPolicy?.enabled,
     memoryMiB: container.memory ?? task.memory,
     memoryReservationMiB: container.memoryReservation,
@@ -73,10 +74,9 @@ export function containerSpec(source: ContainerSource, timeScale: number): Conta
 }
 
 /** The timeout is not scaled, since the check itself runs no faster. */
-function healthCheckOf(check: Ecs.HealthCheck, timeScale: number): HealthCheck | undefined {
+function healthCheckSpec(check: Ecs.HealthCheck, timeScale: number): HealthCheck {
   const { command, interval = 30, timeout = 5, retries = 3, startPeriod = 0 } = check;
   const [kind, ...rest] = command;
-  if (kind === "NONE") return undefined;
   return {
     command: kind === "CMD-SHELL" ? ["/bin/sh", "-c", ...rest] : kind === "CMD" ? rest : command,
     intervalMs: Math.max((interval * 1000) / timeScale, LEAST_HEALTH_INTERVAL_MS),

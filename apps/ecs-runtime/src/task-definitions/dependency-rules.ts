@@ -1,4 +1,5 @@
 import type { Ecs } from "@slipway/aws-protocol";
+import { healthCheckOf } from "@slipway/ecs-state";
 import type { Faults } from "../faults.ts";
 
 export function parseLink(link: string): { name: string; alias: string } {
@@ -33,11 +34,11 @@ export function* dependencyFaults(containers: Ecs.ContainerDefinition[]): Faults
       }
     }
     for (const { containerName, condition } of container.dependsOn ?? []) {
-      const { essential = true, healthCheck } = byName.get(containerName) ?? {};
-      if (essential && (condition === "SUCCESS" || condition === "COMPLETE")) {
+      const target = byName.get(containerName) ?? {};
+      if (target.essential !== false && (condition === "SUCCESS" || condition === "COMPLETE")) {
         yield "A dependency container with SUCCESS or COMPLETE condition cannot be an essential container";
       }
-      if (condition === "HEALTHY" && !healthCheck) {
+      if (condition === "HEALTHY" && !healthCheckOf(target)) {
         yield "A dependency container with HEALTHY condition must have health check configured.";
       }
     }

@@ -1,4 +1,5 @@
 import type { Ecs } from "@slipway/aws-protocol";
+import { healthCheckOf } from "../task-definition.ts";
 import { addEvent } from "./events.ts";
 import type { Deployment, Moment, RevisionSpec, Rollout, Service, TaskSet } from "./service.ts";
 
@@ -16,7 +17,7 @@ export function newDeployment(spec: RevisionSpec, definition: Ecs.TaskDefinition
     id,
     spec,
     traits: {
-      hasHealthCheck: containers.some(({ essential = true, healthCheck }) => essential && healthCheck !== undefined),
+      hasHealthCheck: containers.some((container) => container.essential !== false && healthCheckOf(container)),
       bindsHostPorts: ports.some(({ hostPort }) => networkMode === "host" || Boolean(hostPort)),
     },
     createdAtMs: moment.nowMs,

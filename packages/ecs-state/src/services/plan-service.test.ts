@@ -163,3 +163,14 @@ it("completes any deployment within its percentages, or says that they leave no 
     { numRuns: 50 },
   );
 });
+
+it("does not wait for a health check that is switched off", () => {
+  const rig = new Rig(0);
+  rig.service.desiredCount = 1;
+  rig.deploy({ containerDefinitions: [{ healthCheck: { command: ["NONE"] } }] });
+  rig.tasks[0].lastStatus = "RUNNING";
+  rig.look();
+  rig.nowMs += 1_000;
+  rig.look();
+  expect(rig.service.deployments).toMatchObject([{ rolloutState: "COMPLETED" }]);
+});
