@@ -98,6 +98,22 @@ describe("a task of several containers", () => {
     expect(task.containers.map(({ exitCode }) => exitCode)).toEqual([0, expect.any(Number)]);
   });
 
+  it("runs without one that cannot start, unless another depends on it", async () => {
+    const broken = { name: "broken", command: ["no-such-command"], essential: false };
+    const neverRan = { lastStatus: "STOPPED", reason: expect.stringMatching(/^CannotStartContainerError/) };
+    const gate = createGate(slipway);
+    const task = await run([broken, { script: gate.wait }]);
+    await task.reaches({ lastStatus: "RUNNING", desiredStatus: "RUNNING", containers: [neverRan, {}] });
+    gate.open();
+    expect((await task.reaches("STOPPED")).containers.map(({ exitCode }) => exitCode)).toEqual([undefined, 0]);
+
+    const dependent = await (await run([broken, { script: "true", ...after("broken", "COMPLETE") }])).reaches(
+      "STOPPED",
+    );
+    expect(dependent).toMatchObject({ stopCode: "TaskFailedToStart", containers: [neverRan, {}] });
+    expect(dependent.containers[1].exitCode).toBeUndefined();
+  });
+
   it("fails to start when a dependency runs past its startTimeout", async () => {
     const dependsOn = [{ containerName: "first", condition: "COMPLETE" }];
     const first = { name: "first", script: "exec sleep 120", essential: false, startTimeout: 2 };

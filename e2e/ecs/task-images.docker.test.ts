@@ -35,6 +35,16 @@ it("takes a local image for an ECR name, and a rebuilt tag for the next task", a
   }
 });
 
+it("runs a task without a sidecar whose image cannot be had", async () => {
+  const sidecar = { name: "agent", image: "Not/A/Valid/Name", essential: false };
+  const task = await launchTask(slipway, [sidecar, { script: "echo ran" }]);
+  expect(await task.reaches("STOPPED")).toMatchObject({
+    stopCode: "EssentialContainerExited",
+    containers: [{ reason: expect.stringMatching(/^CannotPullContainerError/) }, { exitCode: 0 }],
+  });
+  expect(await task.output()).toEqual(["ran"]);
+});
+
 // Another engine may be in a virtual machine, whose loopback is not this one.
 const isEngineLocal = process.env.TEST_ENGINE === "private";
 

@@ -47,7 +47,9 @@ export function deriveStatus(task: Task, nowMs: number): Task {
   let next = healthStatus === task.healthStatus ? task : { ...task, healthStatus };
 
   const starts = containers.flatMap(({ startedAtMs }) => startedAtMs ?? []);
-  if (task.startedAtMs === undefined && starts.length === containers.length) {
+  const isPastStart = ({ startedAtMs, isExpendable, reason }: TaskContainer) =>
+    startedAtMs !== undefined || (isExpendable && reason !== undefined);
+  if (task.startedAtMs === undefined && task.stopCode !== "TaskFailedToStart" && containers.every(isPastStart)) {
     next = { ...next, lastStatus: "RUNNING", startedAtMs: Math.max(task.createdAtMs, ...starts) };
   }
   const exited = containers.find(({ essential, exitCode }) => essential && exitCode !== undefined);

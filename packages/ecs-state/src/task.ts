@@ -7,6 +7,8 @@ const taskContainerSchema = z.object({
   uuid: z.string(),
   image: z.string(),
   essential: z.boolean(),
+  /** It is not essential and no other depends on it, so the task can run even if it cannot. */
+  isExpendable: z.boolean().optional(),
   /** Sizes after overrides. */
   cpu: z.number(),
   memory: z.number().optional(),

@@ -26,7 +26,7 @@ export type MadeContainer = Partial<TaskContainer> & { runtimeId: string };
 
 type Making =
   | { kind: "made"; made: MadeContainer }
-  | { kind: "failed"; reason: string }
+  | { kind: "failed" | "unpullable"; reason: string }
   /** The task is woken when the pull ends. */
   | { kind: "pulling" }
   | { kind: "later"; atMs: number };
@@ -112,7 +112,7 @@ function ignoreAbsentImage(error: unknown): undefined {
 
 function failedPull(image: string, failure: string): Making {
   const reason = `CannotPullContainerError: pull image manifest has been retried 1 time(s): failed to resolve ref ${image}: ${failure}`;
-  return { kind: "failed", reason };
+  return { kind: "unpullable", reason };
 }
 
 function refuseLogOptions({ message }: Error): never {

@@ -18,10 +18,18 @@ export function failToStart(task: Task, name: string, reason: string, nowMs: num
   return changeContainer(beginStop(task, nowMs, "TaskFailedToStart", reason), name, { lastStatus: "STOPPED", reason });
 }
 
+/** For an image or a command that is at fault. As on AWS, the task goes on if it can do without the container. */
+export function failContainer(task: Task, name: string, reason: string, nowMs: number): Task {
+  const isExpendable = task.containers.some((each) => each.name === name && each.isExpendable);
+  return isExpendable
+    ? changeContainer(task, name, { lastStatus: "STOPPED", reason })
+    : failToStart(task, name, reason, nowMs);
+}
+
 /** Runtimes give no code for a port that is taken, so any refusal of a container that asked for one earns a retry. */
 export function recordRefusedStart(task: Task, name: string, cause: string, nowMs: number): Task {
   const container = task.containers.find((each) => each.name === name);
-  if (container?.hostPorts !== "tentative") return failToStart(task, name, cannotStart(cause), nowMs);
+  if (container?.hostPorts !== "tentative") return failContainer(task, name, cannotStart(cause), nowMs);
   return discard(changeContainer(task, name, { hostPorts: "any" }), container);
 }
 

@@ -22,7 +22,14 @@ import { checkHostPathsUnmoved } from "./host-access.ts";
 import { type CreatedContainer, isCreated, nextStep, type Step } from "./next-step.ts";
 import type { OutputPumps } from "./output-pumps.ts";
 import { recordCreation } from "./record-creation.ts";
-import { abandonUnstarted, discard, failToStart, recordRefusedStart, recordState } from "./record-state.ts";
+import {
+  abandonUnstarted,
+  discard,
+  failContainer,
+  failToStart,
+  recordRefusedStart,
+  recordState,
+} from "./record-state.ts";
 import { forwardNames } from "./service-names.ts";
 
 export interface TaskRunnerParts extends MakerParts {
@@ -158,6 +165,8 @@ export class TaskRunner {
         return this.commit(task, (current, _nowMs, tx) => recordCreation(tx, current, source, making.made));
       case "failed":
         return this.fail(task, container, making.reason);
+      case "unpullable":
+        return this.commit(task, (current, nowMs) => failContainer(current, container.name, making.reason, nowMs));
       case "pulling":
         return this.awaitImage(task);
       case "later":

@@ -21,7 +21,7 @@ export function dependenciesOf(container: Ecs.ContainerDefinition): Ecs.Containe
   return [...(container.dependsOn ?? []), ...implied];
 }
 
-function prerequisitesOf(container: Ecs.ContainerDefinition): (string | undefined)[] {
+export function prerequisitesOf(container: Ecs.ContainerDefinition): (string | undefined)[] {
   return dependenciesOf(container).map(({ containerName }) => containerName);
 }
 

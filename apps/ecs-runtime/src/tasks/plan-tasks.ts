@@ -10,6 +10,7 @@ import {
 import { associationFaults, spreadOverProviders } from "../clusters/capacity-providers.ts";
 import { type Faults, refuseFirst } from "../faults.ts";
 import { addTags } from "../tags.ts";
+import { prerequisitesOf } from "../task-definitions/dependency-rules.ts";
 import { needsGpu } from "../task-definitions/fargate-rules.ts";
 import { fargateSizeFaults, parseTaskSize, sizeFaults, type TaskSize } from "../task-definitions/sizes.ts";
 
@@ -33,7 +34,9 @@ export function planTasks(
   const launchType = request.launchType ?? launchTypeOfProviders(capacityProviders);
   // Terraform sends empty text for a size that it does not override.
   const size = parseTaskSize({ cpu: overrides?.cpu || definition.cpu, memory: overrides?.memory || definition.memory });
-  const containers = (definition.containerDefinitions ?? []).map((container) => planContainer(container, overrides));
+  const { containerDefinitions = [] } = definition;
+  const needed = new Set(containerDefinitions.flatMap(prerequisitesOf));
+  const containers = containerDefinitions.map((container) => planContainer(container, overrides, needed));
 
   refuseFirst(definitionFaults(request, definition, launchType), ecsErrors.invalidParameter);
   refuseFirst(sizeFaults(size, containers), ecsErrors.invalidParameter);
@@ -87,6 +90,7 @@ export function choosePlatform(version: string | undefined): string {
 function planContainer(
   container: Ecs.ContainerDefinition,
   overrides: Ecs.TaskOverride | undefined,
+  needed: Set<string | undefined>,
 ): TaskTemplate["containers"][number] {
   const { name = "", image = "", essential = true } = container;
   const override = overrides?.containerOverrides?.find((candidate) => candidate.name === name);
@@ -94,6 +98,7 @@ function planContainer(
     name,
     image,
     essential,
+    isExpendable: essential || needed.has(name) ? undefined : true,
     cpu: override?.cpu ?? container.cpu ?? 0,
     // Zero is "not set", so an override of zero lifts no limit.
     memory: override?.memory || container.memory || undefined,
