@@ -61,7 +61,19 @@ describe.concurrent("secrets", () => {
     expect(JSON.stringify(await task.read())).not.toContain("hush");
   });
 
+  it("are taken from the task's account for an ARN of another", async () => {
+    const secrets = [
+      "arn:aws:ssm:us-east-1:123456789012:parameter/app/token",
+      "arn:aws:secretsmanager:us-east-1:123456789012:secret:json-Ab3dEf:password::",
+      "arn:aws:secretsmanager:us-east-1:123456789012:secret:plain",
+    ].map((valueFrom, i) => ({ name: `S${i}`, valueFrom }));
+    const task = await launch({ script: printing("S0", "S1", "S2"), secrets });
+    expect(await task.finalOutput()).toEqual(["hush $1", "hush 4", "hush 5"]);
+  });
+
   it.each([
+    [() => "arn:aws:secretsmanager:us-east-1:123456789012:secret:absent-Ab3dEf", /absent-Ab3dEf.*ResourceNotFound/],
+    [() => arns.plain.replace(/.{6}$/, "Ab3dEf"), /ResourceNotFound/],
     [() => "/absent", /^ResourceInitializationError: .*secrets from ssm: .*invalid parameters: \/absent$/],
     [() => arns.plain.replace("plain", "absent"), /^ResourceInitializationError: .*from asm: .*ResourceNotFound/],
     [() => `${arns.json}:constructor::`, /did not contain json key constructor$/],

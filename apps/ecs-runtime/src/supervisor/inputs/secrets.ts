@@ -1,4 +1,13 @@
-import { AwsError, createClient, type Ecs, type Endpoint, parseArn, type Scope } from "@slipway/aws-protocol";
+import {
+  type Arn,
+  AwsError,
+  createClient,
+  type Ecs,
+  type Endpoint,
+  formatArn,
+  parseArn,
+  type Scope,
+} from "@slipway/aws-protocol";
 import { secretsManagerService } from "@slipway/aws-protocol/secretsmanager";
 import { ssmService } from "@slipway/aws-protocol/ssm";
 import type { RegistryCredentials } from "@slipway/drivers";
@@ -32,8 +41,9 @@ export async function readRegistryCredentials(
 
 async function readParameter(gateway: Endpoint, scope: Scope, name: string): Promise<string> {
   const call = createClient(ssmService, gateway);
+  const foreign = foreignArn(name, scope);
   const { Parameters } = await call(inRegionOf(name, scope), "GetParameters", {
-    Names: [name],
+    Names: foreign ? [name, formatArn("ssm", inRegionOf(name, scope), foreign.resource)] : [name],
     WithDecryption: true,
   }).catch(failAs(FROM_SSM));
   const value = Parameters?.[0]?.Value;
@@ -67,7 +77,17 @@ async function readSecretString(
   what: string,
 ): Promise<string> {
   const call = createClient(secretsManagerService, gateway);
-  const { SecretString } = await call(inRegionOf(request.SecretId, scope), "GetSecretValue", request).catch(
+  const read = (SecretId: string) =>
+    call(inRegionOf(request.SecretId, scope), "GetSecretValue", { ...request, SecretId });
+  let reading = read(request.SecretId);
+  const name = foreignArn(request.SecretId, scope)?.resource.replace(/^secret:/, "");
+  // An ARN may or may not end in six random characters.
+  for (const namesake of name ? [name, name.replace(/-\w{6}$/, "")] : []) {
+    reading = reading.catch((error) =>
+      error instanceof AwsError && error.code === "ResourceNotFoundException" ? read(namesake) : Promise.reject(error),
+    );
+  }
+  const { SecretString } = await reading.catch(
     failAs(what, `failed to fetch secret ${request.SecretId} from secrets manager: `),
   );
   if (SecretString === undefined) throw new InputError(what, `the secret ${request.SecretId} is binary, not text`);
@@ -82,6 +102,12 @@ function parseObject(text: string): Record<string, unknown> {
   } catch {
     return {};
   }
+}
+
+/** Another account's ARN also stands for the task's own of that name, so that a production definition runs as it is. */
+function foreignArn(reference: string, { account }: Scope): Arn | undefined {
+  const arn = parseArn(reference);
+  return arn?.account === account ? undefined : arn;
 }
 
 function inRegionOf(reference: string, scope: Scope): Scope {
