@@ -38,6 +38,7 @@ describe("RunTask", () => {
     expect(tasks).toEqual([
       {
         taskArn,
+        availabilityZone: "us-east-1a",
         clusterArn: `${PREFIX}:cluster/default`,
         taskDefinitionArn: `${PREFIX}:task-definition/quick:1`,
         containerInstanceArn: expect.stringContaining(":container-instance/default/"),

@@ -1,8 +1,9 @@
-import { type Ecs, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
+import { type Ecs, lastArnSegment } from "@slipway/aws-protocol";
 import type { Driver } from "@slipway/drivers";
 import { arnUnderCluster, type Task, type TaskContainer, taskArnOf } from "@slipway/ecs-state";
 import { sourceOf, specNameOf } from "../supervisor/container-source.ts";
 import { labelsOf } from "../supervisor/container-spec.ts";
+import { availabilityZoneOf } from "../tasks/wire-task.ts";
 
 const CPU_UNITS_PER_VCPU = 1024;
 
@@ -28,7 +29,7 @@ export async function taskDocument(subject: Subject, driver: Driver) {
     Limits: (task.cpu ?? task.memory) && { CPU: task.cpu && task.cpu / CPU_UNITS_PER_VCPU, Memory: task.memory },
     PullStartedAt: timeOf(task.pullStartedAtMs),
     PullStoppedAt: timeOf(task.pullStoppedAtMs),
-    AvailabilityZone: `${scopeOfArn(task.clusterArn).region}a`,
+    AvailabilityZone: availabilityZoneOf(task),
     LaunchType: task.launchType,
     Containers,
   };

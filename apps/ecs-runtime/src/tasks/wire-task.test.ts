@@ -50,3 +50,9 @@ it("takes a Fargate task's storage from its override, else its definition", asyn
   expect(await storageOf(undefined)).toEqual({ sizeInGiB: 50 });
   expect(await storageOf({ ephemeralStorage: { sizeInGiB: 70 } })).toEqual({ sizeInGiB: 70 });
 });
+
+it("shows a zone, and connectivity once the task has started", async () => {
+  const connected = { availabilityZone: "us-east-1a", connectivity: "CONNECTED", connectivityAt: 2 };
+  expect(await onTheWire({ startedAtMs: 2_000 })).toMatchObject(connected);
+  expect(await onTheWire({})).not.toHaveProperty("connectivity");
+});

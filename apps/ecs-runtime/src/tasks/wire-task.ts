@@ -1,4 +1,4 @@
-import type { Ecs } from "@slipway/aws-protocol";
+import { type Ecs, scopeOfArn } from "@slipway/aws-protocol";
 import {
   arnUnderCluster,
   containerInstanceArnOf,
@@ -14,6 +14,9 @@ const DEFAULT_EPHEMERAL_STORAGE = { sizeInGiB: 20 };
 const CPU_ARCHITECTURE = process.arch === "arm64" ? "arm64" : "x86_64";
 
 const toSeconds = (ms: number | undefined) => (ms === undefined ? undefined : ms / 1000);
+
+/** There is one place to run, whatever subnet a task names. */
+export const availabilityZoneOf = ({ clusterArn }: Task) => `${scopeOfArn(clusterArn).region}a`;
 
 /** Reads the definitions of Fargate tasks, which say how much storage they have. */
 export async function toWireTasks(
@@ -56,6 +59,9 @@ function toWireTask(task: Task): Ecs.Task {
     taskArn,
     clusterArn: task.clusterArn,
     taskDefinitionArn: task.taskDefinitionArn,
+    availabilityZone: availabilityZoneOf(task),
+    connectivity: task.startedAtMs === undefined ? undefined : "CONNECTED",
+    connectivityAt: toSeconds(task.startedAtMs),
     launchType: task.launchType,
     capacityProviderName: task.capacityProviderName,
     group: task.group,
