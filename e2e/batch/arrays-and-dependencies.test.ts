@@ -178,3 +178,12 @@ describe("SEQUENTIAL", () => {
     });
   });
 });
+
+it("takes a dependency by its ARN, and names it when it fails", async () => {
+  const own = await createQueue(slipway);
+  const { jobId: failed, jobArn } = await endOf(slipway, await own.submit({ script: "false" }));
+  const { jobId, statusReason } = await endOf(slipway, await own.submit({ dependsOn: [{ jobId: jobArn }] }));
+  expect(statusReason).toBe("Dependent Job failed");
+  const why = await fetch(`${slipway.url}/_slipway/batch/why/${jobId}`);
+  expect(await why.json()).toMatchObject({ cause: "dependency-failed", relatedJobIds: [failed] });
+});

@@ -26,6 +26,8 @@ async function submit(numNodes, ranges, { queue, definition, ...submission } = {
   return (queue ?? (await createQueue(clients))).submit({ jobDefinition, ...submission });
 }
 
+const why = async ({ url }, id) => (await fetch(`${url}/_slipway/batch/why/${encodeURIComponent(id)}`)).json();
+
 const vcpusInUse = async ({ name }) =>
   (await slipway.batch.getJobQueueSnapshot({ jobQueue: name })).queueUtilization.totalCapacityUsage[0].quantity;
 
@@ -151,6 +153,7 @@ describe.concurrent("a multi-node job", () => {
     const id = await submit(2, [range("0:", FOR_EVER)], { timeout: { attemptDurationSeconds: 60 } });
     for (const each of [id, `${id}#1`])
       await jobReaches(slipway, each, { status: "FAILED", statusReason: "Job attempt duration exceeded timeout" });
+    expect((await why(slipway, `${id}#1`)).sentence).toMatch(/it ran past its job's timeout\.$/);
   });
 
   it("can have several containers on a node", async () => {
@@ -208,8 +211,7 @@ it("keeps jobs from sharing out too few containers, adopts nodes after a kill, a
   await queue.release();
   const { container } = await jobReaches(own, `${first}#1`, "RUNNING");
   expect((await describeJob(own, second)).status).toBe("RUNNABLE");
-  const why = await (await fetch(`${own.url}/_slipway/batch/why/${second}%231`)).json();
-  expect(why).toMatchObject({ jobId: `${second}#1`, cause: "max-containers" });
+  expect(await why(own, `${second}#1`)).toMatchObject({ jobId: `${second}#1`, cause: "max-containers" });
 
   await own.stop("SIGKILL");
   await own.start();

@@ -41,6 +41,7 @@ const jobs: CoverageNotes = {
     "A job never uses the host's network. With several containers, its task is an `awsvpc` one.",
     "A node can be described before it is placed, and then has its job's status. One that is stopped because the " +
       "main node ended is `FAILED`, with the reason `Main node ended`.",
+    "Stopping a node that is not yet placed, or a child that its array has not yet made, does nothing.",
     "A node's `instanceType` bounds its size, and need not be one of its environment's.",
     "A terminated job that exits 0 on the signal is `FAILED`.",
   ],

@@ -1,8 +1,8 @@
 import { batchService, createApi, createClient, type Endpoint, ecsService } from "@slipway/aws-protocol";
 import { jobCounters, LAUNCH_QUEUE } from "@slipway/batch-state";
+import { STATUS_ORDER } from "@slipway/console-api";
 import { JobReconciler } from "@slipway/reconciler";
 import { type App, type AppContext, createRoutes, type Program, queueSamples, remoteEndpoint } from "@slipway/service";
-import { JOB_STATUSES } from "./jobs/wire-job.ts";
 import * as operations from "./operations/index.ts";
 import { consoleRoutes } from "./routes/console.ts";
 import { jobEventRoutes } from "./routes/event-details.ts";
@@ -33,7 +33,7 @@ export function createBatch(appContext: AppContext, ecsEndpoint: Endpoint): App 
     reconcile: (dryRun) => reconciler.runPass({ dryRun }),
     async samples() {
       const counts = await store.counters(jobCounters.byStatus);
-      const values = JOB_STATUSES.map((status) => ({ labels: { status }, value: counts.get(status) ?? 0 }));
+      const values = STATUS_ORDER.map((status) => ({ labels: { status }, value: counts.get(status) ?? 0 }));
       return [
         { name: "jobs", help: "Stored jobs, by status.", values },
         ...reconciler.samples(),

@@ -1,8 +1,8 @@
 import { type Batch, batchErrors } from "@slipway/aws-protocol";
 import type { ComputeEnvironment, JobDefinition, JobQueue } from "@slipway/batch-state";
-import { type Platform, platformOf, platformOfEnvironment } from "../resources/index.ts";
 import { checkCount, checkRange, demand } from "../resources/input-checks.ts";
 import { isServiceQueue } from "../resources/job-queue.ts";
+import { canRun, platformOf, takesNodes } from "../resources/platform.ts";
 import { NO_EKS, NO_SAGEMAKER } from "./refusals.ts";
 
 const MOST_REQUEST_BYTES = 30 * 1024;
@@ -74,9 +74,3 @@ export function checkQueueAccepts(
   if (definition.nodeProperties && !environments.some(takesNodes))
     throw batchErrors.client("Multi-node jobs need a MANAGED compute environment of type EC2, and not SPOT.");
 }
-
-export function canRun(environment: ComputeEnvironment, platform: Platform): boolean {
-  return environment.containerOrchestrationType === "ECS" && platformOfEnvironment(environment) === platform;
-}
-
-export const takesNodes = ({ computeResources }: ComputeEnvironment) => computeResources?.type === "EC2";

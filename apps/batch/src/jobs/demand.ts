@@ -2,8 +2,9 @@ import type { Batch, Scope } from "@slipway/aws-protocol";
 import { containersOfWorkload, type Job, type JobSpec, type NodeLayout } from "@slipway/batch-state";
 import type { Reader } from "@slipway/store";
 import { MOST_PER_JOB, requireConsumable } from "../resources/consumables.ts";
-import { platformOf, totalSizeOf } from "../resources/index.ts";
 import { allDistinct, checkCount, demand } from "../resources/input-checks.ts";
+import { platformOf } from "../resources/platform.ts";
+import { totalSizeOf } from "../resources/size.ts";
 import { rangeOfEachNode } from "./resolve-nodes.ts";
 
 /** What a job must be given before it starts. For a multi-node job that is what all its nodes need together. */

@@ -61,3 +61,12 @@ it("passes a failure down many links of a chain in one commit, and leaves a wake
   await releaseWaiters(store, await store.get(jobs, "chain:200"));
   expect(await childrenOf("chain")).toEqual({ FAILED: 300 });
 });
+
+it("admits a long line of dependants past an unreadable job, though none of them wakes the scheduler", async () => {
+  await submit("awaited");
+  await admitSome();
+  await submit("torn", { size: 2, sequential: "unreadable" });
+  for (let i = 0; i < 200; i++) await submit(`dependant-${i}`, { dependency: "awaited" });
+  while (await admitSome());
+  expect((await store.get(jobs, "dependant-199")).status).toBe("PENDING");
+});

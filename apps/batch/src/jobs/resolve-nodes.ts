@@ -7,9 +7,9 @@ import {
   rangeIndexOf,
 } from "@slipway/batch-state";
 import { checkConsumables } from "../resources/consumables.ts";
-import { totalSizeOf } from "../resources/index.ts";
 import { allDistinct, checkCount, demand } from "../resources/input-checks.ts";
 import { checkNodeCount, nodeRangeOf } from "../resources/node-properties.ts";
+import { totalSizeOf } from "../resources/size.ts";
 import { resolveWorkload } from "./resolve-workload.ts";
 
 export interface ResolvedNodes {

@@ -7,10 +7,12 @@ import {
   rangeIndexOf,
 } from "@slipway/batch-state";
 import { checkConsumables } from "../resources/consumables.ts";
-import { checkRetryStrategy, checkTags, checkTimeout, normalizeRetryStrategy, platformOf } from "../resources/index.ts";
-import { demand } from "../resources/input-checks.ts";
+import { demand, hasContent } from "../resources/input-checks.ts";
+import { platformOf } from "../resources/platform.ts";
+import { checkRetryStrategy, checkTimeout, normalizeRetryStrategy } from "../resources/retry-strategy.ts";
+import { checkTags } from "../resources/tags.ts";
 import { resolveNodes } from "./resolve-nodes.ts";
-import { hasContent, resolveWorkload } from "./resolve-workload.ts";
+import { resolveWorkload } from "./resolve-workload.ts";
 
 /** `nodes` goes in the job's record, and the rest is its spec. */
 type Resolved = JobSpec & { nodes?: NodeLayout };

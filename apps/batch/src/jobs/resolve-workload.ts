@@ -1,8 +1,8 @@
 import { type Batch, batchErrors } from "@slipway/aws-protocol";
 import { containerNameOf, type ResolvedWorkload } from "@slipway/batch-state";
-import { checkTask } from "../resources/container-properties.ts";
-import { checkContainerProperties, type Platform } from "../resources/index.ts";
-import { allDistinct, checkCount, demand } from "../resources/input-checks.ts";
+import { checkContainerProperties, checkTask } from "../resources/container-properties.ts";
+import { allDistinct, checkCount, demand, hasContent } from "../resources/input-checks.ts";
+import type { Platform } from "../resources/platform.ts";
 import type { Workload } from "../resources/workload.ts";
 import { checkLaunchable } from "./check-launchable.ts";
 import { NO_EKS } from "./refusals.ts";
@@ -66,11 +66,6 @@ function overridesByContainer(
   }
   demand(allDistinct(targets), "A container can be overridden only once.");
   return names.map((name) => overrides[targets.indexOf(name)]);
-}
-
-/** For "not set", clients send structures that hold nothing but empty lists and structures. */
-export function hasContent(value: unknown): boolean {
-  return typeof value === "object" && value !== null ? Object.values(value).some(hasContent) : Boolean(value);
 }
 
 function applyOverrides<T extends Overridable>(

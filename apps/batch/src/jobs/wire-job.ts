@@ -13,18 +13,9 @@ import {
   nodeRunBy,
   specOf,
 } from "@slipway/batch-state";
+import { STATUS_ORDER } from "@slipway/console-api";
 import { containerInstanceArnOf } from "@slipway/ecs-state";
 import { logStreamNameOf } from "./log-stream.ts";
-
-export const JOB_STATUSES: Batch.JobStatus[] = [
-  "SUBMITTED",
-  "PENDING",
-  "RUNNABLE",
-  "STARTING",
-  "RUNNING",
-  "SUCCEEDED",
-  "FAILED",
-];
 
 type Run = Pick<Attempt, "taskArn" | "startedAtMs" | "network" | "containers">;
 
@@ -192,6 +183,6 @@ function arrayDetailOf(
   const rest = job.array.size - [...counts.values()].reduce((sum, count) => sum + count, 0);
   const restStatus = isFinished(job) ? job.status : job.stop ? "FAILED" : "SUBMITTED";
   counts.set(restStatus, (counts.get(restStatus) ?? 0) + rest);
-  const statusSummary = Object.fromEntries(JOB_STATUSES.map((status) => [status, counts.get(status) ?? 0]));
+  const statusSummary = Object.fromEntries(STATUS_ORDER.map((status) => [status, counts.get(status) ?? 0]));
   return { size: job.array.size, statusSummary, statusSummaryLastUpdatedAt: job.stoppedAtMs ?? nowMs };
 }

@@ -19,7 +19,7 @@ import {
   type WorkloadContainer,
 } from "@slipway/batch-state";
 import { BATCH_LOG_GROUP, logStreamPrefixOf } from "../jobs/log-stream.ts";
-import { sizeOf } from "../resources/index.ts";
+import { sizeOf } from "../resources/size.ts";
 
 /** For an environment that names none, such as an unmanaged one. */
 const ANY_SUBNET = "subnet-00000000";

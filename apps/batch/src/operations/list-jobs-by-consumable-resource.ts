@@ -1,7 +1,8 @@
 import { type Job, jobArnOf, jobIndexes, jobSpecs, jobs } from "@slipway/batch-state";
+import { STATUS_ORDER } from "@slipway/console-api";
 import { idsOf } from "@slipway/store";
 import { matchesName, passesFilters, readFilteredPage } from "../jobs/filtered-page.ts";
-import { JOB_STATUSES, startedAtOf } from "../jobs/wire-job.ts";
+import { startedAtOf } from "../jobs/wire-job.ts";
 import type { Operation } from "../operation.ts";
 import { requireConsumable } from "../resources/consumables.ts";
 import { checkOneOf } from "../resources/input-checks.ts";
@@ -16,7 +17,7 @@ export const listJobsByConsumableResource: Operation<"ListJobsByConsumableResour
     JOB_NAME: (pattern, job) => matchesName(pattern, job.name),
   });
   for (const { name, values = [] } of request.filters ?? []) {
-    if (name === "JOB_STATUS") for (const status of values) checkOneOf(name, status, JOB_STATUSES);
+    if (name === "JOB_STATUS") for (const status of values) checkOneOf(name, status, STATUS_ORDER);
   }
   const { arn } = await requireConsumable(store, scope, request.consumableResource);
   const listing = { index: jobIndexes.usingConsumable(arn), reverse: true, where };

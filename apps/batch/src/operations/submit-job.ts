@@ -1,8 +1,8 @@
 import { type Batch, batchErrors, type Scope } from "@slipway/aws-protocol";
 import {
   arrayIndexOf,
-  computeEnvironments,
   countWaitingJobs,
+  environmentsOf,
   findActiveJobDefinition,
   findJobQueue,
   type Job,
@@ -54,8 +54,7 @@ async function accept(
   ]);
   if (!queue) throw batchErrors.client(`JobQueue ${request.jobQueue} not found.`);
   const { nodes, ...spec } = resolveSpec(identity.id, definition, request);
-  const environmentArns = queue.computeEnvironmentOrder.map(({ computeEnvironment }) => computeEnvironment);
-  checkQueueAccepts(queue, await tx.getMany(computeEnvironments, environmentArns), definition, request);
+  checkQueueAccepts(queue, await environmentsOf(tx, queue), definition, request);
   const size = request.arrayProperties?.size;
   checkOwnLimits({ jobs: size ?? 1, containers: nodes?.containers ?? 0 }, waiting, limits);
   const job: Job = {

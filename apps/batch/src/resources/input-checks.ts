@@ -22,13 +22,18 @@ export function checkCount(label: string, list: unknown[] | undefined, most: num
   demand((list?.length ?? 0) <= most, `${label} can have at most ${most} ${most === 1 ? "entry" : "entries"}.`);
 }
 
-export function checkOneOf(label: string, value: string | undefined, allowed: string[]): void {
+export function checkOneOf(label: string, value: string | undefined, allowed: readonly string[]): void {
   demand(value === undefined || allowed.includes(value), `${label} must be one of ${allowed.join(", ")}.`);
 }
 
 /** Clients send zero, false, and empty text, lists and structures for "not set". */
 export function isSet(value: unknown): boolean {
   return typeof value === "object" && value !== null ? Object.keys(value).length > 0 : Boolean(value);
+}
+
+/** For "not set", clients send structures that hold nothing but empty lists and structures. */
+export function hasContent(value: unknown): boolean {
+  return typeof value === "object" && value !== null ? Object.values(value).some(hasContent) : Boolean(value);
 }
 
 export function checkNotSet(members: Record<string, unknown>, target: string): void {

@@ -1,6 +1,6 @@
 import { type Batch, batchErrors, type Scope } from "@slipway/aws-protocol";
 import {
-  computeEnvironments,
+  environmentsOf,
   findJobQueue,
   findSchedulingPolicy,
   type JobQueue,
@@ -67,8 +67,7 @@ export async function updatedJobQueue(
   const updated = { ...current, ...replaced };
   if (computeEnvironmentOrder.length > 0) {
     // Jobs were accepted for what the queue could run then, so its type cannot change under them.
-    const attached = current.computeEnvironmentOrder.map(({ computeEnvironment }) => computeEnvironment);
-    const [type] = (await tx.getMany(computeEnvironments, attached)).map(queueTypeFor);
+    const [type] = (await environmentsOf(tx, current)).map(queueTypeFor);
     updated.computeEnvironmentOrder = await attachComputeEnvironments(tx, scope, computeEnvironmentOrder, type);
   }
   if (serviceEnvironmentOrder.length > 0)

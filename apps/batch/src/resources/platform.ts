@@ -1,4 +1,5 @@
 import type { Batch } from "@slipway/aws-protocol";
+import type { ComputeEnvironment } from "@slipway/batch-state";
 
 export type Platform = Batch.PlatformCapability;
 
@@ -18,3 +19,9 @@ export function platformOfEnvironment({ computeResources }: Environment): Platfo
 }
 
 export const isFargateEnvironment = (environment: Environment) => platformOfEnvironment(environment) === "FARGATE";
+
+export function canRun(environment: ComputeEnvironment, platform: Platform): boolean {
+  return environment.containerOrchestrationType === "ECS" && platformOfEnvironment(environment) === platform;
+}
+
+export const takesNodes = ({ computeResources }: ComputeEnvironment) => computeResources?.type === "EC2";

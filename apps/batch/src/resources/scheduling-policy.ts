@@ -1,4 +1,5 @@
 import type { Batch } from "@slipway/aws-protocol";
+import { matchesPattern } from "@slipway/batch-state";
 import { checkCount, checkRange, demand } from "./input-checks.ts";
 
 /** Wider than the "alphanumeric" of the API reference, so as not to refuse what AWS might take. */
@@ -37,11 +38,7 @@ function checkFairshare(fairsharePolicy: Batch.FairsharePolicy = {}): void {
 
   const patterns = shareDistribution.map(({ shareIdentifier }) => shareIdentifier);
   for (const [i, pattern] of patterns.entries()) {
-    const overlapping = patterns.find((other, j) => i !== j && covers(pattern, other));
+    const overlapping = patterns.find((other, j) => i !== j && matchesPattern(pattern, other));
     demand(overlapping === undefined, `The share identifiers ${pattern} and ${overlapping} overlap.`);
   }
-}
-
-function covers(pattern: string, other: string): boolean {
-  return pattern.endsWith("*") ? other.startsWith(pattern.slice(0, -1)) : other === pattern;
 }

@@ -2,6 +2,7 @@ import { lastArnSegment, type Scope } from "@slipway/aws-protocol";
 import {
   computeEnvironments,
   computeEnvironmentsIndex,
+  environmentArnsOf,
   type JobQueue,
   jobCounters,
   jobIndexes,
@@ -46,9 +47,7 @@ async function readQueueUse(reader: Reader, queue: JobQueue): Promise<QueueUse> 
     state: queue.state,
     status: queue.status,
     priority: queue.priority,
-    environments: queue.computeEnvironmentOrder
-      .toSorted((a, b) => a.order - b.order)
-      .map(({ computeEnvironment }) => lastArnSegment(computeEnvironment)),
+    environments: environmentArnsOf(queue).map(lastArnSegment),
     vcpusInUse: [...byShare.values()].reduce((sum, milliVcpus) => sum + milliVcpus, 0) / 1000,
     jobs: Object.fromEntries(counts),
   };

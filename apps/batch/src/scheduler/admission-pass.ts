@@ -39,7 +39,8 @@ export async function admitJobs(tx: Transaction, scope: Scope): Promise<boolean>
     }
     if (room === 0) return true;
   }
-  return submitted.length === JOBS_PER_COMMIT;
+  // An unreadable record stays in the index. It must neither end the passes nor keep them going.
+  return hits.length === JOBS_PER_COMMIT && room < JOBS_PER_COMMIT;
 }
 
 /** Makes up to `most` more children, and gives how many that was. */

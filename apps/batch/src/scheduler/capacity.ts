@@ -1,5 +1,5 @@
 import type { ComputeEnvironment, Job, JobQueue } from "@slipway/batch-state";
-import { canRun, takesNodes } from "../jobs/check-submission.ts";
+import { canRun, takesNodes } from "../resources/platform.ts";
 import { mayHold } from "./instance-types.ts";
 
 const TOO_MANY_VCPUS =

@@ -1,4 +1,4 @@
-import type { Size } from "../resources/index.ts";
+import type { Size } from "../resources/size.ts";
 
 /** As in `m6gd.2xlarge`: a class, a generation with its features, and a size unless it names a whole family. */
 const INSTANCE_TYPE = /^([a-z]+)\d[\w-]*(?:\.(.+))?$/;

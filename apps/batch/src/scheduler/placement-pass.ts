@@ -2,8 +2,8 @@ import { type Scope, scopeKey } from "@slipway/aws-protocol";
 import {
   availableQuantityOf,
   type ComputeEnvironment,
-  computeEnvironments,
   consumableResources,
+  environmentsOf,
   interruptIfStale,
   type Job,
   type JobQueue,
@@ -106,14 +106,6 @@ function useOf(histories: ShareHistory[]): string {
     shares.flatMap(({ share, inUse }) => (inUse > 0 ? `${queueArn} ${share} ${inUse}` : [])),
   );
   return uses.sort().join();
-}
-
-function environmentsOf(tx: Transaction, { computeEnvironmentOrder }: JobQueue): Promise<ComputeEnvironment[]> {
-  const inOrder = computeEnvironmentOrder.toSorted((a, b) => a.order - b.order);
-  return tx.getMany(
-    computeEnvironments,
-    inOrder.map(({ computeEnvironment }) => computeEnvironment),
-  );
 }
 
 async function serveQueue(

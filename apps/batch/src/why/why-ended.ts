@@ -1,3 +1,4 @@
+import { lastArnSegment } from "@slipway/aws-protocol";
 import {
   type Attempt,
   arrayIndexOf,
@@ -45,7 +46,9 @@ function whyStopped({ cause, reason }: NonNullable<Job["stop"]>): Explanation {
 /** Of a job that is no array's parent. The clause begins with "it". */
 function whyFailed(job: Job, spec: JobSpec): Explanation {
   if (job.stop?.cause === "timeout") {
-    return { cause: "timeout", clause: `it ran past its timeout of ${countOf(job.timeoutSeconds ?? 0, "second")}` };
+    // A node has no timeout but its job's.
+    const which = job.timeoutSeconds ? `timeout of ${countOf(job.timeoutSeconds, "second")}` : "job's timeout";
+    return { cause: "timeout", clause: `it ran past its ${which}` };
   }
   const last = job.attempts.at(-1);
   // Without an attempt of its own, the job's reason is newer than the last attempt's.
@@ -78,7 +81,8 @@ export function whyAttemptFailed(job: Job, spec: JobSpec, { containers, statusRe
 
 async function whichDependencyFailed(reader: Reader, job: Job, { dependsOn }: JobSpec): Promise<Explanation> {
   const index = arrayIndexOf(job.id);
-  const ids = dependsOn.flatMap(({ jobId, type }) => {
+  const ids = dependsOn.flatMap(({ jobId: reference, type }) => {
+    const jobId = reference && lastArnSegment(reference);
     if (type === "SEQUENTIAL" && index) return [job.id.replace(/\d+$/, String(index - 1)), ...(jobId ? [jobId] : [])];
     if (!jobId) return [];
     return type === "N_TO_N" && index !== undefined ? childId(jobId, index) : jobId;

@@ -2,8 +2,8 @@ import { lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
 import {
   availableQuantityOf,
   type ComputeEnvironment,
-  computeEnvironments,
   consumableResources,
+  environmentsOf,
   type Job,
   type JobQueue,
   jobCounters,
@@ -15,7 +15,7 @@ import {
   rankOf,
 } from "@slipway/batch-state";
 import { idsOf, type Reader } from "@slipway/store";
-import { canRun } from "../jobs/check-submission.ts";
+import { canRun } from "../resources/platform.ts";
 import { blockedReasonOf, environmentWithRoom, milliVcpuLimitOf, takesJobs } from "../scheduler/capacity.ts";
 import { countNodeContainers, hasLiveNodes } from "../scheduler/place-nodes.ts";
 import { countOf, type Explanation, labelOf, listOf } from "./explanation.ts";
@@ -29,12 +29,8 @@ export async function whyRunnable(reader: Reader, job: Job): Promise<Explanation
   const queue = await reader.get(jobQueues, job.queueArn);
   if (!queue || queue.status === "DELETING")
     return { cause: "stopping", clause: "is in a queue that is being deleted" };
-  const inOrder = queue.computeEnvironmentOrder.toSorted((a, b) => a.order - b.order);
   const [environments, inUse] = await Promise.all([
-    reader.getMany(
-      computeEnvironments,
-      inOrder.map(({ computeEnvironment }) => computeEnvironment),
-    ),
+    environmentsOf(reader, queue),
     reader.counters(jobCounters.vcpus(scopeOfArn(job.queueArn))),
   ]);
   const obstacleOf = async (each: Job) =>

@@ -3,7 +3,7 @@ import { isFinished, type Job, latestTimeOf, type Stop } from "./job.ts";
 export const JOB_INTERRUPTED = "Job interrupted by a Slipway restart";
 export const DEPENDENCY_FAILED = "Dependent Job failed";
 
-export const RESTART_STOP: Stop = { cause: "restart", reason: JOB_INTERRUPTED };
+const RESTART_STOP: Stop = { cause: "restart", reason: JOB_INTERRUPTED };
 
 /** The other causes leave a job that has started alone. */
 export const endsAttempt = (stop: Stop | undefined) =>

@@ -1,12 +1,13 @@
 import { type Batch, type Scope, scopeKey, scopeOfArn } from "@slipway/aws-protocol";
-import { defineCollection } from "@slipway/store";
+import { defineCollection, type Reader } from "@slipway/store";
 import { PROVISION_QUEUE } from "../queues.ts";
+import { computeEnvironments } from "./compute-environment.ts";
 import { finderOf, wakeScheduler } from "./named-kind.ts";
 import { type Having, recordSchema } from "./record-schema.ts";
 
 const ALWAYS = ["status", "jobStateTimeLimitActions", "tags"] as const;
 
-/** `computeEnvironmentOrder` holds ARNs, in the sequence that the client gave: sort it by `order` before use. */
+/** `computeEnvironmentOrder` holds ARNs, in the sequence that the client gave. `environmentArnsOf` sorts it. */
 export type JobQueue = Having<Batch.JobQueueDetail, (typeof ALWAYS)[number]>;
 
 /** By name. */
@@ -33,3 +34,13 @@ export const jobQueues = defineCollection<JobQueue>({
 });
 
 export const findJobQueue = finderOf("job-queue", jobQueues);
+
+/** In the order in which jobs try them. */
+export function environmentArnsOf({ computeEnvironmentOrder }: JobQueue): string[] {
+  return computeEnvironmentOrder
+    .toSorted((a, b) => a.order - b.order)
+    .map(({ computeEnvironment }) => computeEnvironment);
+}
+
+export const environmentsOf = (reader: Reader, queue: JobQueue) =>
+  reader.getMany(computeEnvironments, environmentArnsOf(queue));
