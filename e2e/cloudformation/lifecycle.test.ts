@@ -201,6 +201,35 @@ describe.concurrent("an update", () => {
     expect([pool.totalQuantity, Object.keys(pool.tags).sort()]).toEqual([2, ["new", "slipway:cloudformation:id"]]);
   });
 
+  it("gives a service the defaults of the settings that the template dropped", async () => {
+    const stack = new TestStack(slipway);
+    const { Service } = stuckService;
+    const template = (settings) => ({
+      Resources: {
+        ...stuckService,
+        Service: { ...Service, Properties: { ...Service.Properties, DesiredCount: 0, ...settings } },
+      },
+    });
+    const DeploymentConfiguration = { MaximumPercent: 150, DeploymentCircuitBreaker: { Enable: true, Rollback: true } };
+    await stack.create(template({ PropagateTags: "SERVICE", DeploymentConfiguration }));
+    expect(await stack.update(template({ DeploymentConfiguration: { MinimumHealthyPercent: 50 } }))).toBe(
+      "UPDATE_COMPLETE",
+    );
+    const ids = await stack.ids();
+    expect(
+      (await slipway.ecs.describeServices({ cluster: ids.Cluster, services: [ids.Service] })).services,
+    ).toMatchObject([
+      {
+        propagateTags: "NONE",
+        deploymentConfiguration: {
+          maximumPercent: 200,
+          minimumHealthyPercent: 50,
+          deploymentCircuitBreaker: { enable: false },
+        },
+      },
+    ]);
+  });
+
   it("cannot replace a resource that keeps its custom name", async () => {
     const stack = new TestStack(slipway);
     const template = (ResourceType) => ({

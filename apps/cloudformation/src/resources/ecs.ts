@@ -1,14 +1,10 @@
 import { ecsService } from "@slipway/aws-protocol";
-import { resourceFault, unless } from "../errors.ts";
-import { toInput, toPlain } from "./convert.ts";
-import { allBut, anyOf, defineType, type Subject, type Tagging } from "./resource-type.ts";
+import { unless } from "../errors.ts";
+import { toInput } from "./convert.ts";
+import { service } from "./ecs-service.ts";
+import { ecsTagging as tagging } from "./ecs-tags.ts";
+import { allBut, anyOf, defineType, type Subject } from "./resource-type.ts";
 import { lowerTags, OWNER_TAG, tagsFrom } from "./tags.ts";
-
-const tagging: Tagging = {
-  form: "list",
-  add: ({ ecs, arn }, tags) => ecs("TagResource", { resourceArn: arn, tags: lowerTags(tags) }),
-  remove: ({ ecs, arn }, tagKeys) => ecs("UntagResource", { resourceArn: arn, tagKeys }),
-};
 
 const named = (property: string) => ({ property, mostLength: 255 });
 
@@ -72,69 +68,6 @@ const taskDefinition = defineType((properties) => toInput(ecsService, "RegisterT
     (await ecs("RegisterTaskDefinition", { ...spec, tags: lowerTags(tags) })).taskDefinition?.taskDefinitionArn,
   delete: ({ ecs, arn }) => ecs("DeregisterTaskDefinition", { taskDefinition: arn }),
 });
-
-async function serviceOf({ ecs, name, spec }: Subject<{ input: { cluster?: string } }>) {
-  const call = ecs("DescribeServices", { cluster: spec.input.cluster, services: [name], include: ["TAGS"] });
-  return (await unless("ClusterNotFoundException", call))?.services?.find(({ status }) => status !== "INACTIVE");
-}
-
-const service = defineType(
-  ({ ForceNewDeployment, ...properties }) => ({
-    input: toInput(ecsService, "CreateService", properties),
-    force: toPlain({ EnableForceNewDeployment: "boolean", ForceNewDeploymentNonce: "text" }, ForceNewDeployment, {
-      path: "#/ForceNewDeployment",
-    }),
-  }),
-  {
-    name: named("ServiceName"),
-    attributes: ["Name", "ServiceArn"],
-    tagging,
-    isReplacedBy: anyOf("Cluster", "LaunchType", "Role", "SchedulingStrategy"),
-    async find(subject) {
-      const { serviceArn, tags, status } = (await serviceOf(subject)) ?? {};
-      if (!serviceArn) return undefined;
-      const attributes = { Name: subject.name, ServiceArn: serviceArn };
-      return { id: serviceArn, attributes, tags: tagsFrom(tags), isDeleting: status === "DRAINING" };
-    },
-    create({ ecs, spec: { input }, tags }) {
-      const desiredCount = input.desiredCount ?? (input.schedulingStrategy === "DAEMON" ? undefined : 1);
-      return ecs("CreateService", { ...input, desiredCount, tags: lowerTags(tags) });
-    },
-    update({ ecs, name, spec: { input, force } }, before) {
-      const { serviceName: _, launchType: __, role: ___, schedulingStrategy: ____, ...settings } = input;
-      // A call leaves alone what it does not name, so lists and switches that the template dropped are sent empty.
-      const emptied = Object.entries(before.input).flatMap(([member, value]): [string, unknown][] => {
-        if (Array.isArray(value)) return [[member, []]];
-        return typeof value === "boolean" ? [[member, false]] : [];
-      });
-      return ecs("UpdateService", {
-        ...Object.fromEntries(emptied),
-        ...settings,
-        service: name,
-        forceNewDeployment: force.EnableForceNewDeployment,
-      });
-    },
-    async isReady(subject) {
-      const detail = await serviceOf(subject);
-      if (detail?.status !== "ACTIVE") throw resourceFault("The service was deleted before it became stable.");
-      // Its tasks come from task sets, which can be made only once it exists.
-      if (detail.deploymentController?.type === "EXTERNAL") return true;
-      const { deployments = [], runningCount, desiredCount } = detail;
-      const primary = deployments.find(({ status }) => status === "PRIMARY");
-      // After ECS has rolled a deployment back, the service looks as healthy as ever.
-      const { serviceDeployments: [latest] = [] } = await subject.ecs("ListServiceDeployments", {
-        cluster: subject.spec.input.cluster,
-        service: subject.name,
-        createdAt: { after: subject.beganAtMs / 1000 },
-      });
-      if (primary?.rolloutState === "FAILED" || latest?.status?.startsWith("ROLLBACK_")) {
-        throw resourceFault("Error occurred during operation 'ECS Deployment Circuit Breaker was triggered'.");
-      }
-      return deployments.length <= 1 && runningCount === desiredCount && primary?.rolloutState !== "IN_PROGRESS";
-    },
-    delete: ({ ecs, name, spec }) => ecs("DeleteService", { cluster: spec.input.cluster, service: name, force: true }),
-  },
-);
 
 const capacityProvider = defineType((properties) => toInput(ecsService, "CreateCapacityProvider", properties), {
   name: named("Name"),
