@@ -19,6 +19,8 @@ export class Shares {
   readonly inUse: Map<string, number>;
   private readonly policy: Batch.FairsharePolicy;
   private readonly averages: Map<string, number>;
+  /** A pass compares shares pair by pair, and a policy may have 500 patterns. */
+  private readonly weights = new Map<string, number>();
   private readonly nowMs: number;
 
   constructor({ policy = {}, history, inUse, nowMs, timeScale }: SharesSource) {
@@ -64,9 +66,12 @@ export class Shares {
   }
 
   private weightOf(share: string): number {
-    return (
+    const weight =
+      this.weights.get(share) ??
       this.policy.shareDistribution?.find(({ shareIdentifier }) => matchesPattern(shareIdentifier, share))
-        ?.weightFactor ?? 1
-    );
+        ?.weightFactor ??
+      1;
+    this.weights.set(share, weight);
+    return weight;
   }
 }
