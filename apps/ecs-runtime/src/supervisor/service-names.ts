@@ -1,4 +1,4 @@
-import type { Ecs } from "@slipway/aws-protocol";
+import { type Ecs, scopeKey, scopeOfArn } from "@slipway/aws-protocol";
 import { ContainerError, type ContainerSpec, type ContainerState, type Driver, type Route } from "@slipway/drivers";
 import type { Task } from "@slipway/ecs-state";
 import { type ContainerSource, specNameOf } from "./container-source.ts";
@@ -16,6 +16,9 @@ function namesServedBy(containers: Ecs.ContainerDefinition[], { serviceConnectAl
   return [...names].map(([alias, routes]) => ({ alias, routes }));
 }
 
+const namespaceOf = ({ clusterArn, serviceConnectNamespace }: Task) =>
+  `${scopeKey(scopeOfArn(clusterArn))} ${serviceConnectNamespace}`;
+
 const changesPort = ({ routes }: { routes: Route[] }) =>
   routes.some(({ port, containerPort }) => port !== containerPort);
 
@@ -23,7 +26,7 @@ const changesPort = ({ routes }: { routes: Route[] }) =>
 export function discoveryOf(task: Task, containers: Ecs.ContainerDefinition[]): ContainerSpec["discovery"] {
   if (!task.serviceConnectAliases) return undefined;
   const aliases = namesServedBy(containers, task).flatMap((name) => (changesPort(name) ? [] : name.alias));
-  return { namespace: task.serviceConnectNamespace ?? "", aliases };
+  return { namespace: namespaceOf(task), aliases };
 }
 
 /**
@@ -37,10 +40,9 @@ export async function forwardNames(
 ): Promise<string | undefined> {
   if (state.status === "running" && state.startedAtMs === container.startedAtMs) return undefined;
   const address = state.status === "running" ? state.address : undefined;
-  const { id: taskId, serviceConnectNamespace: namespace = "" } = task;
   try {
     for (const [i, served] of namesServedBy([definition], task).filter(changesPort).entries()) {
-      const forwarder = address ? { taskId, namespace, address, ...served } : undefined;
+      const forwarder = address ? { taskId: task.id, namespace: namespaceOf(task), address, ...served } : undefined;
       await driver.setForwarder?.(`${specNameOf(task, container.name)}-forwarder-${i}`, forwarder);
     }
     return undefined;

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import type { Ecs } from "@slipway/aws-protocol";
+import { type Ecs, type Scope, scopeKey, scopeOfArn } from "@slipway/aws-protocol";
 import { ContainerError, type ContainerSpec, type MountSource } from "@slipway/drivers";
 import { type ContainerSource, specNameOf } from "./container-source.ts";
 
@@ -9,7 +9,11 @@ export function volumeSpec(source: ContainerSource): Pick<ContainerSpec, "mounts
   return {
     mounts: (definition.mountPoints ?? []).map(({ sourceVolume, containerPath = "", readOnly = false }) => {
       const volume = taskDefinition.volumes?.find(({ name }) => name === sourceVolume) ?? {};
-      return { ...mountSourceOf(volume), containerPath, readOnly: readOnly || mountFlagsOf(volume).includes("ro") };
+      return {
+        ...mountSourceOf(volume, scopeOfArn(task.clusterArn)),
+        containerPath,
+        readOnly: readOnly || mountFlagsOf(volume).includes("ro"),
+      };
     }),
     volumesFrom: definition.volumesFrom?.map(({ sourceContainer, readOnly = false }) => ({
       name: specNameOf(task, sourceContainer),
@@ -18,13 +22,13 @@ export function volumeSpec(source: ContainerSource): Pick<ContainerSpec, "mounts
   };
 }
 
-function mountSourceOf(volume: Ecs.Volume): MountSource {
+function mountSourceOf(volume: Ecs.Volume, scope: Scope): MountSource {
   const { name = "", host, efsVolumeConfiguration: efs, dockerVolumeConfiguration: docker = {} } = volume;
   if (volume.fsxWindowsFileServerVolumeConfiguration || volume.s3filesVolumeConfiguration) {
     throw new ContainerError("Slipway does not support FSx or S3 volumes");
   }
   if (host?.sourcePath) return { kind: "host", hostPath: host.sourcePath };
-  if (efs) return { kind: "shared", name: efsVolumeName(efs) };
+  if (efs) return { kind: "shared", name: efsVolumeName(efs, scope) };
   // Such a volume is a host path by another name, and must pass the same checks each time that it is mounted.
   if (mountFlagsOf(volume).some((flag) => flag === "bind" || flag === "rbind")) {
     return { kind: "host", hostPath: docker.driverOpts?.device ?? "" };
@@ -43,8 +47,16 @@ function mountFlagsOf({ dockerVolumeConfiguration: docker }: Ecs.Volume): string
  * Each root directory and access point is a volume of its own: to mount a folder inside a volume, an engine would
  * follow whatever link a task had left there. No volume in a task definition can have a dot in its name.
  */
-function efsVolumeName({ fileSystemId, rootDirectory = "", authorizationConfig }: Ecs.EFSVolumeConfiguration): string {
-  const identity = [fileSystemId, authorizationConfig?.accessPointId ?? "", posix.resolve("/", rootDirectory)];
+function efsVolumeName(
+  { fileSystemId, rootDirectory = "", authorizationConfig }: Ecs.EFSVolumeConfiguration,
+  scope: Scope,
+): string {
+  const identity = [
+    scopeKey(scope),
+    fileSystemId,
+    authorizationConfig?.accessPointId ?? "",
+    posix.resolve("/", rootDirectory),
+  ];
   const hash = createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 12);
   return `${fileSystemId.replace(/[^\w-]/g, "").slice(0, 64)}.${hash}`;
 }

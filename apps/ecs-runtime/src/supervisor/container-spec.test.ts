@@ -1,0 +1,32 @@
+import { expect, it } from "vitest";
+import { sourceOf } from "./container-source.ts";
+import { containerSpec } from "./container-spec.ts";
+
+function specIn(scope, containerName, containerDefinitions, fields) {
+  const containers = containerDefinitions.map(({ name }) => ({ name }));
+  const task = { id: "1", clusterArn: `arn:aws:ecs:${scope}:cluster/c`, containers, ...fields };
+  const volumes = [{ name: "v", efsVolumeConfiguration: { fileSystemId: "fs-1" } }];
+  return containerSpec(sourceOf(task, { containerDefinitions, volumes }, { name: containerName }), 1);
+}
+
+it("keeps the namespaces and EFS volumes of accounts and regions apart", () => {
+  const definitions = [{ name: "main", mountPoints: [{ sourceVolume: "v", containerPath: "/v" }] }];
+  const connect = { serviceConnectNamespace: "shop", serviceConnectAliases: [] };
+  const scopes = [
+    "us-east-1:000000000000",
+    "us-east-1:000000000000",
+    "us-east-1:111111111111",
+    "eu-west-1:000000000000",
+  ];
+  const specs = scopes.map((scope) => specIn(scope, "main", definitions, connect));
+  expect(new Set(specs.map(({ discovery }) => discovery.namespace)).size).toBe(3);
+  expect(new Set(specs.map(({ mounts }) => mounts[0].name)).size).toBe(3);
+});
+
+it("gives a name only to the container that has its port mapping, though another has the same port", () => {
+  const definitions = ["web", "admin"].map((name) => ({ name, portMappings: [{ name, containerPort: 80 }] }));
+  const serviceConnectAliases = [{ dnsName: "shop", port: 80, containerPort: 80, portName: "web" }];
+  const aliasesOf = ({ name }) =>
+    specIn("us-east-1:000000000000", name, definitions, { serviceConnectAliases }).discovery.aliases;
+  expect(definitions.map(aliasesOf)).toEqual([["shop"], []]);
+});
