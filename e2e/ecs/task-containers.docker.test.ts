@@ -26,7 +26,8 @@ afterAll(async () => {
 
 describe.concurrent("a container", () => {
   it("restarts with its files, address and log, until it exits with an ignored code", async () => {
-    const script = "echo x >> /tmp/runs; runs=$(wc -l < /tmp/runs); echo $runs $(hostname -i); sleep 1; exit $runs";
+    const script =
+      "echo x >> /tmp/runs; runs=$(wc -l < /tmp/runs); echo $runs $(hostname -i); [ $runs = 2 ] || sleep 2; exit $runs";
     const restartPolicy = { enabled: true, restartAttemptPeriod: 60, ignoredExitCodes: [2] };
     const task = await launch([{ script, restartPolicy }], AWSVPC);
     const [{ exitCode, networkInterfaces }] = (await task.reaches("STOPPED")).containers;

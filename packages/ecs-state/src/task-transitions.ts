@@ -1,7 +1,7 @@
 import type { Ecs } from "@slipway/aws-protocol";
 import type { Task, TaskContainer } from "./task.ts";
 
-export const TASK_INTERRUPTED = "Task interrupted by a Slipway restart";
+const TASK_INTERRUPTED = "Task interrupted by a Slipway restart";
 
 /** AWS's code for a task whose host was taken away. StopTask cannot give it, so a caller cannot fake one. */
 export const INTERRUPTED_STOP_CODE = "TerminationNotice";

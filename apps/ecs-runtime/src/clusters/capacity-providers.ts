@@ -4,7 +4,7 @@ import { type Faults, firstRepeat } from "../faults.ts";
 
 type Strategy = Ecs.CapacityProviderStrategyItem[];
 
-export const providersOf = (strategy: Strategy) => strategy.map(({ capacityProvider }) => capacityProvider);
+const providersOf = (strategy: Strategy) => strategy.map(({ capacityProvider }) => capacityProvider);
 
 /** As AWS gives a strategy back. */
 export const withStrategyDefaults = (strategy: Strategy) => strategy.map((item) => ({ weight: 0, base: 0, ...item }));

@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 
 export const STORE_LABEL = "slipway.store";
 export const TASK_LABEL = "slipway.task";
-export const SANDBOX_LABEL = "slipway.sandbox";
 /** On a container that needs one of the store's networks: its name. */
 export const NETWORK_LABEL = "slipway.network";
 /** On a container in a sandbox's network or the host's: the ports that are its own. */

@@ -32,7 +32,7 @@ export function routeArgument({ port, containerPort }: Route, address: string): 
 }
 
 /** A static ELF executable of one segment. */
-export function sandboxProgram(architecture: string): Buffer {
+function sandboxProgram(architecture: string): Buffer {
   const program = PROGRAMS.get(architecture);
   if (!program) throw new ContainerError(`Slipway has no sandbox for an engine on "${architecture}"`);
   const code = Buffer.from(program.code.join(""), "hex");

@@ -1,6 +1,6 @@
 import type Docker from "dockerode";
 import type { ContainerSpec, Forwarder, PortBinding, Sandbox } from "../driver.ts";
-import { SANDBOX_LABEL, STORE_LABEL, TASK_LABEL } from "./naming.ts";
+import { STORE_LABEL, TASK_LABEL } from "./naming.ts";
 import { type NetworkPlace, toNetworkRequest } from "./network-request.ts";
 import { routeArgument, SANDBOX_IMAGE, SANDBOX_PROGRAM } from "./sandbox-image.ts";
 
@@ -45,7 +45,7 @@ function runningProgram(
     User: "65535:65535",
     // As process 1 it would ignore SIGTERM, and so hold up an engine that shuts down.
     StopSignal: "SIGKILL",
-    Labels: { ...request.Labels, [STORE_LABEL]: storeId, [TASK_LABEL]: taskId, [SANDBOX_LABEL]: "true" },
+    Labels: { ...request.Labels, [STORE_LABEL]: storeId, [TASK_LABEL]: taskId },
     HostConfig: { ...request.HostConfig, LogConfig: { Type: "none", Config: {} }, Init: false, CapDrop: ["ALL"] },
   };
 }

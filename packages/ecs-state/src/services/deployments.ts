@@ -51,7 +51,7 @@ export function changeDeployment(service: Service, id: string, change: Partial<D
   };
 }
 
-export function breakerThreshold({ settings, desiredCount }: Service): number {
+function breakerThreshold({ settings, desiredCount }: Service): number {
   const { type = "BOUNDED_PERCENT", value = 50 } =
     settings.deploymentConfiguration.deploymentCircuitBreaker?.thresholdConfiguration ?? {};
   if (type === "COUNT") return value;

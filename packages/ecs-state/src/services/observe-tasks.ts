@@ -4,7 +4,7 @@ import { addEvent } from "./events.ts";
 import type { Deployment, Member, Moment, Service } from "./service.ts";
 
 /** How long a task with no health check must run before it counts. AWS waits 40 s. */
-export const READY_AFTER_MS = 1_000;
+const READY_AFTER_MS = 1_000;
 const FIRST_BACK_OFF_MS = 250;
 const LONGEST_BACK_OFF_MS = 30_000;
 /** After this many failed rounds the service says that it is in trouble. */

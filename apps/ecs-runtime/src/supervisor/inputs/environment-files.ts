@@ -16,7 +16,7 @@ export async function readEnvironmentFiles(
 }
 
 /** As on ECS, quotes and spaces stay in the value. */
-export function parseEnvironmentFile(text: string): Ecs.KeyValuePair[] {
+function parseEnvironmentFile(text: string): Ecs.KeyValuePair[] {
   return text
     .replace(/^\uFEFF/, "")
     .split(/\r?\n/)
