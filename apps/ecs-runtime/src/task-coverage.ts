@@ -33,7 +33,7 @@ export const taskNotes: CoverageNotes = {
   differences: [
     "An ExecuteCommand session never times out, and is neither logged nor encrypted.",
     "An `awsvpc` task's ports are published on loopback, and appear in `networkBindings`. A range appears port by port.",
-    "Service Connect passes on TCP connections: it does not retry, or avoid an unhealthy task.",
+    "Service Connect passes on TCP connections: it has no retries or timeouts.",
     "Each root directory or access point of an EFS file system is a volume of its own.",
     "`dockerLabels` that begin with `slipway.` are dropped.",
     "A task's own `memory` limits each container that has no limit, not their sum. CPU is a weight, never a cap.",

@@ -30,16 +30,16 @@ export function discoveryOf(task: Task, containers: Ecs.ContainerDefinition[]): 
 }
 
 /**
- * Any other name has a forwarder while its container runs, to the address that it got at that start. Call this before
- * a state is recorded, so that a crash repeats it. Gives the reason if the runtime refuses.
+ * Any other name has a forwarder while its container runs and passes its health check, if it has one. Call this before
+ * a change of state is recorded, so that a crash repeats it. Gives the reason if the runtime refuses.
  */
 export async function forwardNames(
   driver: Driver,
   { task, container, definition }: ContainerSource,
   state: ContainerState,
 ): Promise<string | undefined> {
-  if (state.status === "running" && state.startedAtMs === container.startedAtMs) return undefined;
-  const address = state.status === "running" ? state.address : undefined;
+  const isServing = state.status === "running" && (!container.healthStatus || state.health === "HEALTHY");
+  const address = isServing ? state.address : undefined;
   try {
     for (const [i, served] of namesServedBy([definition], task).filter(changesPort).entries()) {
       const forwarder = address ? { taskId: task.id, namespace: namespaceOf(task), address, ...served } : undefined;
