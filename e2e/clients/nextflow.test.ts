@@ -74,7 +74,7 @@ describe.concurrent("the calls of Nextflow's awsbatch executor", () => {
     expect(events).toMatchObject([{ message: "out of range" }]);
   });
 
-  it("poll an array's children from the start, and stop them through the parent", async () => {
+  it("poll an array's children by index, and stop them through the parent", async () => {
     const script = `[ $AWS_BATCH_JOB_ARRAY_INDEX = 0 ] && exit 5; ${SERVE}`;
     const jobId = await submit({ script, arrayProperties: { size: 2 } });
     const children = [`${jobId}:0`, `${jobId}:1`];
