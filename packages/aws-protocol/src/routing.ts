@@ -25,7 +25,9 @@ function routeTo(name: string | null, { operations, isPartial }: ServiceModel): 
 
 /** Query: the operation is the form's `Action`. The form is the body, or the URL's query. */
 function actionRouter(model: ServiceModel): Router {
-  return ({ url, body }) => {
+  return ({ url, headers, body }) => {
+    // Any web page can send a GET that names no origin, by an image or a link, but it cannot sign one.
+    if (body.length === 0 && !headers.authorization) return undefined;
     const form = new URLSearchParams(body.length > 0 ? body.toString() : url.slice(pathOf({ url }).length));
     const route = routeTo(form.get("Action"), model);
     return route && { ...route, form };

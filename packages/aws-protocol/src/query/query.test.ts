@@ -71,6 +71,13 @@ it.each([
   expect(response).toMatchObject({ status: 400, body: expect.stringContaining(text) });
 });
 
+it("takes a call from a URL only if it is signed", async () => {
+  const api = createApi(iamService, { listRoles: async () => ({ Roles: [] }) }, {});
+  const get = (headers) => api({ method: "GET", url: "/?Action=ListRoles", headers, body: Buffer.alloc(0) });
+  expect(await get({ authorization: authorizationFor(scope, "iam") })).toMatchObject({ status: 200 });
+  expect(await get({})).toMatchObject({ status: 404 });
+});
+
 it("refuses by name a JSON operation that was left out of the model", async () => {
   const { body } = await post(ssmService, {}, "{}", { "x-amz-target": "AmazonSSM.SendCommand" });
   expect(JSON.parse(body).message).toBe("Slipway does not support the SendCommand operation.");
