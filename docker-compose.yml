@@ -28,11 +28,12 @@ services:
       args: [NODE_IMAGE, BUILD_IMAGE, PREBUILT]
     command: [serve, gateway]
     environment:
-      SLIPWAY_BATCH_URL: http://batch:4567
-      SLIPWAY_ECS_URL: http://ecs-runtime:4568
-      SLIPWAY_LOGS_URL: http://logs:4569
-      SLIPWAY_NEIGHBOURS_URL: http://neighbours:4570
-      SLIPWAY_CLOUDFORMATION_URL: http://cloudformation:4571
+      # Not the bare names, which a task's Service Connect alias could share.
+      SLIPWAY_BATCH_URL: http://batch.slipway.internal:4567
+      SLIPWAY_ECS_URL: http://ecs-runtime.slipway.internal:4568
+      SLIPWAY_LOGS_URL: http://logs.slipway.internal:4569
+      SLIPWAY_NEIGHBOURS_URL: http://neighbours.slipway.internal:4570
+      SLIPWAY_CLOUDFORMATION_URL: http://cloudformation.slipway.internal:4571
       SLIPWAY_UPSTREAM: ${SLIPWAY_UPSTREAM:-}
       SLIPWAY_UPSTREAM_SERVICES: ${SLIPWAY_UPSTREAM_SERVICES:-}
     # Loopback only: whoever reaches this port can run containers on the host.
@@ -62,7 +63,7 @@ services:
       <<: *service-settings
       SLIPWAY_PORT: 4567
       SLIPWAY_ECS_URL: http://ecs-runtime:4568
-    networks: [services, store]
+    networks: { services: { aliases: [batch.slipway.internal] }, store: {} }
     depends_on:
       <<: *redis-is-healthy
       # Tasks are reconciled before the jobs that depend on them.
@@ -84,7 +85,7 @@ services:
       - type: bind
         source: ${SLIPWAY_DOCKER_SOCKET:-/var/run/docker.sock}
         target: /var/run/docker.sock
-    networks: [services, store]
+    networks: { services: { aliases: [ecs-runtime.slipway.internal] }, store: {} }
     depends_on: *redis-is-healthy
 
   logs:
@@ -93,7 +94,7 @@ services:
     environment:
       <<: *service-settings
       SLIPWAY_PORT: 4569
-    networks: [services, store]
+    networks: { services: { aliases: [logs.slipway.internal] }, store: {} }
     depends_on: *redis-is-healthy
 
   neighbours:
@@ -102,7 +103,7 @@ services:
     environment:
       <<: *service-settings
       SLIPWAY_PORT: 4570
-    networks: [services, store]
+    networks: { services: { aliases: [neighbours.slipway.internal] }, store: {} }
     depends_on: *redis-is-healthy
 
   cloudformation:
@@ -111,7 +112,7 @@ services:
     environment:
       <<: *service-settings
       SLIPWAY_PORT: 4571
-    networks: [services, store]
+    networks: { services: { aliases: [cloudformation.slipway.internal] }, store: {} }
     depends_on: *redis-is-healthy
 
   # S3, SQS and the rest: SLIPWAY_UPSTREAM=http://upstream:5000 docker compose --profile upstream up

@@ -1,7 +1,11 @@
 import { isIP } from "node:net";
 import { SERVICE_PORTS } from "@slipway/config";
 
-const OWN_NAMES = ["host.docker.internal", "slipway", ...Object.keys(SERVICE_PORTS)];
+const OWN_NAMES = [
+  "host.docker.internal",
+  "slipway",
+  ...Object.keys(SERVICE_PORTS).flatMap((name) => [name, `${name}.slipway.internal`]),
+];
 
 function hostnameOf(url: string): string | undefined {
   return URL.canParse(url) ? new URL(url).hostname.replace(/^\[|\]$|\.$/g, "") : undefined;

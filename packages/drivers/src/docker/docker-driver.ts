@@ -1,6 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
-import { z } from "zod";
 import {
   type ChangeListener,
   ContainerError,
@@ -18,34 +16,22 @@ import {
   type UnusedResource,
 } from "../driver.ts";
 import type { DriverOptions } from "../driver-options.ts";
-import { messageOf, readBody, readMessages, unavailable } from "./connection.ts";
-import { Inspection, isLive, Labels, sandboxIdOf, toContainerState } from "./container-state.ts";
+import { messageOf, unavailable } from "./connection.ts";
+import { sandboxIdOf, toContainerState } from "./container-state.ts";
 import { dockerRefusal, toCreateRequest } from "./create-request.ts";
 import { dockerAccess } from "./docker-access.ts";
 import { Engine, refusedBy } from "./engine.ts";
 import { endedByRecovery } from "./engine-crash.ts";
 import { readLogs } from "./log-reader.ts";
-import { containerName, NETWORK_LABEL, STORE_LABEL, sandboxName, sharedVolumeName, TASK_LABEL } from "./naming.ts";
+import { containerName, NETWORK_LABEL, sandboxName, sharedVolumeName, TASK_LABEL } from "./naming.ts";
 import type { NetworkPlace } from "./network-request.ts";
 import { findImage, pullImage } from "./pull-image.ts";
 import { toForwarderRequest, toSandboxRequest } from "./sandbox.ts";
 import { importSandboxImage } from "./sandbox-image.ts";
+import { StoreContainers } from "./store-containers.ts";
 import { StoreResources } from "./store-resources.ts";
 
 const PING_TIMEOUT_MS = 5_000;
-const CONFLICT_PAUSE_MS = 100;
-const CONFLICT_TRIES = 200;
-/** The engine would take anything shorter for a name or a prefix. */
-const CONTAINER_ID = /^[0-9a-f]{64}$/;
-
-const Created = z.object({ Id: z.string() });
-const Containers = z.array(z.object({ Id: z.string(), State: z.string(), Labels }));
-const ContainerEvent = z.object({
-  Action: z.string(),
-  Actor: z.object({ ID: z.string().optional(), Attributes: Labels }),
-});
-/** SIGHUP, SIGUSR1 and SIGUSR2, by which programs are told to reload or report rather than to end. */
-const HARMLESS_SIGNALS = ["1", "10", "12"];
 
 export class DockerDriver implements Driver {
   readonly name = "docker";
@@ -55,6 +41,7 @@ export class DockerDriver implements Driver {
   readonly #maxLogBytes: number;
   readonly #labels: Record<string, string>;
   readonly #place: NetworkPlace;
+  readonly #containers: StoreContainers;
   readonly #resources: StoreResources;
   #sandboxImport: Promise<void> | undefined;
   /** Refusals to start that the engine did not record. After a restart the start is simply refused again. */
@@ -66,6 +53,7 @@ export class DockerDriver implements Driver {
     this.#storeId = storeId;
     this.#maxLogBytes = maxLogBytes;
     this.#place = { storeId, taskNetwork };
+    this.#containers = new StoreContainers(this.#engine, storeId);
     this.#resources = new StoreResources(this.#engine, storeId);
   }
 
@@ -124,7 +112,7 @@ export class DockerDriver implements Driver {
 
   async setForwarder(name: string, forwarder: Forwarder | undefined): Promise<void> {
     const fullName = containerName(this.#storeId, name);
-    const earlier = await this.#lookUp(fullName);
+    const earlier = await this.#containers.lookUp(fullName);
     if (earlier) await this.remove(earlier.Id);
     if (forwarder) await this.#runOwn(fullName, toForwarderRequest(forwarder, this.#place));
   }
@@ -148,23 +136,8 @@ export class DockerDriver implements Driver {
 
   #createNamed(name: string, body: Docker.ContainerCreateOptions): Promise<string> {
     const network = body.Labels?.[NETWORK_LABEL];
-    const create = () => this.#createOnce(name, { ...body, Labels: { ...body.Labels, ...this.#labels } });
+    const create = () => this.#containers.create(name, { ...body, Labels: { ...body.Labels, ...this.#labels } });
     return network ? this.#resources.withNetwork(network, create) : create();
-  }
-
-  async #createOnce(name: string, body: Docker.ContainerCreateOptions): Promise<string> {
-    for (let tries = 0; tries < CONFLICT_TRIES; tries++) {
-      const reply = await this.#engine.change({ method: "POST", path: "/containers/create", query: { name }, body });
-      if (reply.status < 300) return readBody(reply, Created).Id;
-      // Whatever the status: the engine checks the image before the name, and old Podman answers 500 to a conflict.
-      const existing = await this.#lookUp(name);
-      if (existing && this.#owns(existing.Config.Labels)) return existing.Id;
-      if (reply.status === 404) throw new ImageAbsentError(messageOf(reply));
-      if (existing || reply.status !== 409) throw refusedBy(reply);
-      // Another create holds the name. Its container will appear, or it will fail and free the name.
-      await sleep(CONFLICT_PAUSE_MS);
-    }
-    throw unavailable(`the name ${name} is reserved, but no container has it`);
   }
 
   async start(id: string): Promise<void> {
@@ -189,10 +162,10 @@ export class DockerDriver implements Driver {
   }
 
   async inspect(id: string): Promise<ContainerState> {
-    const container = await this.#find(id);
+    const container = await this.#containers.find(id);
     if (!container) return { status: "gone" };
     const sandboxId = container.State.Running ? sandboxIdOf(container) : undefined;
-    const state = toContainerState(container, sandboxId ? await this.#find(sandboxId) : undefined);
+    const state = toContainerState(container, sandboxId ? await this.#containers.find(sandboxId) : undefined);
     const reason = this.#startFailures.get(id);
     if (state.status === "created" && reason !== undefined) return { status: "failed", reason };
     if (state.status === "exited" && (await endedByRecovery(this.#engine, container))) {
@@ -202,17 +175,17 @@ export class DockerDriver implements Driver {
   }
 
   async signal(id: string, signal: "stop" | "kill"): Promise<void> {
-    const container = await this.#findRunning(id);
+    const container = await this.#containers.findRunning(id);
     if (!container) return;
     // Not the engine's own stop, which waits and then kills.
     const query = { signal: signal === "kill" ? "SIGKILL" : container.Config.StopSignal || "SIGTERM" };
     const reply = await this.#engine.call({ method: "POST", path: `/containers/${id}/kill`, query });
-    if (reply.status >= 300 && (await this.#findRunning(id))) throw unavailable(messageOf(reply));
+    if (reply.status >= 300 && (await this.#containers.findRunning(id))) throw unavailable(messageOf(reply));
   }
 
   async *readOutput(id: string, options: OutputOptions): AsyncGenerator<OutputFrame[]> {
     try {
-      const container = await this.#find(id);
+      const container = await this.#containers.find(id);
       if (container) yield* readLogs(this.#engine, container, options);
     } catch (error) {
       if (!options.signal.aborted) throw error;
@@ -220,12 +193,12 @@ export class DockerDriver implements Driver {
   }
 
   async remove(id: string): Promise<void> {
-    if (await this.#find(id)) await this.#removeContainer(id);
+    if (await this.#containers.find(id)) await this.#containers.remove(id);
     this.#startFailures.delete(id);
   }
 
   async release(taskId: string): Promise<void> {
-    for (const { id } of await this.#list([`${TASK_LABEL}=${taskId}`])) await this.remove(id);
+    for (const { id } of await this.#containers.list([`${TASK_LABEL}=${taskId}`])) await this.remove(id);
     for (const resource of await this.listUnused()) {
       if (resource.kind === "network" || resource.taskId === taskId) await this.removeUnused(resource);
     }
@@ -240,83 +213,10 @@ export class DockerDriver implements Driver {
   }
 
   list(): Promise<ContainerSummary[]> {
-    return this.#list([]);
+    return this.#containers.list([]);
   }
 
-  async watch(onChange: ChangeListener, signal: AbortSignal): Promise<{ ended: Promise<void> }> {
-    const filters = {
-      type: ["container"],
-      event: ["kill", "die", "destroy", "health_status"],
-      label: [this.#storeFilter],
-    };
-    const opened = await this.#engine
-      .open({ method: "GET", path: "/events", query: { filters } }, signal)
-      .catch((error) => {
-        if (!signal.aborted) throw error;
-      });
-    if (!opened) return { ended: Promise.resolve() };
-    if ("status" in opened) throw unavailable(messageOf(opened));
-    const relay = async () => {
-      for await (const { Action, Actor } of readMessages(opened.stream, ContainerEvent)) {
-        const taskId = this.#taskOf(Actor.Attributes);
-        const isToldToEnd = Action === "kill" && !HARMLESS_SIGNALS.includes(Actor.Attributes?.signal ?? "");
-        if (taskId !== undefined) onChange(taskId, isToldToEnd ? Actor.ID : undefined);
-      }
-    };
-    // A broken stream is just the subscription's end.
-    return { ended: relay().catch(() => undefined) };
-  }
-
-  async #removeContainer(id: string): Promise<void> {
-    for (let tries = 1; ; tries++) {
-      const reply = await this.#engine.change({
-        method: "DELETE",
-        path: `/containers/${id}`,
-        query: { force: true, v: true },
-      });
-      if (reply.status < 300 || reply.status === 404) return;
-      // 409: another removal is under way.
-      if (reply.status !== 409 || tries === CONFLICT_TRIES) throw unavailable(messageOf(reply));
-      await sleep(CONFLICT_PAUSE_MS);
-    }
-  }
-
-  async #list(labelFilters: string[]): Promise<ContainerSummary[]> {
-    const query = { all: true, filters: { label: [this.#storeFilter, ...labelFilters] } };
-    const containers = readBody(
-      await this.#engine.call({ method: "GET", path: "/containers/json", query }),
-      Containers,
-    );
-    return containers.flatMap((container) => {
-      const taskId = this.#taskOf(container.Labels);
-      return taskId === undefined ? [] : { id: container.Id, taskId, running: isLive(container.State) };
-    });
-  }
-
-  async #findRunning(id: string): Promise<Inspection | undefined> {
-    const container = await this.#find(id);
-    return container && toContainerState(container).status === "running" ? container : undefined;
-  }
-
-  async #find(id: string): Promise<Inspection | undefined> {
-    const container = CONTAINER_ID.test(id) ? await this.#lookUp(id) : undefined;
-    return this.#owns(container?.Config.Labels) ? container : undefined;
-  }
-
-  async #lookUp(idOrName: string): Promise<Inspection | undefined> {
-    const reply = await this.#engine.call({ method: "GET", path: `/containers/${encodeURIComponent(idOrName)}/json` });
-    return reply.status === 404 ? undefined : readBody(reply, Inspection);
-  }
-
-  #owns(labels: z.infer<typeof Labels>): boolean {
-    return labels?.[STORE_LABEL] === this.#storeId;
-  }
-
-  #taskOf(labels: z.infer<typeof Labels>): string | undefined {
-    return this.#owns(labels) ? labels?.[TASK_LABEL] : undefined;
-  }
-
-  get #storeFilter(): string {
-    return `${STORE_LABEL}=${this.#storeId}`;
+  watch(onChange: ChangeListener, signal: AbortSignal): Promise<{ ended: Promise<void> }> {
+    return this.#containers.watch(onChange, signal);
   }
 }

@@ -4,8 +4,18 @@ import type { Moment, Service } from "./service.ts";
 const MOST_EVENTS = 100;
 
 /** `text` follows the service's name, as in AWS's messages. */
-export function addEvent(service: Service, text: string, { nowMs, newId }: Moment): Service {
-  const event = { id: newId(), createdAtMs: nowMs, message: `(service ${lastArnSegment(service.arn)}) ${text}` };
+export function addEvent(
+  service: Service,
+  text: string,
+  { nowMs, newId }: Moment,
+  action?: Service["events"][number]["action"],
+): Service {
+  const event = {
+    id: newId(),
+    createdAtMs: nowMs,
+    message: `(service ${lastArnSegment(service.arn)}) ${text}`,
+    action,
+  };
   return { ...service, events: [event, ...service.events].slice(0, MOST_EVENTS) };
 }
 

@@ -101,5 +101,7 @@ function countFailure(before: Service, replica: Replica, moment: Moment): Servic
   const launchAtMs = nowMs + Math.min(FIRST_BACK_OFF_MS * 2 ** (failedRounds - 1), LONGEST_BACK_OFF_MS);
   service = changeDeployment(service, deploymentId, { failedRounds, launchAtMs });
   const isNewlyImpaired = failedRounds === IMPAIRED_AT_ROUND && deployment.failedRounds < failedRounds;
-  return isNewlyImpaired ? addEvent(service, "is unable to consistently start tasks successfully.", moment) : service;
+  return isNewlyImpaired
+    ? addEvent(service, "is unable to consistently start tasks successfully.", moment, "SERVICE_TASK_START_IMPAIRED")
+    : service;
 }

@@ -133,5 +133,8 @@ function settle(before: Service, replicas: Replica[], moment: Moment): Service {
   }
   if (isSteady === service.isSteady) return service;
   const isNews = isSteady && primary !== undefined && primary.rolloutState !== "FAILED";
-  return { ...(isNews ? addEvent(service, "has reached a steady state.", moment) : service), isSteady };
+  return {
+    ...(isNews ? addEvent(service, "has reached a steady state.", moment, "SERVICE_STEADY_STATE") : service),
+    isSteady,
+  };
 }

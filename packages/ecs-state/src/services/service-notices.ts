@@ -2,11 +2,7 @@ import { scopeKey, scopeOfArn } from "@slipway/aws-protocol";
 import type { Announcement } from "@slipway/store";
 import type { Service } from "./service.ts";
 
-/** The service events that EventBridge also hears of, by how their messages end. */
-const ACTIONS = [
-  { ending: "has reached a steady state.", eventType: "INFO", eventName: "SERVICE_STEADY_STATE" },
-  { ending: "start tasks successfully.", eventType: "WARN", eventName: "SERVICE_TASK_START_IMPAIRED" },
-];
+const EVENT_TYPES = { SERVICE_STEADY_STATE: "INFO", SERVICE_TASK_START_IMPAIRED: "WARN" };
 
 const isoTime = (ms: number) => new Date(ms).toISOString();
 
@@ -37,10 +33,14 @@ export function serviceNotices(service: Service, before: Service | undefined): A
     ),
     ...fresh
       .toReversed()
-      .flatMap(({ message, createdAtMs }) =>
-        ACTIONS.filter(({ ending }) => message.endsWith(ending)).map(({ eventType, eventName }) =>
-          notice("ECS Service Action", { eventType, eventName, createdAt: isoTime(createdAtMs) }),
-        ),
+      .flatMap(({ action, createdAtMs }) =>
+        action
+          ? notice("ECS Service Action", {
+              eventType: EVENT_TYPES[action],
+              eventName: action,
+              createdAt: isoTime(createdAtMs),
+            })
+          : [],
       ),
   ];
 }

@@ -111,7 +111,15 @@ export const serviceSchema = z.object({
   members: z.array(memberSchema),
   isSteady: z.boolean(),
   /** Newest first. */
-  events: z.array(z.object({ id: z.string(), createdAtMs: z.number(), message: z.string() })),
+  events: z.array(
+    z.object({
+      id: z.string(),
+      createdAtMs: z.number(),
+      message: z.string(),
+      /** Set on those that EventBridge also hears of. */
+      action: z.enum(["SERVICE_STEADY_STATE", "SERVICE_TASK_START_IMPAIRED"]).optional(),
+    }),
+  ),
 });
 
 export type Service = z.infer<typeof serviceSchema>;
