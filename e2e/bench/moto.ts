@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ExplainedError, interrupted } from "../demo/program.ts";
 import { findProgram } from "../engine/programs.ts";
+import { freePort } from "../support/free-port.ts";
 import { ecsCall, send } from "./http-load.ts";
 
 export const NO_MOTO = findProgram("moto_server") ? undefined : "moto_server is not on PATH";
@@ -12,14 +12,6 @@ export interface Moto extends AsyncDisposable {
   url: string;
   /** From the spawn to its first answer to an API call. */
   startMs: number;
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
 
 export async function startMoto(): Promise<Moto> {

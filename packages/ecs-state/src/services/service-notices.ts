@@ -31,16 +31,14 @@ export function serviceNotices(service: Service, before: Service | undefined): A
         reason: rolloutStateReason,
       }),
     ),
-    ...fresh
-      .toReversed()
-      .flatMap(({ action, createdAtMs }) =>
-        action
-          ? notice("ECS Service Action", {
-              eventType: EVENT_TYPES[action],
-              eventName: action,
-              createdAt: isoTime(createdAtMs),
-            })
-          : [],
-      ),
+    ...fresh.toReversed().flatMap(({ action, createdAtMs }) =>
+      action
+        ? notice("ECS Service Action", {
+            eventType: EVENT_TYPES[action],
+            eventName: action,
+            createdAt: isoTime(createdAtMs),
+          })
+        : [],
+    ),
   ];
 }
