@@ -1,10 +1,10 @@
 import { defineConfig } from "vitest/config";
-import ordinary from "./vitest.config.ts";
+import { common } from "./vitest.config.ts";
 
 /** Real clients, which may have to be installed first and which wait on timers of their own. */
 export default defineConfig({
   test: {
-    ...ordinary.test,
+    ...common,
     include: ["e2e/acceptance/**/*.acceptance.ts"],
     testTimeout: 20 * 60_000,
     hookTimeout: 20 * 60_000,

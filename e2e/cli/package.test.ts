@@ -11,6 +11,7 @@ const SLOW = 600_000;
 
 /** An install from git fetches the build tools with npm, so that one needs the registry or npm's cache. */
 const env = {
+  NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS,
   npm_config_prefer_offline: "true",
   npm_config_audit: "false",
   npm_config_update_notifier: "false",

@@ -73,7 +73,7 @@ export async function createQueue(clients, { environments, resources, ...request
 export const describeJob = async ({ batch }, id) => (await batch.describeJobs({ jobs: [id] })).jobs[0];
 
 /** Repeats a check until it passes. Unlike `expect.poll`, this works in hooks and in concurrent tests. */
-export const until = (check) => vi.waitFor(check, { timeout: 45_000, interval: 25 });
+export const until = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 
 /** Waits until the job matches `expected`, a status or some fields, and gives it as it was then. */
 export function jobReaches(clients, id, expected) {

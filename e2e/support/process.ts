@@ -16,6 +16,8 @@ export function cleanEnv(extra = {}) {
     ...Object.fromEntries(inherited),
     AWS_EC2_METADATA_DISABLED: "true",
     DOCKER_HOST: "unix:///nonexistent/docker.sock",
+    // Reading certificates doubles the time that Node takes to start.
+    NODE_EXTRA_CA_CERTS: undefined,
     ...extra,
   };
 }
