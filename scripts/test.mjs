@@ -50,6 +50,9 @@ function runContainerTests(files) {
 // Programs come first, or the tests would race each other to install them.
 step("redis", [process.execPath, "--import", "tsx", "scripts/ensure-redis.mjs"]);
 step("chromium", [process.execPath, "--import", "tsx", "scripts/ensure-chromium.mjs"]);
+// It takes 1.3 GB, which is too much to put on a developer's machine unasked.
+if (process.env.CI && filters.length === 0)
+  step("terraform", [process.execPath, "--import", "tsx", "scripts/ensure-terraform.mjs"]);
 step("lint", ["biome", "check", "--error-on-warnings", "."]);
 step("types", ["tsc"]);
 step("the console's types", ["tsc", "--project", "apps/console"]);

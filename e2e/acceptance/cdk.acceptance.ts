@@ -42,7 +42,9 @@ async function greeting() {
 beforeAll(async () => {
   for (const file of ["app.js", "cdk.json", "package.json"])
     cpSync(join(ROOT, "examples/cdk", file), join(folder, file));
-  await run(["npm", "install", "--no-audit", "--no-fund", "--prefer-offline"]);
+  await run(["npm", "install", "--no-audit", "--no-fund", "--prefer-offline"], {
+    NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS,
+  });
 });
 
 describe("the CDK", () => {

@@ -102,10 +102,11 @@ describe("a SageMaker queue", () => {
   it("refuses work with the reason, and so lists none", async () => {
     const { batch } = slipway;
     const job = { jobName: "train", jobQueue: (await createServiceQueue()).arn };
+    const jobDefinition = await registerDefinition(slipway);
     const messages = await Promise.all(
       [
         batch.submitServiceJob({ ...job, serviceJobType: "SAGEMAKER_TRAINING", serviceRequestPayload: "{}" }),
-        batch.submitJob({ ...job, jobDefinition: await registerDefinition(slipway) }),
+        batch.submitJob({ ...job, jobDefinition }),
         batch.describeServiceJob({ jobId: "unknown" }),
       ].map(messageOf),
     );

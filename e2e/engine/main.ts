@@ -1,7 +1,7 @@
 // Runs a command with a Docker engine: the one that answers, or else a private one that lasts as long as the command.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { installCompose } from "./compose.ts";
+import { installCondaPrograms } from "./conda-programs.ts";
 import { testImage } from "./images.ts";
 import { ENGINE_PACKAGES, engineAnswers, PrivateEngine, privateEngineObstacle } from "./private-engine.ts";
 import { installPrograms } from "./programs.ts";
@@ -24,7 +24,7 @@ async function main(command: string[]): Promise<number> {
     return 2;
   }
   if (!(await engineAnswers())) installPrograms(ENGINE_PACKAGES);
-  await installCompose();
+  await installCondaPrograms();
   // On some systems the package starts an engine.
   if (await engineAnswers()) return runCommand(command, { TEST_ENGINE: process.env.TEST_ENGINE ?? "own" });
 

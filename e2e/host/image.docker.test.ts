@@ -1,29 +1,28 @@
 import { randomBytes } from "node:crypto";
 import { GenericContainer, Wait } from "testcontainers";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { findCompose } from "../engine/compose.ts";
+import { findCompose } from "../engine/conda-programs.ts";
 import { testImage } from "../engine/images.ts";
 import { run } from "../engine/programs.ts";
+import { useSlipwayImage } from "../engine/slipway-image.ts";
 import { clientsFor } from "../support/clients.ts";
 import { createQueue, endOf, outputOf } from "../support/jobs.ts";
 import { ROOT } from "../support/process.ts";
 import { execIn, idleTask } from "../support/tasks-inside.ts";
 import { holdPort } from "./http.ts";
+import { testSlipwayContainer } from "./slipway-container.ts";
 
-const NAME = `slipway-test-${randomBytes(4).toString("hex")}`;
 const SOCKET = /^unix:\/\/(.+)/.exec(process.env.DOCKER_HOST ?? "")?.[1] ?? "/var/run/docker.sock";
 const CALL_BACK =
   "wget -qO- $ECS_CONTAINER_METADATA_URI_V4/task | grep -o arn:aws:ecs:[^,]*task/[a-zA-Z0-9_/-]* | head -1";
 const START_WITHIN_MS = 240_000;
+// One build for all: the removal of one tag could take layers from under another's build.
+const NAME = useSlipwayImage();
 let redisImage;
 
 beforeAll(async () => {
-  const [nodeImage, redis] = await Promise.all([testImage("node"), testImage("redis")]);
-  redisImage = redis;
-  const buildArguments = ["--build-arg", "PREBUILT=true", "--build-arg", `NODE_IMAGE=${nodeImage}`];
-  await run("docker", ["build", "--tag", NAME, ...buildArguments, ROOT]);
-  return () => run("docker", ["rmi", NAME]);
-}, START_WITHIN_MS);
+  redisImage = await testImage("redis");
+});
 
 async function expectJobToCallBack(slipway) {
   const queue = await createQueue(slipway);
@@ -114,3 +113,5 @@ it("runs a job from one container beside a Redis, as started by testcontainers",
   );
   await expectJobToCallBack(clientsFor(`http://${container.getHost()}:${container.getMappedPort(4566)}`));
 });
+
+describe("SlipwayContainer", () => testSlipwayContainer(NAME));
