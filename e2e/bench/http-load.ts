@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { AMZ_JSON, authorizationFor, ecsService } from "@slipway/aws-protocol";
-import { Pool } from "undici";
+import { Pool, request as sendRequest } from "undici";
 import { ExplainedError, interrupted } from "../demo/program.ts";
 import { rateAtOnce } from "./measurement.ts";
 
@@ -35,9 +35,9 @@ export const ecsCall = (operation: string, input: object): RawCall => ({
 });
 
 export async function send(url: string, { path, headers, body }: RawCall): Promise<string> {
-  const response = await fetch(url + path, { method: "POST", headers, body, signal: interrupted });
-  const text = await response.text();
-  if (!response.ok) throw new ExplainedError(`${url}${path} answered ${response.status}: ${text}`);
+  const response = await sendRequest(url + path, { method: "POST", headers, body, signal: interrupted });
+  const text = await response.body.text();
+  if (response.statusCode !== 200) throw new ExplainedError(`${url}${path} answered ${response.statusCode}: ${text}`);
   return text;
 }
 

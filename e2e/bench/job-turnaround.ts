@@ -4,10 +4,12 @@ import { promisify } from "node:util";
 import { IMAGE, JobClient } from "../demo/job-client.ts";
 import { ExplainedError, interrupted } from "../demo/program.ts";
 import { runBare } from "./bare-engine.ts";
+import { batchCall, send } from "./http-load.ts";
 import { compared, type Measurement, NO_ENGINE, sample } from "./measurement.ts";
 
 /** Slipway removes a container after its job has ended, and that must not slow the next sample. */
 const SETTLE_MS = 200;
+const POLL_MS = 10;
 
 const docker = (...args: string[]) => promisify(execFile)("docker", args, { signal: interrupted });
 
@@ -16,7 +18,7 @@ export const jobTurnaround: Measurement = async ({ slipway, rounds }) => {
   const client = await JobClient.create(slipway.url);
   const notRun = slipway.runtime.name === "docker" ? await whyDockerCannotRun() : NO_ENGINE;
   const turns = await sample(rounds, async () => ({
-    ...(await timeJob(client)),
+    ...(await timeJob(client, slipway.url)),
     commandMs: notRun ? Number.NaN : await timeDockerRun(),
     apiMs: notRun ? Number.NaN : await sleep(SETTLE_MS).then(runBare),
   }));
@@ -42,14 +44,18 @@ function whyDockerCannotRun(): Promise<string | undefined> {
   );
 }
 
-async function timeJob(client: JobClient): Promise<{ answerMs: number; jobMs: number }> {
+async function timeJob(client: JobClient, url: string): Promise<{ answerMs: number; jobMs: number }> {
   await sleep(SETTLE_MS);
   const startedAt = performance.now();
   const jobId = await client.submit("bench", ["true"]);
   const answerMs = performance.now() - startedAt;
+  const describe = batchCall("DescribeJobs", { jobs: [jobId] });
+  // Not through the SDK: at this rate it takes most of a core from the engine, which the baselines do not suffer.
+  while (!/"status":"(SUCCEEDED|FAILED)"/.test(await send(url, describe))) await sleep(POLL_MS);
+  const jobMs = performance.now() - startedAt;
   const { status, statusReason } = await client.follow(jobId);
   if (status !== "SUCCEEDED") throw new ExplainedError(`A job that runs true ended ${status}: ${statusReason}`);
-  return { answerMs, jobMs: performance.now() - startedAt };
+  return { answerMs, jobMs };
 }
 
 async function timeDockerRun(): Promise<number> {

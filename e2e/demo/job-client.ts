@@ -82,7 +82,7 @@ export class JobClient {
   /** Runs an array of jobs that do nothing, to its success. */
   async runArray(size: number): Promise<void> {
     const jobId = await this.submit("array", ["true"], { arrayProperties: { size } });
-    const { status, statusReason } = await this.follow(jobId, { pollMs: 50 });
+    const { status, statusReason } = await this.follow(jobId, { pollMs: 100 });
     if (status !== "SUCCEEDED") throw new ExplainedError(`An array of ${size} ended ${status}: ${statusReason}`);
   }
 

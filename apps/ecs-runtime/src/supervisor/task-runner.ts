@@ -66,7 +66,7 @@ export class TaskRunner {
   async look(taskId: string): Promise<NextLook> {
     const { store, settings, isShuttingDown } = this.parts;
     let [task, generation] = await Promise.all([store.get(tasks, taskId), readGeneration(store)]);
-    const taskDefinition = task && task.lastStatus !== "STOPPED" ? await this.definitionOf(task) : undefined;
+    const taskDefinition = task && (await this.definitionOf(task));
     const definitions = taskDefinition?.containerDefinitions;
 
     while (task && task.lastStatus !== "STOPPED") {
