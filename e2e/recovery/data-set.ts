@@ -1,3 +1,6 @@
+import { connect } from "../neighbours/connect.ts";
+import { OTHER_CLIENTS } from "./other-services.ts";
+
 const READERS = {
   string: (redis, key) => redis.get(key),
   hash: (redis, key) => redis.hgetall(key),
@@ -24,6 +27,7 @@ export async function loadData(redis, data) {
 
 /** Makes a call such as `["batch", "describeJobs", input]`, and gives its answer as plain JSON. */
 export async function answerTo(slipway, [service, operation, input]) {
-  const { $metadata, ...output } = await slipway[service][operation](input);
+  const client = slipway[service] ?? connect(OTHER_CLIENTS[service], slipway);
+  const { $metadata, ...output } = await client[operation](input);
   return JSON.parse(JSON.stringify(output));
 }

@@ -6,6 +6,7 @@ import { refusal } from "../support/clients.ts";
 import { createQueue, describeJob, endOf, jobReaches } from "../support/jobs.ts";
 import { launch, SLIPWAY } from "../support/process.ts";
 import { answerTo, dumpData, loadData } from "./data-set.ts";
+import { fillOtherServices } from "./other-services.ts";
 import { OpenSlipway } from "./support.ts";
 
 const FIXTURES = new URL("fixtures/", import.meta.url);
@@ -29,6 +30,7 @@ async function writeDataSet() {
   await jobReaches(slipway, dependant, "PENDING");
 
   const calls = [
+    ...(await fillOtherServices(slipway)),
     ["batch", "describeComputeEnvironments", {}],
     ["batch", "describeJobQueues", {}],
     ["batch", "describeJobDefinitions", {}],

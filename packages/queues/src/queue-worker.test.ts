@@ -86,3 +86,25 @@ it("never looks at one id twice at once, and joins the requests that wait", asyn
   await done;
   expect(gates).toHaveLength(2);
 });
+
+it("waits for room once, however many messages are waiting for it", async () => {
+  let accept;
+  let open;
+  const gate = new Promise((resolve) => {
+    open = resolve;
+  });
+  const transport = {
+    send() {},
+    receive(_, given) {
+      accept = given;
+      return { close: async () => {} };
+    },
+  };
+  const { worker } = workerOn(() => gate, transport);
+  const waits = vi.spyOn(worker.runner, "backlogAtMost");
+  worker.start();
+  const accepted = Array.from({ length: 1_000 }, (_, index) => accept({ ids: [`job:${index}`], token: "t" }));
+  expect(waits).toHaveBeenCalledTimes(1);
+  open();
+  await Promise.all(accepted);
+});

@@ -25,6 +25,7 @@ export class QueueWorker {
   private readonly sweeper: Repeater;
   private readonly mostWaiting: number;
   private receiver: { close(): Promise<void> } | undefined;
+  private nextRoom: Promise<void> | undefined;
   private catchUpToMs = 0;
   private stopped = false;
   private looks = 0;
@@ -41,7 +42,7 @@ export class QueueWorker {
     const { store, transport, queue } = this.options;
     this.receiver = transport.receive(queue, async ({ ids, token }) => {
       for (const id of ids) this.wake(id, token);
-      await this.runner.backlogAtMost(this.mostWaiting);
+      await this.room();
     });
     // What the last process was handed died with it, so there is no point in waiting for redelivery.
     this.catchUpToMs = store.nowMs() + REDELIVER_MS - 1;
@@ -72,6 +73,14 @@ export class QueueWorker {
   async stop(): Promise<void> {
     this.stopped = true;
     await Promise.all([this.receiver?.close(), this.sweeper.stop(), this.runner.idle()]);
+  }
+
+  /** All who wait share one wait. With one each, every look that ended would wake them all, which is quadratic. */
+  private room(): Promise<void> {
+    this.nextRoom ??= this.runner.backlogAtMost(this.mostWaiting).finally(() => {
+      this.nextRoom = undefined;
+    });
+    return this.nextRoom;
   }
 
   private async lookAndSettle(id: string, token: string | undefined): Promise<void> {
@@ -107,7 +116,7 @@ export class QueueWorker {
 
   private async sweep(): Promise<number> {
     const { store, queue } = this.options;
-    await this.runner.backlogAtMost(this.mostWaiting);
+    await this.room();
     const dueByMs = Math.max(store.nowMs(), this.catchUpToMs);
     const { entries, nextDueAtMs = Infinity } = await store.claimWakes(queue, dueByMs, this.mostWaiting);
     for (const { id, token } of entries) this.wake(id, token);
