@@ -43,8 +43,10 @@ const containersOf = ({ ecsProperties }) => ecsProperties.taskProperties[0].cont
 describe.concurrent("a job of several containers", () => {
   it("has nodes that reach each other, each on the same port of its own address", async () => {
     // As in Metaflow, the main node finds its own address by its hostname.
-    const main = `hostname -i; for node in 1 2; do peer=$(nc -l -p 700$node); ${fetchFrom("$peer")}; done`;
-    const tell = `until hostname -i | nc $AWS_BATCH_JOB_MAIN_NODE_PRIVATE_IPV4_ADDRESS 700$AWS_BATCH_JOB_NODE_INDEX; do sleep 0.1; done`;
+    // nc can hang up before it has sent anything, so both sides keep trying.
+    const hear = 'peer=; while [ -z "$peer" ]; do peer=$(nc -l -p 700$node); done';
+    const main = `hostname -i; for node in 1 2; do ${hear}; ${fetchFrom("$peer")}; done`;
+    const tell = `me=$(hostname -i); while sleep 0.2; do echo $me | nc $AWS_BATCH_JOB_MAIN_NODE_PRIVATE_IPV4_ADDRESS 700$AWS_BATCH_JOB_NODE_INDEX; done`;
     const ranges = [
       range("0", main),
       range("1:", `(${tell}) & ${SERVE.replace("hello", "$AWS_BATCH_JOB_NODE_INDEX")}`, WITH_INIT),

@@ -35,8 +35,12 @@ describe.concurrent("on an engine", () => {
 
   it("the hostname of Metaflow's control node resolves to the address that a worker reaches", async () => {
     const address = "$AWS_BATCH_JOB_MAIN_NODE_PRIVATE_IPV4_ADDRESS";
-    const control = range("0:0", "hostname -i; nc -l -p 7000 >/heard; cat /heard");
-    const worker = range("1:1", `until echo ${address} | nc ${address} 7000; do sleep 0.1; done`);
+    // nc can hang up before it has sent anything, so both sides keep trying.
+    const control = range("0:0", "hostname -i; until [ -s /heard ]; do nc -l -p 7000 >/heard; done; cat /heard");
+    const worker = range(
+      "1:1",
+      `trap exit TERM; echo ${address} >/say; while sleep 0.2; do nc ${address} 7000 </say; done`,
+    );
     const [resolved, reached] = await outputOfJob(await registerNodes(slipway, 2, [control, worker]));
     expect(resolved).toMatch(/^(?!127\.)[\d.]+$/);
     expect(reached).toBe(resolved);

@@ -94,7 +94,9 @@ describe.concurrent("in a container", () => {
       const command = `tty; stty rows 30 cols 100; ${words.join(" ")}`;
       const running = launch(["script", "-qec", command, "/dev/null"], { stdio: "pipe" });
       const [, device] = await running.prints(/(\/dev\/\S+)[\s\S]*ready/);
-      await launch(["stty", "-F", device, "rows", "40", "cols", "120"]).exited;
+      // Many sizes in quick succession, as when a window is dragged.
+      const drag = Array.from({ length: 20 }, (_, step) => ["cols", String(101 + step)]).flat();
+      await launch(["stty", "-F", device, "rows", "40", ...drag]).exited;
       running.stdin.write("typed\r");
       expect(await running.exited).toMatchObject({ code: 3, stdout: expect.stringContaining("got typed") });
     },

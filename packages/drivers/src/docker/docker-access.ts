@@ -40,8 +40,13 @@ async function exec(engine: Engine, id: string, { command, terminal, asRoot }: E
   const { socket } = started;
   socket.on("error", () => {});
 
+  let resized: Promise<unknown> = Promise.resolve();
+  // One after another: sent together, an older size could arrive last and stay.
   const resize = async ({ columns, rows }: TerminalSize) => {
-    if (terminal) await engine.call({ method: "POST", path: `${path}/resize`, query: { w: columns, h: rows } });
+    if (!terminal) return;
+    const send = () => engine.call({ method: "POST", path: `${path}/resize`, query: { w: columns, h: rows } });
+    resized = resized.then(send, send);
+    await resized;
   };
   // Engines before API 1.42 do not take a size at the start.
   if (terminal) resize(terminal).catch(() => undefined);
