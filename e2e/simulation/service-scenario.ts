@@ -47,13 +47,19 @@ async function play(world) {
 
   // A service that can converge must do so with no help. The others are given a good definition.
   const needsHelp = (service) => !isGood(service) || service.deployments[0].rolloutState === "FAILED";
-  await untilNone((service) => !needsHelp(service) && !hasConverged(world, watcher, service), "never converged");
-  for (const { arn } of services().filter(needsHelp)) {
-    await workload.ecs("UpdateService", {
-      service: lastArnSegment(arn),
-      taskDefinition: "good",
-      forceNewDeployment: true,
-    });
+  const converge = () =>
+    untilNone((service) => !needsHelp(service) && !hasConverged(world, watcher, service), "never converged");
+  await converge();
+  // More than once, since a stalled process may still apply a bad update from the storm.
+  for (let helps = 0; helps < 3; helps++) {
+    for (const { arn } of services().filter(needsHelp)) {
+      await workload.ecs("UpdateService", {
+        service: lastArnSegment(arn),
+        taskDefinition: "good",
+        forceNewDeployment: true,
+      });
+    }
+    await converge();
   }
   await untilNone((service) => !hasConverged(world, watcher, service), "never converged");
 

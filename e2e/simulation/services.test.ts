@@ -23,6 +23,10 @@ const dropping = (part, isDropped) => ({
   }),
 });
 
+it.each([547, 5589])("converges in seed %i, where a bad update lands after the storm", async (seed) => {
+  expect((await simulateServices(seed)).violation).toBeUndefined();
+});
+
 describe("catches a planted bug", () => {
   it.each([
     ["the maximum is ignored", "too many tasks", misreading(/"maximumPercent":\d+/g, '"maximumPercent":400')],
