@@ -16,7 +16,7 @@ const RETENTION = ["--retention-seconds", "60"];
 const EMPTY_WITHIN_MS = 5 * MINUTE_MS;
 /** What stays with no job: resources and their indexes, leases, BullMQ's own keys, and receipts, which expire. */
 const LASTING_KEY =
-  /^slipway:(bull:[\w-]+:(id|meta|events|marker|stalled-check)$|receipt:|(index:)?(format|engine|lease|scheduler|cluster|compute-environment|job-queue|job-definition|creation-receipt|launch-definition|task-definition|log-group|repair))/;
+  /^slipway:(bull:[\w-]+:(id|meta|events|marker|stalled-check)$|receipt:|(index:)?(format|engine|lease|scheduler|cluster|compute-environment|job-queue|job-definition|creation-receipt|launch-definition|task-definition|families|log-group|repair))/;
 
 await runProgram(async () => {
   const minutes = Number(process.argv[2] ?? 10);
