@@ -1,6 +1,6 @@
 import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { findProgram, run } from "./programs.ts";
 
 /** Each has busybox's commands. `programs` are this machine's, which stand in where `published` cannot be pulled. */
@@ -50,5 +50,13 @@ async function copyProgram(name: string, root: string, folder: string): Promise<
   cpSync(realpathSync(path), join(root, folder, name));
   // ldd fails on a static program, which needs no libraries.
   const libraries = (await run("ldd", [path]).catch(() => "")).match(/\/\S+/g) ?? [];
-  for (const library of libraries) cpSync(realpathSync(library), join(root, library));
+  // conda's programs look for their libraries in ../lib, which has to move with them.
+  const prefix = dirname(dirname(path));
+  for (const library of libraries) {
+    const movesAlong = library.startsWith(`${prefix}/bin/../`);
+    cpSync(
+      realpathSync(library),
+      movesAlong ? join(root, folder, "..", relative(prefix, library)) : join(root, library),
+    );
+  }
 }
