@@ -474,11 +474,24 @@ importers:
         specifier: workspace:*
         version: link:../aws-protocol
 
-  packages/drivers:
+  packages/docker-config:
     dependencies:
       dockerode:
         specifier: 5.0.1
         version: 5.0.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@types/dockerode':
+        specifier: 4.0.2
+        version: 4.0.2
+
+  packages/drivers:
+    dependencies:
+      '@slipway/docker-config':
+        specifier: workspace:*
+        version: link:../docker-config
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -527,7 +540,18 @@ importers:
         specifier: workspace:*
         version: link:../managed-redis
 
-  packages/managed-redis: {}
+  packages/managed-redis:
+    dependencies:
+      '@slipway/docker-config':
+        specifier: workspace:*
+        version: link:../docker-config
+      ioredis:
+        specifier: 'catalog:'
+        version: 6.2.0
+    devDependencies:
+      '@types/dockerode':
+        specifier: 4.0.2
+        version: 4.0.2
 
   packages/queues:
     dependencies:

@@ -3,7 +3,10 @@ import { defineConfig } from "vitest/config";
 const testsEndingIn = (ending: string) => [`{apps,packages}/*/src/**/*${ending}`, `e2e/**/*${ending}`];
 const CONTAINER_TESTS = testsEndingIn(".docker.test.ts");
 /** These replace the clock or the environment, so each gets a process of its own. */
-const ISOLATED_TESTS = ["e2e/simulation/*.test.ts", "packages/{drivers,managed-redis,service}/src/**/*.test.ts"];
+const ISOLATED_TESTS = [
+  "e2e/simulation/*.test.ts",
+  "packages/{docker-config,drivers,managed-redis,service}/src/**/*.test.ts",
+];
 
 export const common = {
   setupFiles: ["e2e/support/setup.ts"],

@@ -9,6 +9,6 @@ export function engineCheck(available: boolean, detail: string): Check {
   if (available) return { name: "engine", result: "ok", detail };
   const remedy = /EACCES|permission denied/i.test(detail)
     ? "Add yourself to the group that owns the engine's socket (usually docker), and log in again."
-    : "Start Docker. If its socket is not the default one, start Slipway with DOCKER_HOST set to the address that `docker context ls` shows. Without Docker, use --runtime process.";
+    : "Start Docker, or choose another engine with `docker context use` or DOCKER_HOST and restart Slipway. Without Docker, use --runtime process.";
   return { name: "engine", result: "problem", detail, remedy };
 }

@@ -1,7 +1,7 @@
 import { type IncomingHttpHeaders, IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
-import Docker from "dockerode";
+import { findEngine } from "@slipway/docker-config";
 import { z } from "zod";
 import { RuntimeUnavailableError } from "../driver.ts";
 
@@ -32,7 +32,7 @@ export interface Reply {
  * environment into the URL, buffer a plain read of the logs, and never answer if a response is cut short.
  */
 export class Connection {
-  readonly #configured = process.env.DOCKER_HOST ? new Docker() : undefined;
+  readonly #endpoint = findEngine();
 
   /** The timeout covers the whole exchange. */
   call(request: EngineRequest): Promise<Reply> {
@@ -87,8 +87,7 @@ export class Connection {
     abortSignal: AbortSignal,
     hijack = false,
   ): Promise<IncomingMessage> {
-    // A client picks its default socket once, and Docker Desktop's may appear after Slipway has started.
-    const { modem } = this.#configured ?? new Docker();
+    const { modem } = this.#endpoint.client();
     const options = { _query: query, _body: body };
     return new Promise((resolve, reject) => {
       modem.dial(

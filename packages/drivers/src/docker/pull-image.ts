@@ -1,8 +1,8 @@
+import { registryAuthFor } from "@slipway/docker-config";
 import { z } from "zod";
 import { ContainerError, type PullOptions, type PullProgress } from "../driver.ts";
 import { readBody, readMessages, unavailable } from "./connection.ts";
 import { type Engine, refusedBy } from "./engine.ts";
-import { registryAuthFor } from "./registry-credentials.ts";
 
 /** The engine answers only once the registry has. */
 const FIRST_ANSWER_TIMEOUT_MS = 300_000;

@@ -1,10 +1,6 @@
 import { execFile } from "node:child_process";
-import { readFile } from "node:fs/promises";
-import { homedir } from "node:os";
-import { join } from "node:path";
 import { z } from "zod";
-import type { RegistryCredentials } from "../driver.ts";
-import { parseJson } from "./connection.ts";
+import { parseJson, readConfig } from "./config-files.ts";
 
 const HUB = "index.docker.io";
 const HUB_ALIASES = ["docker.io", "registry-1.docker.io"];
@@ -19,6 +15,8 @@ const Config = z.object({
 });
 const HelperAnswer = z.object({ Username: z.string(), Secret: z.string() });
 
+type RegistryCredentials = { username: string; password: string };
+
 export type RegistryAuth = (RegistryCredentials | { identitytoken: string }) & { serveraddress: string };
 
 /** The given credentials, or else what `docker pull` would send. With neither, a public image can still be pulled. */
@@ -30,9 +28,7 @@ export async function registryAuthFor(image: string, given?: RegistryCredentials
 }
 
 async function dockersOwn(registry: string, serverAddress: string) {
-  const path = join(process.env.DOCKER_CONFIG || join(homedir(), ".docker"), "config.json");
-  const text = await readFile(path, "utf8").catch(() => "");
-  const { auths, credHelpers, credsStore } = Config.safeParse(parseJson(text.replace(/^\uFEFF/, ""))).data ?? {};
+  const { auths, credHelpers, credsStore } = readConfig(Config) ?? {};
   const entryIn = <T>(table: Record<string, T> | null | undefined) =>
     Object.entries(table ?? {}).find(([address]) => hostOf(address) === registry)?.[1];
 
@@ -52,7 +48,7 @@ async function dockersOwn(registry: string, serverAddress: string) {
 function askHelper(helper: string, serverAddress: string): Promise<z.infer<typeof HelperAnswer> | undefined> {
   return new Promise((resolve) => {
     const child = execFile(`docker-credential-${helper}`, ["get"], { timeout: HELPER_TIMEOUT_MS }, (error, stdout) =>
-      resolve(error ? undefined : HelperAnswer.safeParse(parseJson(stdout)).data),
+      resolve(error ? undefined : parseJson(stdout, HelperAnswer)),
     );
     child.stdin?.on("error", () => undefined).end(serverAddress);
   });
