@@ -2,14 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { JobClient } from "../demo/job-client.ts";
 import { runBare } from "./bare-engine.ts";
 import { compared, type Measurement, NO_ENGINE, rateAtOnce, timed } from "./measurement.ts";
-import { startWithoutReuse, WITHOUT_REUSE } from "./without-reuse.ts";
 
 const ROUNDS_PER_SAMPLE = 15;
 const CHILDREN = 200;
 const CONCURRENCIES = [2, 4, 8, 16, 32];
 const CONTAINERS_PER_TRIAL = 64;
-/** For Slipway to remove its last containers and its idle networks, so that each array starts with none. */
-const SETTLE_MS = 22_000;
+/** For Slipway to remove its last containers, which must not slow the next sample. */
+const SETTLE_MS = 5_000;
 
 /** Both sides remove their containers as they go. */
 export const arrayRate: Measurement = async ({ slipway, rounds }) => {
@@ -23,19 +22,12 @@ export const arrayRate: Measurement = async ({ slipway, rounds }) => {
     if (rate > best.rate) best = { concurrency, rate };
   }
 
-  await using unshared = await startWithoutReuse();
-  const turns: { ours: number; baseline: number; withoutReuse: number }[] = [];
+  const turns: { ours: number; baseline: number }[] = [];
   for (let round = 0; round < rounds; round += ROUNDS_PER_SAMPLE) {
-    const ours = await rateOfArray(client);
-    const baseline = await rateAtOnce(best.concurrency, CHILDREN, runBare);
-    turns.push({ ours, baseline, withoutReuse: await rateOfArray(unshared.client) });
+    turns.push({ ours: await rateOfArray(client), baseline: await rateAtOnce(best.concurrency, CHILDREN, runBare) });
   }
-  const about = { baseline: `the bare engine, ${best.concurrency} at once`, unit: "a second" };
-  const unsharedPairs = turns.map(({ withoutReuse: ours, baseline }) => ({ ours, baseline }));
-  return [
-    ...compared(turns, { ...about, name, target: 0.9, atLeast: true }),
-    ...compared(unsharedPairs, { ...about, name: WITHOUT_REUSE }),
-  ];
+  const baseline = `the bare engine, ${best.concurrency} at once`;
+  return compared(turns, { name, baseline, unit: "a second", target: 0.9, atLeast: true });
 };
 
 async function rateOfArray(client: JobClient): Promise<number> {

@@ -6,7 +6,7 @@ import { ExplainedError, interrupted } from "../demo/program.ts";
 import { runBare } from "./bare-engine.ts";
 import { batchCall, send } from "./http-load.ts";
 import { compared, type Measurement, NO_ENGINE, sample } from "./measurement.ts";
-import { startWithoutReuse, WITHOUT_REUSE } from "./without-reuse.ts";
+import { startWithoutSpares, WITHOUT_SPARES } from "./without-spares.ts";
 
 /** Slipway removes a container after its job has ended, and that must not slow the next sample. */
 const SETTLE_MS = 200;
@@ -18,15 +18,15 @@ const docker = (...args: string[]) => promisify(execFile)("docker", args, { sign
 export const jobTurnaround: Measurement = async ({ slipway, rounds }) => {
   const client = await JobClient.create(slipway.url);
   const notRun = slipway.runtime.name === "docker" ? await whyDockerCannotRun() : NO_ENGINE;
-  await using unshared = notRun ? undefined : await startWithoutReuse();
+  await using plain = notRun ? undefined : await startWithoutSpares();
   const turns = await sample(rounds, async () => ({
     ...(await timeJob(client, slipway.url)),
-    commandMs: unshared ? await timeDockerRun() : Number.NaN,
-    unsharedMs: unshared ? (await timeJob(unshared.client, unshared.url)).jobMs : Number.NaN,
-    apiMs: unshared ? await sleep(SETTLE_MS).then(runBare) : Number.NaN,
+    commandMs: plain ? await timeDockerRun() : Number.NaN,
+    plainMs: plain ? (await timeJob(plain.client, plain.url)).jobMs : Number.NaN,
+    apiMs: plain ? await sleep(SETTLE_MS).then(runBare) : Number.NaN,
   }));
 
-  const rowsOf = (name: string, key: "jobMs" | "unsharedMs", [ofCommand, ofApi]: number[] = []) => {
+  const rowsOf = (name: string, key: "jobMs" | "plainMs", [ofCommand, ofApi]: number[] = []) => {
     const pairs = (baseline: "commandMs" | "apiMs") =>
       turns.map((turn) => ({ ours: turn[key], baseline: turn[baseline] }));
     return [
@@ -37,7 +37,7 @@ export const jobTurnaround: Measurement = async ({ slipway, rounds }) => {
   const answer = { name: "SubmitJob's answer", unit: "ms", samples: turns.map(({ answerMs }) => answerMs), target: 20 };
   const job = rowsOf(`SubmitJob to SUCCEEDED (${slipway.runtime.name})`, "jobMs", [1, 1.15]);
   if (notRun) return [answer, ...job.slice(0, 1), { name: "  against docker run", notRun }];
-  return [answer, ...job, ...rowsOf(WITHOUT_REUSE, "unsharedMs")];
+  return [answer, ...job, ...rowsOf(WITHOUT_SPARES, "plainMs")];
 };
 
 function whyDockerCannotRun(): Promise<string | undefined> {

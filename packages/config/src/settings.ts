@@ -131,7 +131,7 @@ export const SETTINGS = {
   }),
   reuseNetworks: setting({
     value: "WHICH",
-    help: "give a finished container's network to the next, which is quicker: for ec2-jobs, all or none",
+    help: "who may take a network that was made ahead, which is quicker: ec2-jobs, all or none",
     schema: choice("ec2-jobs", "all", "none").default("ec2-jobs"),
   }),
   containerLabel: setting({

@@ -115,7 +115,7 @@ export interface ContainerSpec {
   /** A count, or `ALL_GPUS`. */
   gpus?: number;
   network: "bridge" | "host" | "none";
-  /** It may get a network, with its address and host name, that an earlier container had. */
+  /** It may join a spare network, which was made ahead and which no other container has had. */
   mayReuseNetwork?: boolean;
   /** Published on loopback. A `hostPort` of 0 picks a free one. */
   ports: PortBinding[];
@@ -214,7 +214,7 @@ export type ContainerState =
   | { status: "created" }
   /** It could not start, and never ran. */
   | { status: "failed"; reason: string }
-  /** It could not start in the reused network that it was given, and never ran. With its own, it might. */
+  /** It could not start in the spare network that it was given, and never ran. With its own, it might. */
   | { status: "unjoinable" }
   | { status: "running"; startedAtMs: number; ports: PortBinding[]; address?: string; health?: Health }
   | { status: "exited"; startedAtMs: number; finishedAtMs: number; exitCode: number; outOfMemory: boolean }

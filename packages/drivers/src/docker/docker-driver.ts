@@ -84,7 +84,7 @@ export class DockerDriver implements Driver {
     const settings = { ...this.#place, maxLogBytes: this.#maxLogBytes, logDriver, sandboxId };
     const create = (holder?: Holder) =>
       this.#containers.create(containerName(this.#storeId, spec.name), toCreateRequest(spec, { ...settings, holder }));
-    return fitsWarmNetwork(spec) ? this.#warm.lend(create) : create();
+    return fitsWarmNetwork(spec) ? this.#warm.give(create) : create();
   }
 
   async #requireVolumes({ mounts }: ContainerSpec): Promise<void> {
@@ -141,7 +141,7 @@ export class DockerDriver implements Driver {
       removed = container;
     } finally {
       const isSound = removed !== undefined && toContainerState(removed).status !== "unjoinable";
-      await this.#warm.takeBack(id, removed?.Config.Labels?.[HOLDER_LABEL], isSound);
+      await this.#warm.release(id, removed?.Config.Labels?.[HOLDER_LABEL], isSound);
     }
   }
 

@@ -6,7 +6,7 @@ export const TASK_LABEL = "slipway.task";
 export const NETWORK_LABEL = "slipway.network";
 /** On a container in a sandbox's network or the host's: the ports that are its own. */
 export const PORTS_LABEL = "slipway.ports";
-/** On a container that holds a network for reuse, and on the one that has joined it: the holder's name. */
+/** On a container that holds a spare network, and on the one that has joined it: the holder's name. */
 export const HOLDER_LABEL = "slipway.holder";
 
 const hashOf = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 24);

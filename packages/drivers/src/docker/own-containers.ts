@@ -8,11 +8,6 @@ import { importSandboxImage } from "./sandbox-image.ts";
 import type { StoreContainers } from "./store-containers.ts";
 import type { Holders } from "./warm-networks.ts";
 
-/** The engine mounts a holder's own copies of these, writable, in each container that joins it. */
-const INHERITED_FILES = ["/etc/hosts", "/etc/hostname", "/etc/resolv.conf"];
-/** Holds a file's size, mode and time of change. */
-const STAT_HEADER = "x-docker-container-path-stat";
-
 /** The containers that Slipway runs for its own ends, all from the sandbox image. */
 export class OwnContainers {
   readonly #engine: Engine;
@@ -47,16 +42,8 @@ export class OwnContainers {
     newName: () => holderName(this.#place.storeId),
     run: async (name) => {
       const { product, usesHostKernel } = await this.#engine.facts();
-      if (product !== "Docker" || !usesHostKernel) throw new ContainerError("This engine's networks are not reused.");
+      if (product !== "Docker" || !usesHostKernel) throw new ContainerError("This engine gets no spare networks.");
       return this.#run(name, toHolderRequest(name, this.#place));
-    },
-    fingerprint: async (id) => {
-      const stats = [];
-      for (const path of INHERITED_FILES) {
-        const reply = await this.#engine.call({ method: "HEAD", path: `/containers/${id}/archive`, query: { path } });
-        stats.push(reply.headers[STAT_HEADER]);
-      }
-      return stats.every(Boolean) ? stats.join() : undefined;
     },
     remove: (name) => this.#containers.removeNamed(name),
   };

@@ -22,13 +22,9 @@ export function toSandboxRequest(
   return runningProgram(request, { [TASK_LABEL]: spec.taskId }, place);
 }
 
-/** It belongs to no task, and holds a network for one container after another. */
+/** It belongs to no task, and holds a network for the one container that will join it. */
 export function toHolderRequest(name: string, place: NetworkPlace): Docker.ContainerCreateOptions {
-  const network = toNetworkRequest({ network: "bridge", ports: [] }, place);
-  // A closed connection would otherwise keep its port from the next container for a minute.
-  const Sysctls = { "net.ipv4.tcp_max_tw_buckets": "0" };
-  const request = { ...network, HostConfig: { ...network.HostConfig, Sysctls } };
-  return runningProgram(request, { [HOLDER_LABEL]: name }, place);
+  return runningProgram(toNetworkRequest({ network: "bridge", ports: [] }, place), { [HOLDER_LABEL]: name }, place);
 }
 
 /** It has an address of its own, so it takes no port from the task. */

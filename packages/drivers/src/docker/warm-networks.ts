@@ -1,10 +1,8 @@
 import { ContainerError, type ContainerSpec, ImageAbsentError } from "../driver.ts";
 
-/** Each is a container and an address. Past this many, a container makes its own network as usual. */
-const MOST_HOLDERS = 32;
 const KEEP_IDLE_MS = 15_000;
-/** A holder keeps the DNS servers that the host had when it started. */
-const RETIRE_AFTER_MS = 300_000;
+/** One may be the last job's, on its way out. With more the engine is busy, and a holder would only add to its work. */
+const MOST_OTHER_CONTAINERS = 1;
 /** After this many in a row the engine is taken to refuse all joins, as one that remaps users may. */
 const MOST_FAILED_JOINS = 3;
 const PAUSE_AFTER_REFUSAL_MS = 300_000;
@@ -14,20 +12,12 @@ export interface Holders {
   newName(): string;
   /** Gives its id. Throws `ContainerError` if this engine cannot run one. */
   run(name: string): Promise<string>;
-  /** Changes when a joined container alters what the next would inherit. Nothing if that cannot be told. */
-  fingerprint(id: string): Promise<string | undefined>;
   remove(name: string): Promise<void>;
 }
 
 export interface Holder {
   name: string;
   id: string;
-}
-
-interface WarmHolder extends Holder {
-  fingerprint: string;
-  retireAt: number;
-  expiry?: NodeJS.Timeout;
 }
 
 /** Whether a container asks nothing of its network, and can change nothing in it. */
@@ -61,19 +51,20 @@ export function fitsWarmNetwork(spec: ContainerSpec): boolean {
 }
 
 /**
- * Lends networks to containers, one at a time each, since making and removing a network is most of a short run.
- * Nothing here need survive a crash: a holder that no process knows is never lent again, and the reconciler removes it.
+ * Makes a network ahead of the container that will need it, since that is half of a short run. Each goes to one
+ * container and is removed with it: sockets and an edited `/etc/hosts` would pass to a second.
+ * Nothing here need survive a crash: a holder that no process knows is never given out, and the reconciler removes it.
  */
 export class WarmNetworks {
   readonly #holders: Holders;
   /** Every holder's, from before it is made until it is removed. */
   readonly #names = new Set<string>();
-  /** The last is lent first, so that any surplus expires. */
-  readonly #idle: WarmHolder[] = [];
   /** By container id. Nothing for one that has made its own network. */
-  readonly #lent = new Map<string, WarmHolder | undefined>();
-  readonly #checks = new Set<Promise<void>>();
+  readonly #given = new Map<string, Holder | undefined>();
   readonly #removals = new Set<Promise<void>>();
+  #spare: { holder: Holder; expiry: NodeJS.Timeout } | undefined;
+  #making: Promise<void> | undefined;
+  #creates = 0;
   #lastWantedAt = -Infinity;
   #refusedAt = -Infinity;
   #failedJoins = 0;
@@ -86,58 +77,83 @@ export class WarmNetworks {
     return this.#names.has(name);
   }
 
-  /** Calls `create` with a holder for the container to join, or with none if it must make its own network. */
-  async lend(create: (holder?: Holder) => Promise<string>): Promise<string> {
-    const holder = await this.#take();
+  /** Calls `create` with a holder for the container to join, or with none if none is ready. */
+  async give(create: (holder?: Holder) => Promise<string>): Promise<string> {
+    const holder = this.#takeSpare();
+    this.#prepareNext();
+    this.#creates++;
     try {
       return this.#assign(await create(holder), holder);
     } catch (error) {
       if (!holder) throw error;
       // The container may exist all the same. Then it cannot start, and is made anew.
-      await this.#retire(holder.name);
+      await this.#remove(holder.name);
       if (!(error instanceof ContainerError || error instanceof ImageAbsentError)) throw error;
       this.#countJoin(false);
       return this.#assign(await create(), undefined);
+    } finally {
+      this.#creates--;
     }
   }
 
   /** For a container that has been removed, or may have been. `joined` names the holder that it had, if it could still be seen. */
-  async takeBack(id: string, joined: string | undefined, isSound: boolean): Promise<void> {
-    const holder = this.#lent.get(id);
-    this.#lent.delete(id);
-    if (joined && !this.knows(joined)) await this.#retire(joined);
-    if (!holder) return;
-    this.#countJoin(isSound);
-    if (isSound && performance.now() < holder.retireAt) await track(this.#checks, this.#shelveIfUntouched(holder));
-    else await this.#retire(holder.name);
+  async release(id: string, joined: string | undefined, isSound: boolean): Promise<void> {
+    const holder = this.#given.get(id);
+    this.#given.delete(id);
+    if (holder) this.#countJoin(isSound);
+    for (const name of new Set([joined, holder?.name])) if (name) await this.#remove(name);
   }
 
-  /** Removes the idle holders. One that is lent goes when its container does, in whatever process that happens. */
+  /** Removes the spare. A holder that was given out goes when its container does, in whatever process that happens. */
   async drop(): Promise<void> {
-    for (const holder of this.#lent.values()) if (holder) this.#names.delete(holder.name);
-    this.#lent.clear();
-    await Promise.all(this.#checks);
-    for (const holder of [...this.#idle]) this.#expire(holder);
-    await Promise.allSettled(this.#removals);
+    for (const holder of this.#given.values()) if (holder) this.#names.delete(holder.name);
+    this.#given.clear();
+    await this.#making;
+    this.#removeSpare();
+    await Promise.all(this.#removals);
   }
 
-  async #take(): Promise<WarmHolder | undefined> {
+  #takeSpare(): Holder | undefined {
+    const spare = this.#spare;
+    this.#spare = undefined;
+    clearTimeout(spare?.expiry);
+    return spare?.holder;
+  }
+
+  #removeSpare(): void {
+    const holder = this.#takeSpare();
+    if (holder) void this.#remove(holder.name);
+  }
+
+  /** A spare pays only while containers follow each other closely, and one at a time. */
+  #prepareNext(): void {
     const now = performance.now();
-    // For a container that comes alone, a holder would only be one more to start.
     const isInDemand = now - this.#lastWantedAt < KEEP_IDLE_MS;
+    const isBusy = this.#given.size + this.#creates > MOST_OTHER_CONTAINERS;
     this.#lastWantedAt = now;
-    // A check is far quicker than a new holder.
-    if (this.#idle.length === 0) await Promise.all(this.#checks);
-    const idle = this.#idle.pop();
-    clearTimeout(idle?.expiry);
-    const mayGrow = isInDemand && this.#names.size < MOST_HOLDERS && now - this.#refusedAt > PAUSE_AFTER_REFUSAL_MS;
-    return idle ?? (mayGrow ? this.#make() : undefined);
+    if (!isInDemand || isBusy || now - this.#refusedAt < PAUSE_AFTER_REFUSAL_MS) return;
+    this.#making ??= this.#makeSpare().finally(() => {
+      this.#making = undefined;
+    });
+  }
+
+  /** Never fails: without a spare, the next container makes its own network. */
+  async #makeSpare(): Promise<void> {
+    const name = this.#holders.newName();
+    this.#names.add(name);
+    try {
+      const holder = { name, id: await this.#holders.run(name) };
+      this.#spare = { holder, expiry: setTimeout(() => this.#removeSpare(), KEEP_IDLE_MS).unref() };
+    } catch (error) {
+      if (error instanceof ContainerError) this.#refusedAt = performance.now();
+      await this.#remove(name);
+    }
   }
 
   /** A repeated create gives the same container, which stays where it is. */
-  #assign(id: string, holder: WarmHolder | undefined): string {
-    if (!this.#lent.has(id)) this.#lent.set(id, holder);
-    else if (holder) this.#shelve(holder);
+  #assign(id: string, holder: Holder | undefined): string {
+    if (!this.#given.has(id)) this.#given.set(id, holder);
+    else if (holder) void this.#remove(holder.name);
     return id;
   }
 
@@ -146,47 +162,12 @@ export class WarmNetworks {
     if (this.#failedJoins >= MOST_FAILED_JOINS) this.#refusedAt = performance.now();
   }
 
-  async #make(): Promise<WarmHolder | undefined> {
-    const name = this.#holders.newName();
-    this.#names.add(name);
-    try {
-      const id = await this.#holders.run(name);
-      const fingerprint = await this.#holders.fingerprint(id);
-      if (fingerprint === undefined) throw new ContainerError("The holder's files cannot be seen.");
-      return { name, id, fingerprint, retireAt: performance.now() + RETIRE_AFTER_MS };
-    } catch (error) {
-      await this.#retire(name);
-      if (!(error instanceof ContainerError)) throw error;
-      this.#refusedAt = performance.now();
-      return undefined;
-    }
-  }
-
-  async #shelveIfUntouched(holder: WarmHolder): Promise<void> {
-    const fingerprint = await this.#holders.fingerprint(holder.id).catch(() => undefined);
-    if (fingerprint === holder.fingerprint) this.#shelve(holder);
-    else void this.#retire(holder.name);
-  }
-
-  #shelve(holder: WarmHolder): void {
-    holder.expiry = setTimeout(() => this.#expire(holder), KEEP_IDLE_MS).unref();
-    this.#idle.push(holder);
-  }
-
-  #expire(holder: WarmHolder): void {
-    clearTimeout(holder.expiry);
-    this.#idle.splice(this.#idle.indexOf(holder), 1);
-    void this.#retire(holder.name);
-  }
-
   /** Never fails: what it cannot remove is left to the reconciler. */
-  async #retire(name: string): Promise<void> {
-    await track(this.#removals, this.#holders.remove(name)).catch(() => undefined);
+  async #remove(name: string): Promise<void> {
+    const removal = this.#holders.remove(name).catch(() => undefined);
+    this.#removals.add(removal);
+    await removal;
+    this.#removals.delete(removal);
     this.#names.delete(name);
   }
-}
-
-function track(underWay: Set<Promise<void>>, work: Promise<void>): Promise<void> {
-  underWay.add(work);
-  return work.finally(() => underWay.delete(work));
 }

@@ -24,8 +24,10 @@ async function runJob(script = "true", { submit } = queue, jobDefinition = queue
 /** Gives the host name of a network that is waiting for the next job, which is its holder's short id. */
 async function warmUp() {
   for (;;) {
-    const [host] = await runJob();
-    if ((await containers("slipway.holder")).includes(host)) return host;
+    const [used] = await runJob();
+    await expect.poll(containers).not.toContain(used);
+    const spare = await run("docker", ["ps", "--quiet", "--filter", `label=${label}`]);
+    if (spare) return spare;
   }
 }
 
@@ -33,25 +35,21 @@ beforeAll(async () => {
   queue = await createQueue(slipway);
 });
 
-it("passes a network on, but no file, process or busy port", async () => {
+it("passes no socket and no edit of /etc/hosts from one job to the next", async () => {
   const host = await warmUp();
-  const serve = "touch /left /dev/shm/left; httpd -p 8080 -h /etc; sleep 99 & wget -qO /dev/null localhost:8080/hosts";
-  expect(await runJob(serve)).toEqual([host]);
-  const look = "ls /left /dev/shm/left 2>/dev/null; pidof httpd sleep; grep -i :1F90 /proc/net/tcp /proc/net/tcp6";
-  const health = 'wget -qO- "$AWS_ENDPOINT_URL/_slipway/health" | grep -c ok';
-  expect(await runJob(`${look}; ${health}`)).toEqual([host, "1"]);
+  // The server closes first, so its port stays taken. The edit keeps the file's size and time.
+  const serve = "httpd -p 8080 -h /etc; wget -qO /dev/null localhost:8080/hosts";
+  const edit = "cp -p /etc/hosts /was; sed s/localhost/spoilthos/ /was > /etc/hosts; touch -r /was /etc/hosts";
+  expect(await runJob(`${serve}; ${edit}`)).toEqual([host]);
+  await expect.poll(containers).not.toContain(host);
+  const next = await runJob("! grep -i -e :1F90 -e spoilt /proc/net/tcp /proc/net/tcp6 /etc/hosts");
+  expect(next).toEqual([expect.not.stringMatching(host)]);
 });
 
-it.each(["echo spoilt >> /etc/hosts", "echo spoilt > /etc/hostname", "chmod 600 /etc/resolv.conf"])(
-  "lets a job run `%s`, and then gives its network to no other",
-  async (script) => {
-    const host = await warmUp();
-    expect(await runJob(script)).toEqual([host]);
-    await expect.poll(containers).not.toContain(host);
-    const look = "grep spoilt /etc/hosts /etc/hostname; stat -c %a /etc/resolv.conf";
-    expect((await runJob(look)).slice(1)).toEqual(["644"]);
-  },
-);
+it("serves a job in a spare network its own metadata", async () => {
+  const host = await warmUp();
+  expect(await runJob("wget -qO /dev/null $ECS_CONTAINER_METADATA_URI_V4/task")).toEqual([host]);
+});
 
 it.each([["kill"], ["rm", "--force"]])("runs the next job once after `docker %s` of a holder", async (...command) => {
   const host = await warmUp();
@@ -86,15 +84,13 @@ it("gives a Fargate job a network of its own", async () => {
   expect(await runJob("true", fargate, definition)).not.toEqual([host]);
 });
 
-it("after a kill, removes the idle networks, and leaves a running job its own until it ends", async () => {
+it("after a kill, removes the spare network, and leaves a running job its own until it ends", async () => {
   const host = await warmUp();
   const gate = createGate(slipway);
   const id = await queue.submit({ script: `hostname; ${gate.wait}; ip -o -4 address show eth0 | wc -l` });
   await jobReaches(slipway, id, "RUNNING");
-  await endOf(slipway, await queue.submit());
-  await expect.poll(async () => (await containers("slipway.task")).length).toBe(1);
+  await expect.poll(containers).toHaveLength(3);
   await slipway.stop("SIGKILL");
-  expect((await containers()).length).toBeGreaterThan(2);
 
   await slipway.start();
   expect(await containers()).toHaveLength(2);
