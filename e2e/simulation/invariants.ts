@@ -117,7 +117,8 @@ export class Invariants {
     );
     if (task.stopCode !== INTERRUPTED_STOP_CODE || this.mayInterrupt) return;
     const wasHit = this.#containersOf(task.id).some(
-      ({ wasDestroyed, state }) => wasDestroyed || state.status === "lost",
+      ({ wasDestroyed, wasStoppedFromOutside, mayBeForgotten, state }) =>
+        wasDestroyed || wasStoppedFromOutside || mayBeForgotten || state.status === "lost",
     );
     this.check(wasHit, "needless interruption", `task ${task.id}`);
   }

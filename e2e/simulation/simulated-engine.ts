@@ -1,5 +1,7 @@
 import { ContainerError, ImageAbsentError, RuntimeUnavailableError } from "@slipway/drivers";
 
+const STOP_TIMEOUT_MS = 2_000;
+
 export const addressOf = (containerId) => `10.0.0.${containerId.split("-")[1]}`;
 
 /**
@@ -14,6 +16,9 @@ export class SimulatedEngine {
   history = [];
   #images = new Set(["present"]);
   #watchers = new Set();
+  /** The containers whose ends the engine could still tell of, and those whose ends a driver has written down. */
+  #remembered = new Set();
+  #journal = new Set();
 
   constructor(world) {
     this.world = world;
@@ -29,6 +34,34 @@ export class SimulatedEngine {
     for (const container of this.containers.values()) {
       if (container.state.status === "running") this.#end(container, { status: "lost" });
     }
+    this.#goAway();
+  }
+
+  /** As Docker does on SIGTERM: it refuses calls at once, but tells its subscribers of each container that it stops. */
+  async shutDown() {
+    const { time, random } = this.world;
+    this.isUp = false;
+    const stops = [...this.containers.values()].map(async (container) => {
+      await time.sleep(random.between(0, 3_000));
+      await this.stop(container);
+    });
+    await Promise.all(stops);
+    this.#goAway();
+  }
+
+  /** As `docker stop` by a user would. */
+  async stop(container) {
+    if (container.state.status !== "running") return;
+    container.wasStoppedFromOutside = true;
+    this.#signal(container, "stop");
+    if (container.state.status === "running") await this.world.time.sleep(STOP_TIMEOUT_MS);
+    this.#signal(container, "kill");
+  }
+
+  #goAway() {
+    // A driver that ran all along and lost no message has heard every end.
+    for (const container of this.#remembered) container.mayBeForgotten = !this.world.hasOnlyEngineShutdown;
+    this.#remembered.clear();
     for (const watcher of this.#watchers) watcher.end();
   }
 
@@ -93,6 +126,7 @@ export class SimulatedEngine {
 
   #signal(container, signal) {
     if (container?.state.status !== "running") return;
+    container.wasSignalled = true;
     if (signal === "kill") this.#exit(container, 137);
     else if (container.script.onStop !== "ignore") this.#exit(container, container.script.onStop);
   }
@@ -110,7 +144,15 @@ export class SimulatedEngine {
   #end(container, state) {
     for (const timer of container.timers) this.world.time.cancel(timer);
     container.state = { startedAtMs: container.state.startedAtMs, ...state };
-    for (const { notify } of this.#watchers) if (!this.world.isUnlucky(20)) notify(container.spec.taskId);
+    this.#remembered.add(container);
+    for (const { notify } of this.#watchers) if (!this.world.isUnlucky(20)) notify(container);
+  }
+
+  #inspect(container) {
+    if (!container) return { status: "gone" };
+    const isEndKnown = this.#remembered.has(container) || this.#journal.has(container);
+    const isDoubted = container.state.exitCode === 0 && (container.wasSignalled || !isEndKnown);
+    return isDoubted ? { ...container.state, mayBeCutShort: true } : container.state;
   }
 
   /** The driver through which one process reaches this engine. */
@@ -128,7 +170,7 @@ export class SimulatedEngine {
       findImage: (image) => call(() => (this.#images.has(image) ? {} : undefined)),
       create: (spec) => call(() => this.#create(spec)),
       start: (id) => call(() => this.#start(this.containers.get(id))),
-      inspect: (id) => call(() => this.containers.get(id)?.state ?? { status: "gone" }),
+      inspect: (id) => call(() => this.#inspect(this.containers.get(id))),
       signal: (id, signal) => call(() => this.#signal(this.containers.get(id), signal)),
       remove: (id) =>
         call(() => {
@@ -166,7 +208,11 @@ export class SimulatedEngine {
       watch: async (onChange, signal) => {
         const { promise: ended, resolve } = deferred();
         const watcher = {
-          notify: (taskId) => process.deliver(() => onChange(taskId)),
+          notify: (container) =>
+            process.deliver(() => {
+              this.#journal.add(container);
+              onChange(container.spec.taskId);
+            }),
           end: () => this.#watchers.delete(watcher) && process.deliver(resolve),
         };
         await call(() => this.#watchers.add(watcher));

@@ -50,6 +50,21 @@ const hidingLanesOf =
       new Map([...(await counters(key))].filter(([lane]) => !lane.includes(`job-queue/${queue} `))),
   });
 
+function unsubscribingOnFailure({ inspect, watch }) {
+  let failure;
+  return {
+    watch(onChange, signal) {
+      failure = new AbortController();
+      return watch(onChange, AbortSignal.any([signal, failure.signal]));
+    },
+    inspect: (id) =>
+      inspect(id).catch((error) => {
+        failure?.abort();
+        throw error;
+      }),
+  };
+}
+
 describe("catches a planted bug", () => {
   it.each([
     [
@@ -64,6 +79,16 @@ describe("catches a planted bug", () => {
     ],
     ["a late write of a job lands with no guard", "terminal state changed", { backend: repeatingJobWrites }],
     ["every exit reads as 0", "false success", editingStates((state) => ({ ...state, exitCode: 0 }))],
+    [
+      "an exit 0 on the engine's signal is believed",
+      "false success",
+      { needsEngineShutdown: true, ...editingStates((state) => ({ ...state, mayBeCutShort: false })) },
+    ],
+    [
+      "the first failed call ends the subscription",
+      "needless interruption",
+      { needsEngineShutdown: true, driver: unsubscribingOnFailure },
+    ],
     ["containers are not removed", "left behind", { driver: () => ({ remove: async () => {} }) }],
     ["two schedulers ignore each other", "over capacity", withoutGuardsOn("scheduler:")],
     ["the scheduler overlooks a lane", "waited with room", { backend: hidingLanesOf("fair") }],

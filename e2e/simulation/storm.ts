@@ -14,6 +14,14 @@ const BLOWS = {
     await world.time.sleep(world.random.between(100, 5_000));
     world.engine.isUp = true;
   },
+  async engineShutdown({ engine, time, random }) {
+    await engine.shutDown();
+    await time.sleep(random.between(100, 5_000));
+    engine.isUp = true;
+  },
+  async containerStopped({ engine, random }) {
+    if (engine.isUp && engine.containers.size > 0) await engine.stop(random.pick([...engine.containers.values()]));
+  },
   containerRemoved({ engine, random }) {
     if (engine.containers.size > 0) engine.destroy(random.pick([...engine.containers.values()]));
   },
@@ -40,8 +48,18 @@ const BLOWS = {
   },
 };
 
+async function shutDownWhenBusy(world) {
+  const running = () => [...world.engine.containers.values()].filter(({ state }) => state.status === "running");
+  for (let waitedMs = 0; running().length < 3 && waitedMs < STORM_MS / 2; waitedMs += 50) await world.time.sleep(50);
+  await BLOWS.engineShutdown(world);
+}
+
 export async function storm(world, workload) {
   const { random, time } = world;
+  if (world.hasOnlyEngineShutdown) {
+    await Promise.all([shutDownWhenBusy(world), workload.run(STORM_MS / 2)]);
+    return;
+  }
   world.rates = {
     loss: random.pick([0, 0.003, 0.02]),
     crash: random.pick([0, 0.002, 0.01]),

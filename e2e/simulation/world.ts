@@ -26,6 +26,8 @@ export class World {
     this.planted = planted;
     /** Nothing goes wrong in this world, so it can be held to time. */
     this.isCalm = this.random.chance(0.15);
+    /** Nothing goes wrong but one orderly shutdown of the engine. */
+    this.hasOnlyEngineShutdown = !this.isCalm && (planted.needsEngineShutdown ?? this.random.chance(0.1));
     this.invariants = new Invariants(this);
     this.redis = new MemoryRedis((writes) => this.invariants.onCommit(writes));
     this.engine = new SimulatedEngine(this);

@@ -8,7 +8,11 @@ const at = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
 rmSync(at("dist"), { recursive: true, force: true });
 await build({
-  entryPoints: ["main", "start-slipway", "sweep", "testcontainers"].map((name) => at(`src/${name}.ts`)),
+  entryPoints: [
+    ...["main", "start-slipway", "sweep", "testcontainers"].map((name) => at(`src/${name}.ts`)),
+    at("../../packages/drivers/src/docker/event-recorder.ts"),
+  ],
+  entryNames: "[name]",
   outdir: at("dist"),
   bundle: true,
   splitting: true,

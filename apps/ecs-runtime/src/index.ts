@@ -24,10 +24,11 @@ const PRUNE_EVERY_MS = 10_000;
 const RUNTIME_BYTES_PER_LOG_MIB = 2 * 1024 * 1024;
 
 export async function createEcsRuntime(context: AppContext): Promise<App> {
-  const { runtime, dataDir, maxLogMib, taskNetwork, containerLabel } = context.settings;
+  const { runtime, dataDir, keepRunning, maxLogMib, taskNetwork, containerLabel } = context.settings;
   const options = {
     runtime,
     dataDir,
+    keepRunning,
     taskNetwork,
     containerLabel,
     storeId: context.storeId,

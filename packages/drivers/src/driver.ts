@@ -56,14 +56,13 @@ export interface Driver {
   removeUnused(resource: UnusedResource): Promise<boolean>;
   /**
    * Resolves once subscribed, then calls `onChange` when a container may have ended or changed its health.
-   * Events can be missed.
+   * Events can be missed. They may be all that tells how a container ended, so keep a subscription while it lasts.
    * `ended` resolves when the subscription does, by the signal or because the runtime went away.
    */
   watch(onChange: ChangeListener, signal: AbortSignal): Promise<{ ended: Promise<void> }>;
 }
 
-/** `signalledId` is a container that has been told to end, by whomever. It comes before that container's end does. */
-export type ChangeListener = (taskId: string, signalledId?: string) => void;
+export type ChangeListener = (taskId: string) => void;
 
 export interface RegistryCredentials {
   username: string;
@@ -217,7 +216,15 @@ export type ContainerState =
   /** It could not start in the spare network that it was given, and never ran. With its own, it might. */
   | { status: "unjoinable" }
   | { status: "running"; startedAtMs: number; ports: PortBinding[]; address?: string; health?: Health }
-  | { status: "exited"; startedAtMs: number; finishedAtMs: number; exitCode: number; outOfMemory: boolean }
+  | {
+      status: "exited";
+      startedAtMs: number;
+      finishedAtMs: number;
+      exitCode: number;
+      outOfMemory: boolean;
+      /** Only with code 0: someone told it to end, or nothing shows that nobody did. */
+      mayBeCutShort?: boolean;
+    }
   /** It started and no longer runs, but the runtime did not see how it ended. Its output can still be read. */
   | { status: "lost"; startedAtMs: number };
 

@@ -36,8 +36,6 @@ const taskContainerSchema = z.object({
   /** Absent if it has no health check. */
   healthStatus: z.enum(["UNKNOWN", "HEALTHY", "UNHEALTHY"]).optional(),
   restartCount: z.number().optional(),
-  /** Something other than Slipway has told it to end, such as an engine that shuts down. */
-  wasSignalled: z.boolean().optional(),
   /** Set once the stop signal has been sent. */
   killAtMs: z.number().optional(),
   finishedAtMs: z.number().optional(),

@@ -29,3 +29,13 @@ it.each([
 ])("under a restart policy, %s", (_name, state, situation, kind) => {
   expect(stepAfter(state, situation)).toBe(kind);
 });
+
+it("records first the container that ended first", () => {
+  const containers = ["late", "early"].map((name) => ({ name, runtimeId: name, lastStatus: "RUNNING" }));
+  const observed = new Map([
+    ["late", exited(0, 20)],
+    ["early", { ...exited(0, 10), mayBeCutShort: true }],
+  ]);
+  const step = nextStep({ task: { desiredStatus: "RUNNING", generation: 0, containers }, observed, generation: 0 });
+  expect(step).toMatchObject({ kind: "record", container: { name: "early" } });
+});

@@ -50,7 +50,12 @@ export function nextStep(situation: Situation): Step {
   const { task, observed, generation, shuttingDown } = situation;
   const isStale = task.generation < generation;
   const isWanted = task.desiredStatus === "RUNNING" && !isStale && !shuttingDown;
-  for (const container of task.containers.filter(isCreated)) {
+  // In the order of their ends, since the first essential container to end decides why the task stops.
+  const endOf = ({ name }: TaskContainer) => {
+    const state = observed.get(name);
+    return state?.status === "exited" ? state.finishedAtMs : 0;
+  };
+  for (const container of task.containers.filter(isCreated).sort((a, b) => endOf(a) - endOf(b))) {
     const state = observed.get(container.name);
     if (!state || isRecorded(container, state)) continue;
     if (isWanted && earnsRestart(situation, container, state)) return { kind: "restart", container, exit: state };

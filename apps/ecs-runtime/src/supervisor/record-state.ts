@@ -57,8 +57,9 @@ export function recordState(task: Task, name: string, state: ContainerState, now
       });
     case "exited": {
       // A container that exits 0 on a signal has not succeeded. AWS too gives no code when the host goes away.
-      const wasCutShort = container?.wasSignalled && state.exitCode === 0;
-      const next = wasCutShort && container.essential ? interrupt(task, nowMs) : task;
+      // In a task that is already stopping, the signal is Slipway's own or changes nothing.
+      const wasCutShort = state.mayBeCutShort && task.desiredStatus === "RUNNING";
+      const next = wasCutShort && container?.essential ? interrupt(task, nowMs) : task;
       return changeContainer(next, name, {
         lastStatus: "STOPPED",
         startedAtMs: state.startedAtMs,

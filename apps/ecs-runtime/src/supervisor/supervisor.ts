@@ -47,8 +47,10 @@ export class Supervisor {
   private readonly slots: ContainerSlots;
   private readonly runner: TaskRunner;
   private readonly repair: TaskRepair;
-  /** Present while the runtime's events are arriving, and every task has been looked at since they began to. */
+  /** The latest subscription to the runtime's events. It is kept through an outage, until another takes its place. */
   private subscription: AbortController | undefined;
+  /** The runtime answers and sends events, and every task has been looked at since it began to. */
+  private isConnected = false;
   private shuttingDown = false;
   private checks = 0;
 
@@ -120,11 +122,11 @@ export class Supervisor {
 
   private async check(): Promise<number> {
     try {
-      if (this.subscription) await this.compare();
+      if (this.isConnected) await this.compare();
       else await this.connect();
       return CHECK_EVERY_MS;
     } catch (error) {
-      if (!this.subscription && error instanceof RuntimeUnavailableError) await this.setRuntime(false, error.message);
+      if (!this.isConnected && error instanceof RuntimeUnavailableError) await this.setRuntime(false, error.message);
       else this.waitOutOutage(error);
       return RECONNECT_EVERY_MS;
     }
@@ -147,11 +149,8 @@ export class Supervisor {
     const { driver, report } = this.context;
     const { description } = await driver.probe();
     await this.context.wayBack.open();
-    const subscription = new AbortController();
-    this.subscription = subscription;
     try {
-      const { ended } = await driver.watch((...change) => this.hear(...change), subscription.signal);
-      void ended.then(() => this.subscription === subscription && this.disconnect());
+      await this.subscribe();
       report(await adoptTasks(this.repair, (task) => this.slots.hold(task.id, task.containers.length)));
       await this.setRuntime(true, description);
     } catch (error) {
@@ -160,16 +159,24 @@ export class Supervisor {
     }
   }
 
-  /** Ends go ahead of launches, so that results come early and what a container held is free for the next. */
-  private hear(taskId: string, signalledId?: string): void {
-    if (signalledId) this.runner.noteSignal(taskId, signalledId);
-    // A task with no slot has been cleaned up, or has its first look to come.
-    if (signalledId || this.slots.isHeldBy(taskId)) this.worker.wakeFirst(taskId);
+  private async subscribe(): Promise<void> {
+    const subscription = new AbortController();
+    const { ended } = await this.context.driver.watch((taskId) => this.hear(taskId), subscription.signal);
+    this.subscription?.abort();
+    this.subscription = subscription;
+    this.isConnected = true;
+    void ended.then(() => this.subscription === subscription && this.disconnect());
   }
 
+  /** Ends go ahead of launches, so that results come early and what a container held is free for the next. */
+  private hear(taskId: string): void {
+    // A task with no slot has been cleaned up, or has its first look to come.
+    if (this.slots.isHeldBy(taskId)) this.worker.wakeFirst(taskId);
+  }
+
+  /** An engine that shuts down refuses calls, but goes on telling its subscribers how each container ends. */
   private disconnect(): void {
-    this.subscription?.abort();
-    this.subscription = undefined;
+    this.isConnected = false;
     this.checker.runWithin(RECONNECT_EVERY_MS);
   }
 
@@ -188,7 +195,7 @@ export class Supervisor {
   /** A runtime that still answers has trouble with this task alone, which must not hold up the others. */
   private async afterFailedLook(taskId: string, error: unknown): Promise<NextLook> {
     const isAboutTask =
-      error instanceof RuntimeUnavailableError && this.subscription && (await runtimeAnswers(this.context.driver));
+      error instanceof RuntimeUnavailableError && this.isConnected && (await runtimeAnswers(this.context.driver));
     if (!isAboutTask) return this.waitOutOutage(error);
     this.context.log.warn(`Task ${taskId} is held up: ${error.message}`);
     return this.context.store.nowMs() + CHECK_EVERY_MS;

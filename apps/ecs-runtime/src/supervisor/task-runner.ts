@@ -37,17 +37,11 @@ export class TaskRunner {
   private readonly parts: TaskRunnerParts;
   private readonly maker: ContainerMaker;
   private readonly recorder: StateRecorder;
-  /** By task: the containers that have been told to end, until that is stored. */
-  private readonly signalled = new Map<string, Set<string>>();
 
   constructor(parts: TaskRunnerParts) {
     this.parts = parts;
     this.maker = new ContainerMaker(parts);
     this.recorder = new StateRecorder(parts);
-  }
-
-  noteSignal(taskId: string, runtimeId: string): void {
-    this.signalled.set(taskId, (this.signalled.get(taskId) ?? new Set()).add(runtimeId));
   }
 
   async look(taskId: string): Promise<NextLook> {
@@ -57,10 +51,7 @@ export class TaskRunner {
     const definitions = taskDefinition?.containerDefinitions;
 
     while (task && task.lastStatus !== "STOPPED") {
-      // Stored first, since an engine that shuts down will not answer the next line.
-      task = await this.storeSignals(task);
       const observed = await this.observe(task);
-      task = await this.storeSignals(task);
       const situation = {
         task,
         definitions,
@@ -83,19 +74,6 @@ export class TaskRunner {
   private async definitionOf({ taskDefinitionArn }: Task): Promise<Ecs.TaskDefinition | undefined> {
     const [revision] = await this.parts.store.getMany(taskDefinitions, [taskDefinitionArn]);
     return revision?.definition;
-  }
-
-  /** Slipway signals only the containers of a task that is stopping, so any other signal is not its own. */
-  private async storeSignals(task: Task): Promise<Task> {
-    const ids = [...(this.signalled.get(task.id) ?? [])];
-    const isNew = ({ runtimeId = "", wasSignalled }: TaskContainer) => ids.includes(runtimeId) && !wasSignalled;
-    if (task.desiredStatus === "STOPPED" || !task.containers.some(isNew)) return task;
-    const outcome = await this.commit(task, (current) =>
-      current.containers
-        .filter(isNew)
-        .reduce((next, { name }) => changeContainer(next, name, { wasSignalled: true }), current),
-    );
-    return "task" in outcome ? outcome.task : task;
   }
 
   private async observe({ containers }: Task): Promise<Map<string, ContainerState>> {
@@ -185,7 +163,6 @@ export class TaskRunner {
 
   private async restart(task: Task, container: CreatedContainer, exit: ContainerState): Promise<Outcome> {
     const { name, runtimeId, restartCount = 0 } = container;
-    this.signalled.get(task.id)?.delete(runtimeId);
     try {
       await this.checkMayStart(task);
       await this.parts.driver.restart(runtimeId);
@@ -193,8 +170,7 @@ export class TaskRunner {
       if (!(error instanceof ContainerError)) throw error;
       return this.recorder.record(task, container, exit);
     }
-    const restarted = { restartCount: restartCount + 1, wasSignalled: undefined };
-    return this.commit(task, (current) => changeContainer(current, name, restarted));
+    return this.commit(task, (current) => changeContainer(current, name, { restartCount: restartCount + 1 }));
   }
 
   private async checkMayStart({ containers }: Task): Promise<void> {
@@ -218,7 +194,6 @@ export class TaskRunner {
     definition: Ecs.TaskDefinition | undefined,
   ): Promise<void> {
     const { driver, pulls, pumps, slots } = this.parts;
-    this.signalled.delete(taskId);
     this.maker.forget(taskId);
     pulls.forget(taskId);
     slots.release(taskId);

@@ -26,7 +26,7 @@ beforeEach(async () => {
   vi.stubEnv("DOCKER_HOST", engine.host);
   // The user's own credentials stay out of it.
   vi.stubEnv("DOCKER_CONFIG", "/nonexistent");
-  driver = await createDriver({ runtime: "docker", storeId: "s1", dataDir: "", maxLogBytes: 4_000 });
+  driver = await createDriver({ runtime: "docker", storeId: "s1", dataDir: engine.folder, maxLogBytes: 4_000 });
 });
 
 afterEach(async () => {

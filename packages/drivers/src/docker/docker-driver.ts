@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import {
   type ChangeListener,
   ContainerError,
@@ -14,11 +15,12 @@ import {
 } from "../driver.ts";
 import type { DriverOptions } from "../driver-options.ts";
 import { messageOf, unavailable } from "./connection.ts";
-import { watchContainers } from "./container-events.ts";
 import { type Inspection, toContainerState } from "./container-state.ts";
 import { dockerRefusal, toCreateRequest } from "./create-request.ts";
 import { dockerAccess } from "./docker-access.ts";
 import { Engine, refusedBy } from "./engine.ts";
+import { EventJournal } from "./event-journal.ts";
+import { EventWatcher } from "./event-watcher.ts";
 import { readLogs } from "./log-reader.ts";
 import { containerName, HOLDER_LABEL, isHolderName, sharedVolumeName, TASK_LABEL } from "./naming.ts";
 import type { NetworkPlace } from "./network-request.ts";
@@ -39,17 +41,20 @@ export class DockerDriver implements Driver {
   readonly #place: NetworkPlace;
   readonly #containers: StoreContainers;
   readonly #resources: StoreResources;
+  readonly #events: EventWatcher;
   readonly #own: OwnContainers;
   readonly #warm: WarmNetworks;
 
-  constructor({ storeId, maxLogBytes, taskNetwork, containerLabel = [] }: DriverOptions) {
+  constructor({ storeId, dataDir, keepRunning, maxLogBytes, taskNetwork, containerLabel = [] }: DriverOptions) {
     const labels = Object.fromEntries(containerLabel.map((label) => label.split(/=(.*)/s, 2)));
     this.access = dockerAccess(this.#engine, taskNetwork);
     this.#storeId = storeId;
     this.#maxLogBytes = maxLogBytes;
     this.#place = { storeId, taskNetwork };
     this.#resources = new StoreResources(this.#engine, storeId);
-    this.#containers = new StoreContainers(this.#engine, this.#resources, { storeId, labels });
+    const journal = new EventJournal(resolve(dataDir, "container-events", storeId));
+    this.#containers = new StoreContainers(this.#engine, this.#resources, journal, { storeId, labels });
+    this.#events = new EventWatcher(this.#engine, journal, this.#containers, { storeId, keepRunning });
     this.#own = new OwnContainers(this.#engine, this.#containers, this.#place);
     this.#warm = new WarmNetworks(this.#own.holders);
   }
@@ -177,6 +182,6 @@ export class DockerDriver implements Driver {
   }
 
   watch(onChange: ChangeListener, signal: AbortSignal): Promise<{ ended: Promise<void> }> {
-    return watchContainers(this.#engine, this.#storeId, onChange, signal);
+    return this.#events.watch(onChange, signal);
   }
 }

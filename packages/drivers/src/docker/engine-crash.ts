@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { messageOf, parseMessages, readBody, unavailable } from "./connection.ts";
+import { readBody } from "./connection.ts";
+import { FROM_THE_START, readPastEvents, toSeconds } from "./container-events.ts";
 import { type Inspection, TimeMs } from "./container-state.ts";
 import type { Engine } from "./engine.ts";
 
@@ -26,8 +27,6 @@ export async function endedByRecovery(engine: Engine, { Id, State }: Inspection)
   if (State.ExitCode === (/^24\.0\.[0-2]\b/.test(version) ? 0 : 255)) return true;
   // The engine keeps events in memory only, so one from before its network was made comes from this boot.
   const filters = { container: [Id], event: ["die"] };
-  const query = { since: 1, until: (bootedAtMs / 1000).toFixed(3), filters };
-  const events = await engine.call({ method: "GET", path: "/events", query });
-  if (events.status !== 200) throw unavailable(messageOf(events));
-  return parseMessages(events.text.split("\n"), DieEvent).length > 0;
+  const query = { since: FROM_THE_START, until: toSeconds(bootedAtMs), filters };
+  return (await readPastEvents(engine, query, DieEvent)).length > 0;
 }

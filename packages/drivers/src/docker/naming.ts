@@ -9,6 +9,9 @@ export const PORTS_LABEL = "slipway.ports";
 /** On a container that holds a spare network, and on the one that has joined it: the holder's name. */
 export const HOLDER_LABEL = "slipway.holder";
 
+/** The engine would take anything shorter for a name or a prefix. */
+export const CONTAINER_ID = /^[0-9a-f]{64}$/;
+
 const hashOf = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 24);
 
 export function containerName(storeId: string, name: string): string {

@@ -6,13 +6,13 @@ import { messageOf, readBody, unavailable } from "./connection.ts";
 import { Inspection, isLive, Labels, sandboxIdOf, toContainerState } from "./container-state.ts";
 import { type Engine, refusedBy } from "./engine.ts";
 import { endedByRecovery } from "./engine-crash.ts";
-import { HOLDER_LABEL, NETWORK_LABEL, STORE_LABEL, TASK_LABEL } from "./naming.ts";
+import type { EventJournal } from "./event-journal.ts";
+import { endedByItself } from "./exit-cause.ts";
+import { CONTAINER_ID, HOLDER_LABEL, NETWORK_LABEL, STORE_LABEL, TASK_LABEL } from "./naming.ts";
 import type { StoreResources } from "./store-resources.ts";
 
 const CONFLICT_PAUSE_MS = 100;
 const CONFLICT_TRIES = 200;
-/** The engine would take anything shorter for a name or a prefix. */
-const CONTAINER_ID = /^[0-9a-f]{64}$/;
 
 const Created = z.object({ Id: z.string() });
 const Containers = z.array(z.object({ Id: z.string(), State: z.string(), Labels }));
@@ -27,13 +27,15 @@ export interface ContainerOwner {
 export class StoreContainers {
   readonly #engine: Engine;
   readonly #resources: StoreResources;
+  readonly #journal: EventJournal;
   readonly #owner: ContainerOwner;
   /** Refusals to start that the engine did not record. After a restart the start is simply refused again. */
   readonly #startFailures = new Map<string, string>();
 
-  constructor(engine: Engine, resources: StoreResources, owner: ContainerOwner) {
+  constructor(engine: Engine, resources: StoreResources, journal: EventJournal, owner: ContainerOwner) {
     this.#engine = engine;
     this.#resources = resources;
+    this.#journal = journal;
     this.#owner = owner;
   }
 
@@ -76,10 +78,10 @@ export class StoreContainers {
     const sandboxId = container.State.Running ? sandboxIdOf(container) : undefined;
     const sandbox = sandboxId ? await this.find(sandboxId) : undefined;
     const state = toContainerState(container, sandbox, this.#startFailures.get(id));
-    if (state.status === "exited" && (await endedByRecovery(this.#engine, container))) {
-      return { status: "lost", startedAtMs: state.startedAtMs };
-    }
-    return state;
+    if (state.status !== "exited") return state;
+    if (await endedByRecovery(this.#engine, container)) return { status: "lost", startedAtMs: state.startedAtMs };
+    if (state.exitCode !== 0 || (await endedByItself(this.#engine, this.#journal, container))) return state;
+    return { ...state, mayBeCutShort: true };
   }
 
   async remove(id: string): Promise<void> {

@@ -99,6 +99,15 @@ describe("ending", () => {
     expect(await finalState(driver, await launch(driver, "kill -TERM 0"))).toMatchObject({ exitCode: 143 });
   });
 
+  it.runIf(process.platform === "linux").each([35, 64])("does so for the real-time signal %i too", async (signal) => {
+    const healthCheck = { command: ["true"], intervalMs: 1, timeoutMs: 1_000, retries: 1, startPeriodMs: 0 };
+    const ids = [
+      await launch(driver, `kill -${signal} $$`),
+      await launch(driver, `sleep 0.1; kill -${signal} $$`, { healthCheck }),
+    ];
+    for (const id of ids) expect(await finalState(driver, id)).toMatchObject({ exitCode: 128 + signal });
+  });
+
   it.each([
     ["exit", "", () => undefined],
     ["kill", "wait", (id) => driver.signal(id, "kill")],

@@ -3,9 +3,11 @@
 // The files are described in container-folder.ts and output-reader.ts. This file is copied as it is, so it imports
 // only Node's own modules, and by a call that skips the costly loading of all their named exports.
 const { execFileSync, spawn } = process.getBuiltinModule("node:child_process");
+const { once } = process.getBuiltinModule("node:events");
 const fs = process.getBuiltinModule("node:fs");
 const { Socket } = process.getBuiltinModule("node:net");
 const { signals } = process.getBuiltinModule("node:os").constants;
+const { isMainThread, parentPort, Worker, workerData } = process.getBuiltinModule("node:worker_threads");
 
 const STARTER_FD = 3;
 const HEADER_BYTES = 13;
@@ -13,6 +15,8 @@ const SEGMENTS_KEPT = 4;
 const MAX_FRAME_BYTES = 65_536;
 /** The most that Linux lets a pipe hold. */
 const MAX_PIPE_BYTES = 1_048_576;
+/** Places among the fields that follow the program's name in /proc/PID/stat. */
+const STAT = { state: 0, threads: 17, startTime: 19, waitStatus: 49 };
 
 const folder = process.argv[2];
 
@@ -27,13 +31,15 @@ function publish(name, value, { flush }) {
   }
 }
 
+const statOf = (pid) => fs.readFileSync(`/proc/${pid}/stat`, "latin1").split(") ").at(-1).split(" ");
+
 /** Must agree with `observe` in host-processes.ts. */
 function handleOf(pid) {
   if (process.platform !== "linux") {
     const started = execFileSync("/bin/ps", ["-o", "lstart=", "-p", `${pid}`], { env: { TZ: "UTC" } });
     return { pid, startTime: `${started}`.trim() };
   }
-  const ticks = fs.readFileSync(`/proc/${pid}/stat`, "latin1").split(") ").at(-1).split(" ")[19];
+  const ticks = statOf(pid)[STAT.startTime];
   return { pid, startTime: `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "latin1").trim()}/${ticks}` };
 }
 
@@ -181,7 +187,50 @@ function failToStart(file, { code }) {
   finish({ status: "failed", reason: `exec: ${JSON.stringify(file)}: ${causes[code] ?? code}` });
 }
 
-function supervise(command, pipes, output) {
+/**
+ * Node reports death by a real-time signal as exit code 0, and reaps a child as soon as its event loop turns.
+ * So this thread, whose loop stands still until `mayReap` is set, is the command's parent. Meanwhile the main thread
+ * can read the true status from the zombie.
+ */
+function parentTheCommand({ file, args, options }, mayReap) {
+  const report = ({ code }) => parentPort.postMessage({ error: { code } });
+  let command;
+  try {
+    command = spawn(file, args, options);
+  } catch (error) {
+    return report(error);
+  }
+  if (command.pid === undefined) return command.on("error", report);
+  command.on("exit", (code, signal) => parentPort.postMessage(code ?? 128 + signals[signal]));
+  parentPort.postMessage({ pid: command.pid });
+  Atomics.wait(mayReap, 0, 0);
+}
+
+/** Resolves when the process has ended, with the signal that killed it or 0. Only Linux has real-time signals. */
+function fatalSignalOf(pid) {
+  if (process.platform !== "linux") return Promise.resolve(0);
+  return new Promise((resolve) => {
+    function look() {
+      const fields = statOf(pid);
+      // A process whose first thread has ended looks like a zombie while its others run.
+      if (fields[STAT.state] !== "Z" || Number(fields[STAT.threads]) > 1) return;
+      process.off("SIGCHLD", look);
+      resolve(Number(fields[STAT.waitStatus]) & 0x7f);
+    }
+    process.on("SIGCHLD", look);
+    look();
+  });
+}
+
+async function exitCodeOf(command, { thread, mayReap }) {
+  const signal = await fatalSignalOf(command.pid);
+  Atomics.store(mayReap, 0, 1);
+  Atomics.notify(mayReap, 0);
+  const [exitCode] = await once(thread, "message");
+  return signal ? 128 + signal : exitCode;
+}
+
+async function supervise(command, parent, pipes, output) {
   let groupKilled = false;
   function killGroup() {
     if (groupKilled) return;
@@ -198,17 +247,19 @@ function supervise(command, pipes, output) {
   for (const { channel, readFd } of pipes) {
     new Socket({ fd: readFd, writable: false }).on("data", (data) => output.write(channel, data));
   }
-  command.on("exit", (code, signal) => {
-    const finishedAtMs = Date.now();
-    killGroup();
-    for (const pipe of pipes) drain(pipe, output);
-    output.sync();
-    // Node has no names for real-time signals, and reports death by one as code 0. Nothing here can tell.
-    finish({ status: "exited", exitCode: code ?? 128 + signals[signal], finishedAtMs });
-  });
+  const exitCode = await exitCodeOf(command, parent);
+  const finishedAtMs = Date.now();
+  killGroup();
+  for (const pipe of pipes) drain(pipe, output);
+  output.sync();
+  finish({ status: "exited", exitCode, finishedAtMs });
 }
 
-function run() {
+async function run() {
+  // First, so that it boots while the claim is synced.
+  const mayReap = new Int32Array(new SharedArrayBuffer(4));
+  const thread = new Worker(new URL(import.meta.url), { workerData: mayReap });
+  claim();
   // Read after the claim: a removal deletes this file before it deletes its own claim.
   const { argv, environment, cwd, healthCheck, maxLogBytes } = JSON.parse(
     fs.readFileSync(`${folder}/container.json`, "utf8"),
@@ -218,23 +269,19 @@ function run() {
 
   const surroundings = { cwd, env: environment, detached: true };
   let pipes;
-  let command;
   try {
     fs.mkdirSync(cwd, { recursive: true });
     pipes = openPipes();
   } catch (error) {
     return finish({ status: "failed", reason: error.message });
   }
-  try {
-    const stdio = ["ignore", ...pipes.map((pipe) => pipe.writeFd)];
-    command = spawn(file, args, { ...surroundings, stdio });
-  } catch (error) {
-    return failToStart(file, error);
-  }
-  if (command.pid === undefined) return command.on("error", (error) => failToStart(file, error));
-  supervise(command, pipes, openOutput(maxLogBytes));
+  const stdio = ["ignore", ...pipes.map((pipe) => pipe.writeFd)];
+  thread.postMessage({ file, args, options: { ...surroundings, stdio } });
+  const [command] = await once(thread, "message");
+  if (command.error) return failToStart(file, command.error);
+  void supervise(command, { thread, mayReap }, pipes, openOutput(maxLogBytes));
   if (healthCheck) void watchHealth(healthCheck, surroundings);
 }
 
-claim();
-run();
+if (isMainThread) await run();
+else parentPort.once("message", (request) => parentTheCommand(request, workerData));

@@ -36,6 +36,8 @@ export async function startMockEngine() {
   });
 
   const engine = {
+    /** For a driver's data. It goes with the engine. */
+    folder,
     host: `unix://${socketPath}`,
     /** The answers are given in turn, and the last one repeats. */
     on: (route: string, ...inTurn: Answer[]) => answers.set(route, inTurn),
@@ -53,7 +55,16 @@ export async function startMockEngine() {
     },
   };
   engine.on("GET /version", [200, { Version: "20.10.24", ApiVersion: "1.41", MinAPIVersion: "1.12" }]);
-  engine.on("GET /info", [200, { MemoryLimit: true, SwapLimit: true, Plugins: { Log: ["json-file", "local"] } }]);
+  engine.on("GET /info", [
+    200,
+    {
+      MemoryLimit: true,
+      SwapLimit: true,
+      Plugins: { Log: ["json-file", "local"] },
+      SystemTime: "2024-05-02T00:00:00Z",
+    },
+  ]);
+  engine.on("GET /events", [200]);
   engine.on("GET /_ping", [200]);
   await engine.up();
   return engine;
