@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { describe, expect, it } from "vitest";
+import { isPodman } from "../engine/engine-name.ts";
 import { run } from "../engine/programs.ts";
 import { until } from "../support/jobs.ts";
 import { ON_DOCKER, TestSlipway, useSlipway } from "../support/slipway.ts";
@@ -81,8 +82,10 @@ describe.concurrent("an awsvpc task", () => {
 describe.concurrent("other tasks", () => {
   const linked = [{ script: fetching("api:80"), links: ["web:api"] }, server(80, { name: "web" })];
 
-  it("reach a linked container by its alias", async () => {
-    expect(await (await launchTask(slipway, linked)).finalOutput()).toEqual([expect.stringMatching(/^[\d.]+$/)]);
+  it("reach a linked container by its alias, or are told that the engine has no links", async () => {
+    const task = await launchTask(slipway, linked);
+    if (await isPodman()) expect((await task.reaches("STOPPED")).stoppedReason).toContain("does not support links");
+    else expect(await task.finalOutput()).toEqual([expect.stringMatching(/^[\d.]+$/)]);
   });
 
   it("publish each port of a range", async () => {
@@ -192,7 +195,8 @@ describe.concurrent("a service's tasks", () => {
     await until(async () => expect(await containersOf(served)).toEqual([]));
   });
 
-  it("do not fight over a fixed host port on a bridge, and keep their links if it is taken", async () => {
+  it("do not fight over a fixed host port on a bridge, and keep their links if it is taken", async ({ skip }) => {
+    skip(await isPodman(), "Podman has no links");
     const { port, close } = await listen();
     const web = server(80, { name: "web", portMappings: [{ containerPort: 80, hostPort: port }] });
     const reader = { script: fetching("web"), links: ["web"], essential: false };

@@ -21,14 +21,15 @@ const jobs: CoverageNotes = {
     "`ecsProperties`": "With container dependencies. The containers share `localhost`.",
     "`volumes`, `mountPoints`, `user`, `ulimits`, `readonlyRootFilesystem`, `linuxParameters`, `privileged`":
       "Host paths need `--allow-mount`; devices and privileged mode need `--allow-privileged`.",
-    "`logConfiguration`, `secrets`, `repositoryCredentials`, `enableExecuteCommand`": "As for an ECS task.",
+    "`logConfiguration`, `secrets`, `repositoryCredentials`, `enableExecuteCommand`, `runtimePlatform`":
+      "As for an ECS task.",
     "`resourceRequirements`":
       "Memory is a limit and vCPUs a weight. GPUs are asked of the engine. Fargate's sizes are checked.",
     "`tags`, `propagateTags`": "",
     "`nodeProperties`, `nodeOverrides`": "See [multi-node jobs](batch.md#multi-node-jobs).",
   },
   storedOnly: {
-    "Roles, `runtimePlatform`, `ephemeralStorage`, `networkConfiguration`": "",
+    "Roles, `ephemeralStorage`, `networkConfiguration`": "",
   },
   refused: {
     "Submitting to an EKS queue, or with `eksProperties`": NO_EKS,

@@ -33,6 +33,7 @@ export async function createEcsRuntime(context: AppContext): Promise<App> {
     containerLabel,
     storeId: context.storeId,
     maxLogBytes: maxLogMib * RUNTIME_BYTES_PER_LOG_MIB,
+    warn: (message: string) => context.log.warn(message),
   };
   const driver = await createDriver(options).catch((cause: Error) => {
     throw new StartupError(`Cannot use the ${runtime} runtime: ${cause.message}`, { cause });

@@ -15,6 +15,8 @@ export const taskNotes: CoverageNotes = {
     "Host, Docker and EFS volumes, `volumesFrom`": "",
     "`secrets`, `environmentFiles`, `repositoryCredentials`": "Files come from the S3 at `--upstream`.",
     "Memory limits, `linuxParameters`, `interactive`, `pseudoTerminal`": "",
+    "`runtimePlatform`": "It picks the image's architecture. See [Images](tasks.md#images).",
+    "`ulimits`": "One that the engine cannot grant is lowered, with a warning.",
     "The `awslogs` driver": "With its multi-line options.",
   },
   storedOnly: {
@@ -22,13 +24,14 @@ export const taskNotes: CoverageNotes = {
     "`versionConsistency`": "Each task runs the image that its tag names at that moment.",
     "FireLens, other log drivers": "",
     "Roles, subnets, security groups": "",
-    "`ephemeralStorage`, `runtimePlatform`, `proxyConfiguration`": "",
+    "`ephemeralStorage`, `proxyConfiguration`": "",
     "Placement constraints and strategies": "",
   },
   refused: {
     "`volumeConfigurations`, Windows": BY_RUN_TASK,
     "Launch types other than EC2 and Fargate": BY_RUN_TASK,
     "FSx and S3 volumes": AT_START,
+    "`links`, on Podman": AT_START,
   },
   differences: [
     "An ExecuteCommand session never times out, and is neither logged nor encrypted.",

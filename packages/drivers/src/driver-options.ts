@@ -11,4 +11,6 @@ export interface DriverOptions {
   taskNetwork?: string;
   /** KEY=VALUE, for every Docker container. */
   containerLabel?: string[];
+  /** Told when a container gets something other than it asked for. */
+  warn?(message: string): void;
 }

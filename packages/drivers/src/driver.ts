@@ -15,7 +15,7 @@ export interface Driver {
   refusal(spec: ContainerSpec): string | undefined;
   /** Nothing if the image needs a pull. */
   findImage(image: string): Promise<{ digest?: string } | undefined>;
-  /** Fetches an image. May take minutes. Throws `ContainerError` if the image cannot be had. */
+  /** Fetches an image. May take minutes. Throws `ContainerError`, or `RegistryBusyError`, if it cannot be had. */
   pull(image: string, signal: AbortSignal, options?: PullOptions): Promise<void>;
   /**
    * Makes a container without starting it, and gives its id. If one has this name already, gives that one's id.
@@ -78,8 +78,12 @@ export interface PullProgress {
 export interface PullOptions {
   /** Without them, the user's own for the runtime are used. */
   credentials?: RegistryCredentials;
+  /** Without one, the runtime's own, or else `amd64`. */
+  architecture?: Architecture;
   onProgress?(progress: PullProgress): void;
 }
+
+export type Architecture = "amd64" | "arm64";
 
 export interface RuntimeInfo {
   /** One line for health and logs: the runtime, its version, and anything that it does not enforce. */
@@ -91,6 +95,8 @@ export interface ContainerSpec {
   name: string;
   taskId: string;
   image: string;
+  /** Without one, the runtime's own is preferred. */
+  architecture?: Architecture;
   entryPoint?: string[];
   command?: string[];
   environment: Record<string, string>;
@@ -127,7 +133,8 @@ export interface ContainerSpec {
   /** Containers whose mounts this one gets too. They must exist when it is created. */
   volumesFrom?: { name: string; readOnly: boolean }[];
   tmpfs: { containerPath: string; sizeMiB: number; options: string[] }[];
-  ulimits: { name: string; soft: number; hard: number }[];
+  /** Each is lowered to what the runtime can grant. */
+  ulimits: Ulimit[];
   readOnlyRoot?: boolean;
   init?: boolean;
   sharedMemoryMiB?: number;
@@ -146,7 +153,14 @@ export interface ContainerSpec {
   noIpc?: boolean;
 }
 
-/** The runtime runs it, whether or not Slipway is there. The first run comes one interval after the start. */
+/** -1 stands for no limit. */
+export interface Ulimit {
+  name: string;
+  soft: number;
+  hard: number;
+}
+
+/** The first run comes one interval after the start. On Podman it runs only while the driver watches. */
 export interface HealthCheck {
   command: string[];
   intervalMs: number;
@@ -262,4 +276,9 @@ export class ImageAbsentError extends Error {
 /** The runtime answered and refused. The message is the runtime's own. */
 export class ContainerError extends Error {
   override name = "ContainerError";
+}
+
+/** The registry throttled a pull, or failed in a way that may pass. */
+export class RegistryBusyError extends ContainerError {
+  override name = "RegistryBusyError";
 }

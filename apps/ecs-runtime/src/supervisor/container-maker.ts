@@ -6,10 +6,10 @@ import type { TaskFaults } from "../injection/task-faults.ts";
 import type { WayBack } from "../metadata/way-back.ts";
 import type { ContainerSource } from "./container-source.ts";
 import { containerSpec } from "./container-spec.ts";
-import { findImage } from "./find-image.ts";
+import { findImage, type ImageChoice } from "./find-image.ts";
 import { checkHostAccess, type HostConsent } from "./host-access.ts";
 import { HostPorts } from "./host-ports.ts";
-import type { ImagePulls } from "./image-pulls.ts";
+import type { ImagePulls, PullFailure } from "./image-pulls.ts";
 import { fetchRegistryCredentials, withFetchedEnvironment } from "./inputs/fetch-inputs.ts";
 import { InputError } from "./inputs/input-error.ts";
 import { compileEventStart, eventStartOf } from "./multiline-events.ts";
@@ -49,7 +49,7 @@ export class ContainerMaker {
 
   async make(source: ContainerSource): Promise<Making> {
     const injected = await this.parts.faults.pullFailure(source.task, source.container.image);
-    if (injected) return failedPull(source.container.image, injected);
+    if (injected) return failedPull(source.container.image, { message: injected, tries: 1 });
     try {
       return await this.create(source);
     } catch (error) {
@@ -86,9 +86,9 @@ export class ContainerMaker {
     if (eventStart) await compileEventStart(eventStart).catch(refuseLogOptions);
     if (container.discardedId) await driver.remove(container.discardedId);
 
-    const found = await findImage(driver, spec.image);
-    const runtimeId = found && (await driver.create({ ...spec, image: found.image }).catch(ignoreAbsentImage));
-    if (runtimeId === undefined) return this.awaitImage(source);
+    const found = await findImage(driver, spec);
+    const runtimeId = found && (await driver.create({ ...spec, ...found.choice }).catch(ignoreAbsentImage));
+    if (runtimeId === undefined) return this.awaitImage(source, spec);
     const hostPaths = spec.mounts.flatMap((mount) => (mount.kind === "host" ? mount.hostPath : []));
     const made: MadeContainer = {
       runtimeId,
@@ -101,21 +101,20 @@ export class ContainerMaker {
     return { kind: "made", made };
   }
 
-  private async awaitImage(source: ContainerSource): Promise<Making> {
-    const { image } = source.container;
+  private async awaitImage(source: ContainerSource, { image, architecture }: ImageChoice): Promise<Making> {
     const credentials = await fetchRegistryCredentials(source, this.parts.gateway);
-    const failure = this.parts.pulls.request(source.task.id, image, credentials);
+    const failure = this.parts.pulls.request(source.task.id, image, { credentials, architecture });
     return failure === undefined ? { kind: "pulling" } : failedPull(image, failure);
   }
 }
 
-/** It was removed just after it was found. */
+/** It is for another architecture, or was removed just after it was found. */
 function ignoreAbsentImage(error: unknown): undefined {
   if (!(error instanceof ImageAbsentError)) throw error;
 }
 
-function failedPull(image: string, failure: string): Making {
-  const reason = `CannotPullContainerError: pull image manifest has been retried 1 time(s): failed to resolve ref ${image}: ${failure}`;
+function failedPull(image: string, { message, tries }: PullFailure): Making {
+  const reason = `CannotPullContainerError: pull image manifest has been retried ${tries} time(s): failed to resolve ref ${image}: ${message}`;
   return { kind: "unpullable", reason };
 }
 

@@ -30,3 +30,12 @@ it("gives a name only to the container that has its port mapping, though another
     specIn("us-east-1:000000000000", name, definitions, { serviceConnectAliases }).discovery.aliases;
   expect(definitions.map(aliasesOf)).toEqual([["shop"], []]);
 });
+
+it.each([
+  ["FARGATE", undefined, { soft: 65_535, hard: 65_535 }],
+  ["EC2", undefined, { soft: 32_768, hard: 65_536 }],
+  ["EC2", [{ name: "nofile", softLimit: 1, hardLimit: 2 }], { soft: 1, hard: 2 }],
+])("limits the open files of a task on %s with the ulimits %j", (launchType, ulimits, limits) => {
+  const spec = specIn("us-east-1:000000000000", "main", [{ name: "main", ulimits }], { launchType });
+  expect(spec.ulimits).toEqual([{ name: "nofile", ...limits }]);
+});

@@ -1,5 +1,5 @@
 import { type Ecs, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
-import { ALL_GPUS, type ContainerSpec, type HealthCheck } from "@slipway/drivers";
+import { ALL_GPUS, type ContainerSpec, type HealthCheck, type Ulimit } from "@slipway/drivers";
 import { healthCheckOf, type TaskContainer, taskArnOf } from "@slipway/ecs-state";
 import { type ContainerSource, specNameOf } from "./container-source.ts";
 import { networkSpec } from "./network-spec.ts";
@@ -7,6 +7,9 @@ import { volumeSpec } from "./volume-spec.ts";
 
 /** Each check is a process, so --time-scale must not make them a busy loop. */
 const LEAST_HEALTH_INTERVAL_MS = 100;
+/** Fargate's default, and that of Docker on Amazon Linux. An engine's own may be as low as 1,024. */
+const OPEN_FILES = { FARGATE: { soft: 65_535, hard: 65_535 }, EC2: { soft: 32_768, hard: 65_536 } };
+const ARCHITECTURES = { X86_64: "amd64", ARM64: "arm64" } as const;
 
 /** An empty list stands for "the image's own", as it does on ECS. */
 const unlessEmpty = (list: string[] | undefined) => (list?.length ? list : undefined);
@@ -14,12 +17,14 @@ const unlessEmpty = (list: string[] | undefined) => (list?.length ? list : undef
 export function containerSpec(source: ContainerSource, timeScale: number): ContainerSpec {
   const { task, taskDefinition, container, definition, override } = source;
   const healthCheck = healthCheckOf(definition);
+  const cpuArchitecture = taskDefinition.runtimePlatform?.cpuArchitecture;
   const linux = definition.linuxParameters ?? {};
   const gpus = (override.resourceRequirements ?? definition.resourceRequirements)?.find(({ type }) => type === "GPU");
   return {
     name: specNameOf(task, container.name),
     taskId: task.id,
     image: container.image,
+    architecture: cpuArchitecture && ARCHITECTURES[cpuArchitecture],
     entryPoint: unlessEmpty(definition.entryPoint),
     command: unlessEmpty(override.command) ?? unlessEmpty(definition.command),
     environment: environmentOf(source),
@@ -44,11 +49,7 @@ export function containerSpec(source: ContainerSource, timeScale: number): Conta
       sizeMiB: size,
       options: mountOptions,
     })),
-    ulimits: (definition.ulimits ?? []).map(({ name, softLimit, hardLimit }) => ({
-      name,
-      soft: softLimit,
-      hard: hardLimit,
-    })),
+    ulimits: ulimitsOf(source),
     readOnlyRoot: definition.readonlyRootFilesystem,
     init: linux.initProcessEnabled,
     sharedMemoryMiB: linux.sharedMemorySize,
@@ -71,6 +72,12 @@ export function containerSpec(source: ContainerSource, timeScale: number): Conta
     hostIpc: taskDefinition.ipcMode === "host",
     noIpc: taskDefinition.ipcMode === "none",
   };
+}
+
+function ulimitsOf({ task, definition: { ulimits = [] } }: ContainerSource): Ulimit[] {
+  const given = ulimits.map(({ name, softLimit, hardLimit }) => ({ name, soft: softLimit, hard: hardLimit }));
+  if (given.some(({ name }) => name === "nofile")) return given;
+  return [...given, { name: "nofile", ...OPEN_FILES[task.launchType === "FARGATE" ? "FARGATE" : "EC2"] }];
 }
 
 /** The timeout is not scaled, since the check itself runs no faster. */

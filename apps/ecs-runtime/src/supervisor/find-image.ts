@@ -1,11 +1,20 @@
-import type { Driver } from "@slipway/drivers";
+import type { ContainerSpec, Driver } from "@slipway/drivers";
 import { isEcrImage } from "../task-definitions/fargate-rules.ts";
 
-/** An ECR name also stands for a local image of its repository and tag, so that a production definition runs as it is. */
-export async function findImage(driver: Driver, name: string): Promise<{ image: string; digest?: string } | undefined> {
-  for (const image of isEcrImage(name) ? [name, name.slice(name.indexOf("/") + 1)] : [name]) {
-    const found = await driver.findImage(image);
-    if (found) return { image, ...found };
+export type ImageChoice = Pick<ContainerSpec, "image" | "architecture">;
+
+/**
+ * An ECR name also stands for a local image of its repository and tag, whatever that was built for, so that a production
+ * definition runs as it is.
+ */
+export async function findImage(
+  driver: Driver,
+  { image, architecture }: ImageChoice,
+): Promise<{ choice: ImageChoice; digest?: string } | undefined> {
+  const standIns = isEcrImage(image) ? [{ image: image.slice(image.indexOf("/") + 1), architecture: undefined }] : [];
+  for (const choice of [{ image, architecture }, ...standIns]) {
+    const found = await driver.findImage(choice.image);
+    if (found) return { choice, ...found };
   }
   return undefined;
 }

@@ -75,3 +75,18 @@ it.each([
   expect(dockerRefusal(aSpec(overrides))).toContain(words);
   expect(dockerRefusal(aSpec(overrides))).not.toContain("secret");
 });
+
+it("checks health at the task's interval during the start period too", () => {
+  const healthCheck = { command: ["true"], intervalMs: 30, timeoutMs: 5, retries: 3, startPeriodMs: 300 };
+  expect(translate({ healthCheck }).Healthcheck).toMatchObject({ Interval: 30e6, StartInterval: 30e6 });
+});
+
+it.each([
+  ["5.4.2", ["sh", "-c", "a b"], ['["sh","-c","a b"]']],
+  ["5.4.2", ["/check"], ["CMD", "/check"]],
+  ["5.8.0", ["sh", "-c", "a b"], ["CMD", "sh", "-c", "a b"]],
+  ["5.10.1", ["sh", "-c", "a b"], ["CMD", "sh", "-c", "a b"]],
+])("gives Podman %s the health check %j as %j", (podmanVersion, command, Test) => {
+  const healthCheck = { command, intervalMs: 1, timeoutMs: 1, retries: 1, startPeriodMs: 0 };
+  expect(toCreateRequest(aSpec({ healthCheck }), { storeId: "s1", podmanVersion }).Healthcheck.Test).toEqual(Test);
+});

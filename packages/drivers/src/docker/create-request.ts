@@ -1,8 +1,9 @@
 import type Docker from "dockerode";
-import type { ContainerSpec, Mount } from "../driver.ts";
+import type { ContainerSpec, HealthCheck, Mount, Ulimit } from "../driver.ts";
 import type { EngineFacts } from "./engine.ts";
 import { containerName, HOLDER_LABEL, STORE_LABEL, sharedVolumeName, TASK_LABEL, taskVolumeName } from "./naming.ts";
 import { type NetworkPlace, portsLabel, toNetworkRequest } from "./network-request.ts";
+import { timingLabel, toPodmanCheck, toPodmanTest } from "./podman-health.ts";
 import type { Holder } from "./warm-networks.ts";
 
 const MIB = 2 ** 20;
@@ -15,6 +16,8 @@ const MAX_CPU_SHARES = 262_144;
 export interface CreateSettings extends NetworkPlace {
   maxLogBytes: number;
   logDriver: EngineFacts["logDriver"];
+  /** Absent on Docker. */
+  podmanVersion?: string;
   /** For a spec that has a sandbox. */
   sandboxId?: string;
   /** Whose network the container joins, in place of having its own. */
@@ -38,6 +41,7 @@ export function toCreateRequest(spec: ContainerSpec, settings: CreateSettings): 
   const { sandbox } = spec;
   const inSandbox = `container:${settings.sandboxId}`;
   const network = toNetworkChoice(spec, settings);
+  const health = toHealthRequest(spec, settings);
   return {
     ...network,
     Image: spec.image,
@@ -45,12 +49,18 @@ export function toCreateRequest(spec: ContainerSpec, settings: CreateSettings): 
     Entrypoint: spec.entryPoint?.length ? spec.entryPoint : undefined,
     Cmd: spec.command?.length ? spec.command : undefined,
     Env: Object.entries(spec.environment).map(([name, value]) => `${name}=${value}`),
-    Labels: { ...usersOwn(spec.labels), ...network.Labels, [STORE_LABEL]: storeId, [TASK_LABEL]: spec.taskId },
+    Labels: {
+      ...usersOwn(spec.labels),
+      ...network.Labels,
+      ...health.Labels,
+      [STORE_LABEL]: storeId,
+      [TASK_LABEL]: spec.taskId,
+    },
     WorkingDir: spec.workingDirectory,
     User: spec.user,
     OpenStdin: spec.interactive,
     Tty: spec.terminal,
-    Healthcheck: toHealthcheck(spec),
+    Healthcheck: health.Healthcheck,
     HostConfig: {
       AutoRemove: false,
       RestartPolicy: { Name: "no" },
@@ -106,12 +116,22 @@ function toNetworkChoice(spec: ContainerSpec, settings: CreateSettings): Docker.
 }
 
 /** ECS runs only the health check of a task definition, never the image's. */
-function toHealthcheck({ healthCheck: check }: ContainerSpec): Docker.HealthConfig {
-  if (!check) return { Test: ["NONE"] };
+function toHealthRequest(
+  { healthCheck: check }: ContainerSpec,
+  { podmanVersion }: CreateSettings,
+): Docker.ContainerCreateOptions {
+  if (!check) return { Healthcheck: { Test: ["NONE"] } };
+  if (!podmanVersion) return { Healthcheck: { Test: ["CMD", ...check.command], ...toHealthTiming(check) } };
+  const Test = toPodmanTest(check.command, podmanVersion);
+  return { Labels: timingLabel(check), Healthcheck: { Test, ...toHealthTiming(toPodmanCheck(check)) } };
+}
+
+function toHealthTiming(check: HealthCheck): Docker.HealthConfig {
   const toNs = (ms: number) => Math.ceil(ms) * 1_000_000;
   return {
-    Test: ["CMD", ...check.command],
     Interval: toNs(check.intervalMs),
+    // Since Docker 25 a check would otherwise run every 5 s during the start period.
+    StartInterval: toNs(check.intervalMs),
     Timeout: toNs(check.timeoutMs),
     Retries: check.retries,
     // Zero would stand for the image's own.
@@ -131,10 +151,12 @@ function toResources(spec: ContainerSpec): Docker.HostConfig {
     MemorySwappiness: spec.swappiness,
     CpuShares: cpuShares === undefined ? undefined : Math.min(Math.max(cpuShares, MIN_CPU_SHARES), MAX_CPU_SHARES),
     ShmSize: spec.sharedMemoryMiB && spec.sharedMemoryMiB * MIB,
-    Ulimits: spec.ulimits.map(({ name, soft, hard }) => ({ Name: name, Soft: soft, Hard: hard })),
+    Ulimits: spec.ulimits.map(toUlimit),
     DeviceRequests: spec.gpus ? [{ Count: spec.gpus, Capabilities: [["gpu"]] }] : undefined,
   };
 }
+
+export const toUlimit = ({ name, soft, hard }: Ulimit): Docker.Ulimit => ({ Name: name, Soft: soft, Hard: hard });
 
 /** The driver trusts its own labels, so a user cannot set them. */
 function usersOwn(labels: Record<string, string> = {}): Record<string, string> {

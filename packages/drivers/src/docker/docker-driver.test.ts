@@ -295,6 +295,25 @@ describe("pull", () => {
     await expect(driver.pull("a", never)).rejects.toEqual(new ContainerError("why"));
   });
 
+  it.each([
+    [undefined, [undefined, "linux/amd64"]],
+    ["arm64", ["linux/arm64"]],
+  ])("on arm64, for the architecture %s of an image that lacks arm64, asks for %j", async (architecture, platforms) => {
+    engine.on("GET /version", version("28.5.2", "1.51", { Arch: "arm64" }));
+    engine.on(PULL, error(404, "no matching manifest for linux/arm64/v8 in the manifest list entries"));
+    await expect(driver.pull("a", never, { architecture })).rejects.toThrow(ContainerError);
+    expect(engine.seen(PULL).map(({ query }) => query.platform)).toEqual(platforms);
+  });
+
+  it.each([
+    ["toomanyrequests: You have reached your pull rate limit", "RegistryBusyError"],
+    ["received unexpected HTTP status: 503 Service Unavailable", "RegistryBusyError"],
+    ["manifest for app:503 not found: manifest unknown", "ContainerError"],
+  ])("takes %j for a %s", async (message, name) => {
+    engine.on(PULL, error(500, message));
+    await expect(driver.pull("a", never)).rejects.toMatchObject({ name });
+  });
+
   it("adds up the layers' downloads", async () => {
     const news = (id, status, current, total) => JSON.stringify({ id, status, progressDetail: { current, total } });
     const lines = [news("a", "Downloading", 1, 10), news("b", "Downloading", 2, 20), news("a", "Download complete")];

@@ -21,16 +21,20 @@ import { dockerAccess } from "./docker-access.ts";
 import { Engine, refusedBy } from "./engine.ts";
 import { EventJournal } from "./event-journal.ts";
 import { EventWatcher } from "./event-watcher.ts";
+import { ImagePlatforms } from "./image-platforms.ts";
 import { readLogs } from "./log-reader.ts";
 import { containerName, HOLDER_LABEL, isHolderName, sharedVolumeName, TASK_LABEL } from "./naming.ts";
 import type { NetworkPlace } from "./network-request.ts";
 import { OwnContainers } from "./own-containers.ts";
+import { PodmanHealth } from "./podman-health.ts";
 import { findImage, pullImage } from "./pull-image.ts";
 import { StoreContainers } from "./store-containers.ts";
 import { StoreResources } from "./store-resources.ts";
+import { UlimitCeilings } from "./ulimit-ceilings.ts";
 import { fitsWarmNetwork, type Holder, WarmNetworks } from "./warm-networks.ts";
 
 const PING_TIMEOUT_MS = 5_000;
+const NO_LINKS = "Podman does not support links; use the awsvpc network mode, in which containers share localhost";
 
 export class DockerDriver implements Driver {
   readonly name = "docker";
@@ -44,8 +48,19 @@ export class DockerDriver implements Driver {
   readonly #events: EventWatcher;
   readonly #own: OwnContainers;
   readonly #warm: WarmNetworks;
+  readonly #platforms: ImagePlatforms;
+  readonly #ulimits: UlimitCeilings;
+  readonly #podmanHealth: PodmanHealth;
 
-  constructor({ storeId, dataDir, keepRunning, maxLogBytes, taskNetwork, containerLabel = [] }: DriverOptions) {
+  constructor({
+    storeId,
+    dataDir,
+    keepRunning,
+    maxLogBytes,
+    taskNetwork,
+    containerLabel = [],
+    warn = () => {},
+  }: DriverOptions) {
     const labels = Object.fromEntries(containerLabel.map((label) => label.split(/=(.*)/s, 2)));
     this.access = dockerAccess(this.#engine, taskNetwork);
     this.#storeId = storeId;
@@ -57,6 +72,9 @@ export class DockerDriver implements Driver {
     this.#events = new EventWatcher(this.#engine, journal, this.#containers, { storeId, keepRunning });
     this.#own = new OwnContainers(this.#engine, this.#containers, this.#place);
     this.#warm = new WarmNetworks(this.#own.holders);
+    this.#platforms = new ImagePlatforms(this.#engine, warn);
+    this.#ulimits = new UlimitCeilings(this.#own.tryUlimit, warn);
+    this.#podmanHealth = new PodmanHealth(this.#engine, this.#containers);
   }
 
   async probe(): Promise<RuntimeInfo> {
@@ -83,12 +101,19 @@ export class DockerDriver implements Driver {
   async create(spec: ContainerSpec): Promise<string> {
     const refusal = dockerRefusal(spec);
     if (refusal) throw new ContainerError(refusal);
+    const { logDriver, product, version } = await this.#engine.facts();
+    const podmanVersion = product === "Podman" ? version : undefined;
+    if (podmanVersion && spec.links?.length) throw new ContainerError(NO_LINKS);
     await this.#requireVolumes(spec);
-    const { logDriver } = await this.#engine.facts();
+    const ulimits = await this.#ulimits.fit(spec);
     const sandboxId = spec.sandbox && (await this.#own.runSandbox(spec, spec.sandbox));
-    const settings = { ...this.#place, maxLogBytes: this.#maxLogBytes, logDriver, sandboxId };
-    const create = (holder?: Holder) =>
-      this.#containers.create(containerName(this.#storeId, spec.name), toCreateRequest(spec, { ...settings, holder }));
+    const settings = { ...this.#place, maxLogBytes: this.#maxLogBytes, logDriver, podmanVersion, sandboxId };
+    const create = async (holder?: Holder) => {
+      const body = toCreateRequest({ ...spec, ulimits }, { ...settings, holder });
+      if (podmanVersion) await this.#resources.createVolumes(body.HostConfig?.Mounts ?? []);
+      const name = containerName(this.#storeId, spec.name);
+      return this.#platforms.choose(spec, (platform) => this.#containers.create(name, body, platform));
+    };
     return fitsWarmNetwork(spec) ? this.#warm.give(create) : create();
   }
 
@@ -96,8 +121,7 @@ export class DockerDriver implements Driver {
     for (const mount of mounts) {
       if (mount.kind !== "shared" || !mount.mustExist) continue;
       const name = sharedVolumeName(this.#storeId, mount.name);
-      const { status } = await this.#engine.call({ method: "GET", path: `/volumes/${encodeURIComponent(name)}` });
-      if (status === 404)
+      if (!(await this.#resources.hasVolume(name)))
         throw new ContainerError(`the volume ${name} does not exist; create it, or set autoprovision`);
     }
   }
@@ -116,8 +140,9 @@ export class DockerDriver implements Driver {
     if (reply.status >= 400) throw refusedBy(reply);
   }
 
-  inspect(id: string): Promise<ContainerState> {
-    return this.#containers.inspect(id);
+  async inspect(id: string): Promise<ContainerState> {
+    const state = await this.#containers.inspect(id);
+    return (await this.#engine.facts()).product === "Podman" ? this.#podmanHealth.observe(id, state) : state;
   }
 
   async signal(id: string, signal: "stop" | "kill"): Promise<void> {
@@ -181,7 +206,12 @@ export class DockerDriver implements Driver {
     return this.#containers.list([]);
   }
 
-  watch(onChange: ChangeListener, signal: AbortSignal): Promise<{ ended: Promise<void> }> {
-    return this.#events.watch(onChange, signal);
+  async watch(onChange: ChangeListener, signal: AbortSignal): Promise<{ ended: Promise<void> }> {
+    // Another engine may have answered since the last subscription.
+    this.#platforms.forget();
+    this.#ulimits.forget();
+    const subscription = await this.#events.watch(onChange, signal);
+    this.#podmanHealth.watch(onChange, subscription.ended);
+    return subscription;
   }
 }

@@ -8,6 +8,8 @@ export const NETWORK_LABEL = "slipway.network";
 export const PORTS_LABEL = "slipway.ports";
 /** On a container that holds a spare network, and on the one that has joined it: the holder's name. */
 export const HOLDER_LABEL = "slipway.holder";
+/** On a container of Podman's that has a health check: when to run it. */
+export const HEALTH_LABEL = "slipway.health";
 
 /** The engine would take anything shorter for a name or a prefix. */
 export const CONTAINER_ID = /^[0-9a-f]{64}$/;

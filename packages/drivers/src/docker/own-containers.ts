@@ -3,9 +3,10 @@ import { ContainerError, type ContainerSpec, type Forwarder, ImageAbsentError, t
 import type { Engine } from "./engine.ts";
 import { containerName, holderName, sandboxName } from "./naming.ts";
 import type { NetworkPlace } from "./network-request.ts";
-import { toForwarderRequest, toHolderRequest, toSandboxRequest } from "./sandbox.ts";
+import { toForwarderRequest, toHolderRequest, toSandboxRequest, toUlimitTrialRequest } from "./sandbox.ts";
 import { importSandboxImage } from "./sandbox-image.ts";
 import type { StoreContainers } from "./store-containers.ts";
+import type { UlimitTrial } from "./ulimit-ceilings.ts";
 import type { Holders } from "./warm-networks.ts";
 
 /** The containers that Slipway runs for its own ends, all from the sandbox image. */
@@ -31,6 +32,13 @@ export class OwnContainers {
       return run(ports.map((port) => ({ ...port, hostPort: 0 })));
     });
   }
+
+  readonly tryUlimit: UlimitTrial = async (spec, ulimit) => {
+    const name = containerName(this.#place.storeId, `${spec.name}-ulimit`);
+    // A crash may have left one with another limit.
+    await this.#containers.removeNamed(name);
+    await this.#containers.remove(await this.#run(name, toUlimitTrialRequest(spec.taskId, ulimit, this.#place)));
+  };
 
   async setForwarder(name: string, forwarder: Forwarder | undefined): Promise<void> {
     const fullName = containerName(this.#place.storeId, name);

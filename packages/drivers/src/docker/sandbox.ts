@@ -1,5 +1,6 @@
 import type Docker from "dockerode";
-import type { ContainerSpec, Forwarder, PortBinding, Sandbox } from "../driver.ts";
+import type { ContainerSpec, Forwarder, PortBinding, Sandbox, Ulimit } from "../driver.ts";
+import { toUlimit } from "./create-request.ts";
 import { HOLDER_LABEL, STORE_LABEL, TASK_LABEL } from "./naming.ts";
 import { type NetworkPlace, toNetworkRequest } from "./network-request.ts";
 import { routeArgument, SANDBOX_IMAGE, SANDBOX_PROGRAM } from "./sandbox-image.ts";
@@ -36,6 +37,16 @@ export function toForwarderRequest(forwarder: Forwarder, place: NetworkPlace): D
     Cmd: routes.map((route) => routeArgument(route, address)),
     HostConfig: { ...network.HostConfig, Sysctls: { "net.ipv4.ip_unprivileged_port_start": "0" } },
   };
+  return runningProgram(request, { [TASK_LABEL]: taskId }, place);
+}
+
+/** It is started only to learn whether the engine grants the limit. */
+export function toUlimitTrialRequest(
+  taskId: string,
+  ulimit: Ulimit,
+  place: NetworkPlace,
+): Docker.ContainerCreateOptions {
+  const request = { HostConfig: { NetworkMode: "none", Ulimits: [toUlimit(ulimit)] } };
   return runningProgram(request, { [TASK_LABEL]: taskId }, place);
 }
 

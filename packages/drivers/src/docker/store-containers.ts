@@ -39,15 +39,17 @@ export class StoreContainers {
     this.#owner = owner;
   }
 
-  create(name: string, body: Docker.ContainerCreateOptions): Promise<string> {
+  create(name: string, body: Docker.ContainerCreateOptions, platform?: string): Promise<string> {
+    const query = { name, ...(platform && { platform }) };
     const network = body.Labels?.[NETWORK_LABEL];
-    const create = () => this.#createOnce(name, { ...body, Labels: { ...body.Labels, ...this.#owner.labels } });
+    const create = () => this.#createOnce(query, { ...body, Labels: { ...body.Labels, ...this.#owner.labels } });
     return network ? this.#resources.withNetwork(network, create) : create();
   }
 
-  async #createOnce(name: string, body: Docker.ContainerCreateOptions): Promise<string> {
+  async #createOnce(query: { name: string }, body: Docker.ContainerCreateOptions): Promise<string> {
+    const { name } = query;
     for (let tries = 0; tries < CONFLICT_TRIES; tries++) {
-      const reply = await this.#engine.change({ method: "POST", path: "/containers/create", query: { name }, body });
+      const reply = await this.#engine.change({ method: "POST", path: "/containers/create", query, body });
       if (reply.status < 300) return readBody(reply, Created).Id;
       // Whatever the status: the engine checks the image before the name, and old Podman answers 500 to a conflict.
       const existing = await this.#lookUp(name);

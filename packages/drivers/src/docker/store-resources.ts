@@ -1,3 +1,4 @@
+import type Docker from "dockerode";
 import { z } from "zod";
 import type { UnusedResource } from "../driver.ts";
 import { readBody } from "./connection.ts";
@@ -31,8 +32,25 @@ export class StoreResources {
     });
   }
 
+  /** Podman would make them along with the container too, but without their labels and options. */
+  async createVolumes(mounts: Docker.MountSettings[]): Promise<void> {
+    for (const { Source: Name, VolumeOptions: options } of mounts) {
+      const { Name: Driver, Options: DriverOpts } = options?.DriverConfig ?? {};
+      const body = { Name, Labels: options?.Labels, Driver, DriverOpts };
+      const reply = await this.#engine.change({ method: "POST", path: "/volumes/create", body });
+      // Two tasks may make a shared one at once.
+      if (reply.status >= 300 && !(await this.hasVolume(Name))) throw refusedBy(reply);
+    }
+  }
+
+  async hasVolume(name: string): Promise<boolean> {
+    return (await this.#engine.read(`/volumes/${encodeURIComponent(name)}`, z.object({}))) !== undefined;
+  }
+
   async listUnused(withShared = false): Promise<UnusedResource[]> {
-    const [volumes, networks] = await Promise.all([this.#list("/volumes", Volumes, ["true"]), this.#networks()]);
+    // Given a label too, Podman would list the volumes that pass either filter.
+    const dangling = this.#list("/volumes", Volumes, { dangling: ["true"] });
+    const [volumes, networks] = await Promise.all([dangling, this.#networks()]);
     const unused = this.#ours(volumes.Volumes ?? []).flatMap(({ Name: name, Labels }): UnusedResource[] => {
       const taskId = Labels?.[TASK_LABEL] ?? (withShared ? "" : undefined);
       return taskId === undefined ? [] : [{ kind: "volume", name, taskId }];
@@ -55,11 +73,12 @@ export class StoreResources {
   }
 
   async #networks(): Promise<string[]> {
-    return this.#ours(await this.#list("/networks", Named)).map(({ Name }) => Name);
+    return this.#ours(await this.#list("/networks", Named, { label: [`${STORE_LABEL}=${this.#storeId}`] })).map(
+      ({ Name }) => Name,
+    );
   }
 
-  async #list<T>(path: string, schema: z.ZodType<T>, dangling?: string[]): Promise<T> {
-    const filters = { label: [`${STORE_LABEL}=${this.#storeId}`], dangling };
+  async #list<T>(path: string, schema: z.ZodType<T>, filters: object): Promise<T> {
     return readBody(await this.#engine.call({ method: "GET", path, query: { filters } }), schema);
   }
 
