@@ -140,8 +140,9 @@ services:
     networks: [store]
 
 networks:
-  # Jobs and tasks share this one with the gateway alone.
+  # Jobs and tasks share this one with the gateway alone, which serves no admin route on it.
   tasks:
+  # The services trust whoever reaches their ports, so no job is on this network.
   services:
     internal: true
   # Redis has no password, so neither the gateway nor any job is on this network.

@@ -9,6 +9,7 @@ import { clientsFor } from "../support/clients.ts";
 import { freePort } from "../support/free-port.ts";
 import { createQueue, endOf, outputOf } from "../support/jobs.ts";
 import { ROOT } from "../support/process.ts";
+import { expectJobToBeConfined, reachFromOwnContainer } from "../support/reach.ts";
 import { execIn, idleTask } from "../support/tasks-inside.ts";
 import { testSlipwayContainer } from "./slipway-container.ts";
 
@@ -70,14 +71,24 @@ describe("docker compose up", () => {
 
   it.concurrent("runs a job, which reaches the gateway", () => expectJobToCallBack(slipway));
 
+  it.concurrent("keeps a job from the admin routes, and serves the user's own services", async () => {
+    const url = await expectJobToBeConfined(slipway);
+    const reachFrom = (network, at) => reachFromOwnContainer(at, ["--network", `${NAME}_${network}`]);
+    expect(await reachFrom("default", "http://gateway:4566")).toEqual({ api: 200, admin: 200 });
+    expect(await reachFrom("tasks", url)).toEqual({ api: 200, admin: 403 });
+  });
+
   it.concurrent("lets a task reach neither Redis nor the other services", async () => {
     await using task = await idleTask(slipway);
     const addressesOf = async (service) => {
       const format = "{{range .NetworkSettings.Networks}}{{.IPAddress}} {{end}}";
       return (await run("docker", ["inspect", "--format", format, await compose("ps", "--quiet", service)])).split(" ");
     };
-    const [redis, batch] = await Promise.all([addressesOf("redis"), addressesOf("batch")]);
-    const targets = ["slipway 4566", ...redis.map((each) => `${each} 6379`), ...batch.map((each) => `${each} 4567`)];
+    const ports = { redis: 6379, batch: 4567, "ecs-runtime": 4568, upstream: 5000 };
+    const targets = ["slipway 4566"];
+    for (const [service, port] of Object.entries(ports)) {
+      targets.push(...(await addressesOf(service)).map((address) => `${address} ${port}`));
+    }
     const tries = targets.map((target) => `(nc -w 2 ${target} </dev/null 2>/dev/null && echo ${target}) &`);
     expect(await execIn(slipway, task.taskArn, `${tries.join(" ")} wait`)).toMatchObject({ stdout: "slipway 4566\n" });
   });
@@ -110,7 +121,9 @@ it("runs a job from one container beside a Redis, as started by testcontainers",
       .withExposedPorts(4566)
       .withWaitStrategy(Wait.forHttp("/_slipway/health", 4566)),
   );
-  await expectJobToCallBack(clientsFor(`http://${container.getHost()}:${container.getMappedPort(4566)}`));
+  const url = `http://${container.getHost()}:${container.getMappedPort(4566)}`;
+  const ownAddress = await expectJobToBeConfined({ url, ...clientsFor(url) });
+  expect(await reachFromOwnContainer(ownAddress)).toEqual({ api: 403, admin: 403 });
 });
 
 describe("SlipwayContainer", () => testSlipwayContainer(NAME));

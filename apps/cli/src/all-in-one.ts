@@ -12,6 +12,7 @@ export const allInOne: Program = {
   name: "gateway",
   folderLock: "required",
   isWhole: true,
+  isGateway: true,
   sweeper: [process.execPath, fileURLToPath(new URL("./sweep.js", import.meta.url))],
   async assemble(host) {
     const { mount } = host;

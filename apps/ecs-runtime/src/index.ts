@@ -2,11 +2,20 @@ import { createApi, ecsService } from "@slipway/aws-protocol";
 import { createDriver, type Driver } from "@slipway/drivers";
 import { Repeater } from "@slipway/queues";
 import { type Finding, FindingCounts, Pruner } from "@slipway/reconciler";
-import { type App, type AppContext, createRoutes, type Program, queueSamples, StartupError } from "@slipway/service";
+import {
+  type App,
+  type AppContext,
+  createRoutes,
+  PEERS_ROUTE,
+  type Program,
+  queueSamples,
+  type RouteCall,
+  StartupError,
+} from "@slipway/service";
 import { TaskFaults } from "./injection/task-faults.ts";
+import { ContainerEndpoint } from "./metadata/container-endpoint.ts";
 import { protectionRoutes } from "./metadata/protection-routes.ts";
 import { metadataRoutes } from "./metadata/routes.ts";
-import { WayBack } from "./metadata/way-back.ts";
 import * as operations from "./operations/index.ts";
 import { clearRuntime, listOurs } from "./reset/clear-runtime.ts";
 import { consoleRoutes } from "./routes/console.ts";
@@ -49,9 +58,9 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
     log,
   );
   const faults = new TaskFaults(context);
-  const wayBack = new WayBack(driver.access, context);
+  const containerEndpoint = new ContainerEndpoint(driver.access, context);
   const owner = new EngineOwner(
-    { ...context, driver, wayBack, faults, report: (findings) => counts.record(findings) },
+    { ...context, driver, containerEndpoint, faults, report: (findings) => counts.record(findings) },
     context.seat,
   );
   const serviceWorker = createServiceWorker(context);
@@ -80,6 +89,7 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
         ...protectionRoutes,
         ...resetRoutes,
         ...faults.routes,
+        [`GET /${PEERS_ROUTE}/:address`]: ({ param }: RouteCall) => containerEndpoint.ownerOf(param("address")),
         "GET /pulls": async () => ({ pulls: owner.pulls }),
       },
       { ...context, driver, owner },
@@ -95,7 +105,7 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
     async stop() {
       // First, or it would replace the tasks that the shutdown interrupts.
       await serviceWorker.stop();
-      await Promise.all([owner.stop(), pruning.stop()]).finally(() => wayBack.close());
+      await Promise.all([owner.stop(), pruning.stop()]).finally(() => containerEndpoint.close());
       if (settings.ephemeral) await clearRuntime(driver, await listOurs(driver));
     },
     runtimeHealth: async () => owner.health(),

@@ -5,6 +5,7 @@ export { createGateway };
 
 export const gatewayAlone: Program = {
   name: "gateway",
+  isGateway: true,
   assemble: async (host) => {
     const { settings } = host;
     host.forwardUpgrades("ecs-runtime", remoteUpgrade("ecs-runtime", settings.ecsUrl));

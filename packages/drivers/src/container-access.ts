@@ -4,6 +4,10 @@ import type { OutputFrame } from "./driver.ts";
 /** The ways between Slipway and the inside of a container. Supervision needs none of them. */
 export interface ContainerAccess {
   whereabouts(): Promise<Whereabouts>;
+  /** Who has an IP address now. Absent if the runtime gives containers no addresses. */
+  ownerOf?(address: string): Promise<AddressOwner>;
+  /** Does the work while the engine's host has its address on the task network, which may come and go with containers. */
+  withNetworkUp?<T>(work: () => Promise<T>): Promise<T>;
   /** Nothing if it is gone, or the runtime has no such facts. */
   describe(id: string): Promise<ContainerFacts | undefined>;
   /** In the format of Docker's API; nothing if it is gone. Absent if the runtime measures nothing. */
@@ -20,7 +24,18 @@ export type Whereabouts =
   /** This process is in one of the engine's containers. */
   | { kind: "container"; address: string; isOnTaskNetwork: boolean }
   /** The engine is in a virtual machine that gives its host a name. */
-  | { kind: "desktop" };
+  | { kind: "desktop" }
+  /** The engine's networks are in a user's namespace, with no way to this process's loopback. */
+  | { kind: "rootless" };
+
+export type AddressOwner =
+  /** No container, or one of the user's on a network where tasks do not run. */
+  | { kind: "host" }
+  | { kind: "task"; taskId: string }
+  /** A container that the user has put on the network that `taskNetwork` names. */
+  | { kind: "guest" }
+  /** Any other container: on the default bridge, of another store, or gone. */
+  | { kind: "stranger" };
 
 export interface ContainerFacts {
   name: string;

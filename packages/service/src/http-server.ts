@@ -5,6 +5,7 @@ import type { Settings } from "@slipway/config";
 import Fastify, { type FastifyError, type FastifyReply, type FastifyRequest } from "fastify";
 import { toAwsError } from "./app-endpoint.ts";
 import type { Log } from "./log.ts";
+import type { PeerGuard } from "./peer-guard.ts";
 import { foreignRequestReason } from "./request-guard.ts";
 import { StartupError } from "./startup-error.ts";
 import { type Diversion, headOf, refuseAndClose, type Upgrade, UpgradeAwareRequest } from "./streams.ts";
@@ -25,12 +26,13 @@ export interface Handlers {
   endpoint: Endpoint;
   divert: Diversion;
   upgrade: Upgrade;
+  guard?: PeerGuard;
 }
 
 const accessDenied = (reason: string) => new AwsError("AccessDeniedException", reason, { status: 403 });
 
 export async function listen(
-  { endpoint, divert, upgrade }: Handlers,
+  { endpoint, divert, upgrade, guard }: Handlers,
   settings: Settings,
   log: Log,
 ): Promise<HttpServer> {
@@ -55,6 +57,7 @@ export async function listen(
     schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
   });
   server.setErrorHandler(refuse);
+  if (guard) server.addHook("onRequest", ({ raw }) => guard(raw));
   server.addHook("onRequest", (request, reply, done) => {
     const reason = foreignRequestReason(request.headers, settings.allowHost);
     if (reason) return done(accessDenied(reason));
@@ -71,6 +74,7 @@ export async function listen(
       if (request.headers.origin !== undefined) throw accessDenied("No web page may open a session.");
       const reason = foreignRequestReason(request.headers, settings.allowHost);
       if (reason) throw accessDenied(reason);
+      await guard?.(request);
       await upgrade(request, socket);
     } catch (error) {
       refuseAndClose(socket, errorResponse(headOf(request), toAwsError(error, log)));

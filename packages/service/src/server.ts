@@ -18,6 +18,7 @@ import { type Connection, connect } from "./connect.ts";
 import { keepNothing } from "./ephemeral.ts";
 import { type Handlers, listen } from "./http-server.ts";
 import type { Log } from "./log.ts";
+import { gatewayGuard } from "./peer-guard.ts";
 import { remoteEndpoint } from "./remote-endpoint.ts";
 import { type Diversion, headOf, type Upgrade } from "./streams.ts";
 
@@ -37,6 +38,8 @@ export interface Composition {
   folderLock?: "required" | "wanted";
   /** It runs every service, so that they reach each other without the network. */
   isWhole?: boolean;
+  /** Containers may reach its port. */
+  isGateway?: boolean;
   /** The command that clears up after `--ephemeral` if this process is killed. It is given the folder and runtime. */
   sweeper?: string[];
   /** Mounts the apps, and gives the endpoint that answers on the port. */
@@ -70,6 +73,7 @@ export async function startServer(composition: Composition, settings: Settings, 
     // The port comes first, so that a busy one is found before any stored work is touched.
     const handlers: Handlers = {
       endpoint: (request) => front(request),
+      guard: composition.isGateway ? gatewayGuard((request) => front(request)) : undefined,
       divert: (request, response) => diversion?.(request, response) ?? false,
       async upgrade(request, socket) {
         const [, upgrade] = [...upgrades].find(([name]) => request.url?.startsWith(routesPrefix(name))) ?? [];

@@ -3,7 +3,7 @@ import { ContainerError, type Driver, ImageAbsentError } from "@slipway/drivers"
 import type { TaskContainer } from "@slipway/ecs-state";
 import type { AppContext } from "@slipway/service";
 import type { TaskFaults } from "../injection/task-faults.ts";
-import type { WayBack } from "../metadata/way-back.ts";
+import type { ContainerEndpoint } from "../metadata/container-endpoint.ts";
 import type { ContainerSource } from "./container-source.ts";
 import { containerSpec } from "./container-spec.ts";
 import { findImage, type ImageChoice } from "./find-image.ts";
@@ -17,7 +17,7 @@ import { mayReuseNetwork } from "./network-spec.ts";
 
 export interface MakerParts extends Pick<AppContext, "store" | "gateway"> {
   driver: Driver;
-  wayBack: WayBack;
+  containerEndpoint: ContainerEndpoint;
   settings: HostConsent & Pick<Settings, "timeScale" | "reuseNetworks">;
   pulls: ImagePulls;
   faults: TaskFaults;
@@ -70,14 +70,14 @@ export class ContainerMaker {
   }
 
   private async create(source: ContainerSource): Promise<Making> {
-    const { driver, settings, gateway, wayBack } = this.parts;
+    const { driver, settings, gateway, containerEndpoint } = this.parts;
     const { container } = source;
     const wanted = {
       ...containerSpec(await withFetchedEnvironment(source, gateway), settings.timeScale),
       mayReuseNetwork: mayReuseNetwork(source, settings.reuseNetworks),
     };
     const { spec, isTentative } = this.hostPorts.assign(
-      await checkHostAccess(await wayBack.equip(wanted), settings),
+      await checkHostAccess(await containerEndpoint.equip(wanted), settings),
       source,
     );
     const refusal = driver.refusal(spec);

@@ -14,7 +14,7 @@ import {
 import type { AppContext } from "@slipway/service";
 import { ContentionError, type Lease, LeaseLostError } from "@slipway/store";
 import type { TaskFaults } from "../injection/task-faults.ts";
-import type { WayBack } from "../metadata/way-back.ts";
+import type { ContainerEndpoint } from "../metadata/container-endpoint.ts";
 import { ContainerSlots } from "./container-slots.ts";
 import { ImagePulls } from "./image-pulls.ts";
 import { OutputPumps } from "./output-pumps.ts";
@@ -31,7 +31,7 @@ const ROUTINE_ERRORS = [LeaseLostError, RuntimeUnavailableError, ContentionError
 export interface SupervisorContext extends Pick<AppContext, "store" | "transport" | "settings" | "log" | "gateway"> {
   driver: Driver;
   faults: TaskFaults;
-  wayBack: WayBack;
+  containerEndpoint: ContainerEndpoint;
   report(findings: Finding[]): void;
 }
 
@@ -74,7 +74,7 @@ export class Supervisor {
       pumps,
       slots,
       faults: context.faults,
-      wayBack: context.wayBack,
+      containerEndpoint: context.containerEndpoint,
       wake,
       isShuttingDown: () => this.shuttingDown,
     });
@@ -148,7 +148,7 @@ export class Supervisor {
   private async connect(): Promise<void> {
     const { driver, report } = this.context;
     const { description } = await driver.probe();
-    await this.context.wayBack.open();
+    await this.context.containerEndpoint.open();
     try {
       await this.subscribe();
       report(await adoptTasks(this.repair, (task) => this.slots.hold(task.id, task.containers.length)));

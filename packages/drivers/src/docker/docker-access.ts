@@ -4,9 +4,13 @@ import { z } from "zod";
 import type { ContainerAccess, ExecRequest, ExecSession, TerminalSize } from "../container-access.ts";
 import { ContainerError } from "../driver.ts";
 import { hasCode } from "../system-errors.ts";
+import { AddressOwners } from "./address-owners.ts";
 import { readBody } from "./connection.ts";
 import { TimeMs } from "./container-state.ts";
 import { type Engine, refusedBy } from "./engine.ts";
+import type { NetworkPlace } from "./network-request.ts";
+import type { OwnContainers } from "./own-containers.ts";
+import type { StoreContainers } from "./store-containers.ts";
 import { findWhereabouts } from "./whereabouts.ts";
 
 const HEADER_BYTES = 8;
@@ -17,9 +21,21 @@ const Facts = z.object({ Name: z.string(), Image: z.string(), Created: TimeMs })
 const Exec = z.object({ Id: z.string() });
 const ExecState = z.object({ Running: z.boolean(), ExitCode: z.number().nullish() });
 
-export function dockerAccess(engine: Engine, taskNetwork: string | undefined): ContainerAccess {
+export function dockerAccess(
+  engine: Engine,
+  containers: StoreContainers,
+  own: OwnContainers,
+  place: NetworkPlace,
+): ContainerAccess {
+  const owners = new AddressOwners(engine, containers, place);
   return {
-    whereabouts: () => findWhereabouts(engine, taskNetwork),
+    async whereabouts() {
+      // Before any container is told where Slipway is, so that none can pass for the host in an outage.
+      await owners.readNetworks();
+      return findWhereabouts(engine, place.taskNetwork);
+    },
+    ownerOf: (address) => owners.ownerOf(address),
+    withNetworkUp: (work) => own.withNetworkUp(work),
     async describe(id) {
       const facts = await engine.read(`/containers/${id}/json`, Facts);
       return facts && { name: facts.Name.replace(/^\//, ""), imageId: facts.Image, createdAtMs: facts.Created };

@@ -62,7 +62,6 @@ export class DockerDriver implements Driver {
     warn = () => {},
   }: DriverOptions) {
     const labels = Object.fromEntries(containerLabel.map((label) => label.split(/=(.*)/s, 2)));
-    this.access = dockerAccess(this.#engine, taskNetwork);
     this.#storeId = storeId;
     this.#maxLogBytes = maxLogBytes;
     this.#place = { storeId, taskNetwork };
@@ -75,6 +74,7 @@ export class DockerDriver implements Driver {
     this.#platforms = new ImagePlatforms(this.#engine, warn);
     this.#ulimits = new UlimitCeilings(this.#own.tryUlimit, warn);
     this.#podmanHealth = new PodmanHealth(this.#engine, this.#containers);
+    this.access = dockerAccess(this.#engine, this.#containers, this.#own, this.#place);
   }
 
   async probe(): Promise<RuntimeInfo> {

@@ -46,6 +46,14 @@ export class OwnContainers {
     if (forwarder) await this.#run(fullName, toForwarderRequest(forwarder, this.#place));
   }
 
+  /** Podman has a network's bridge only while a container is on it. */
+  async withNetworkUp<T>(work: () => Promise<T>): Promise<T> {
+    if ((await this.#engine.facts()).product !== "Podman") return work();
+    const name = holderName(this.#place.storeId);
+    await this.#run(name, toHolderRequest(name, this.#place));
+    return work().finally(() => this.#containers.removeNamed(name));
+  }
+
   readonly holders: Holders = {
     newName: () => holderName(this.#place.storeId),
     run: async (name) => {

@@ -31,6 +31,12 @@ it.each([
   ],
   ["behind Docker Desktop", { ...BRIDGE, "/info": { OperatingSystem: "Docker Desktop" } }, {}, { kind: "desktop" }],
   [
+    "outside a rootless engine's networks",
+    { ...BRIDGE, "/info": { SecurityOptions: ["name=seccomp,profile=builtin", "name=rootless"] } },
+    {},
+    { kind: "rootless" },
+  ],
+  [
     "in a container on the tasks' network",
     ownContainer({ store: { IPAddress: "10.2.0.2" }, tasks: { IPAddress: "10.1.0.2" } }),
     { mounts: IN_CONTAINER, taskNetwork: "tasks" },

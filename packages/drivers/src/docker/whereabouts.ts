@@ -5,17 +5,12 @@ import type { Whereabouts } from "../container-access.ts";
 import { readBody } from "./connection.ts";
 import { Inspection } from "./container-state.ts";
 import type { Engine } from "./engine.ts";
+import { DEFAULT_NETWORK, gatewaysOf, Network } from "./networks.ts";
 
-const DEFAULT_NETWORK = "bridge";
 /** An engine mounts this file from a folder that is named for the container. */
 const OWN_HOSTNAME_MOUNT = /\/([0-9a-f]{64})\/(?:userdata\/)?hostname \/etc\/hostname /;
 
-const Info = z.object({ OperatingSystem: z.string().optional() });
-const Network = z.object({
-  IPAM: z.object({
-    Config: z.array(z.object({ Subnet: z.string().optional(), Gateway: z.string().optional() })).nullish(),
-  }),
-});
+const Info = z.object({ OperatingSystem: z.string().optional(), SecurityOptions: z.array(z.string()).nullish() });
 
 export async function findWhereabouts(
   engine: Engine,
@@ -31,17 +26,14 @@ export async function findWhereabouts(
     return { kind: "container", address: network.IPAddress, isOnTaskNetwork: name === taskNetwork };
   }
 
-  const { OperatingSystem } = readBody(await engine.call({ method: "GET", path: "/info" }), Info);
+  const { OperatingSystem, SecurityOptions } = readBody(await engine.call({ method: "GET", path: "/info" }), Info);
   if (OperatingSystem?.includes("Docker Desktop")) return { kind: "desktop" };
+  if (SecurityOptions?.includes("name=rootless")) return { kind: "rootless" };
   const address = (await gatewayOf(engine, taskNetwork)) ?? (await gatewayOf(engine, DEFAULT_NETWORK));
   return address ? { kind: "engine-host", address } : { kind: "desktop" };
 }
 
 async function gatewayOf(engine: Engine, name: string): Promise<string | undefined> {
   const network = await engine.read(`/networks/${encodeURIComponent(name)}`, Network);
-  // A new engine may not report the gateway, which is then the subnet's first address.
-  const gateways = network?.IPAM.Config?.map(
-    ({ Gateway, Subnet = "" }) => Gateway || Subnet.replace(/(\d+)\/\d+$/, (_, last) => String(Number(last) + 1)),
-  );
-  return gateways?.find((address) => isIPv4(address) && !address.startsWith("169.254."));
+  return network && gatewaysOf(network).find((address) => isIPv4(address) && !address.startsWith("169.254."));
 }

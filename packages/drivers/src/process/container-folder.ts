@@ -51,7 +51,11 @@ export class ContainerFolder {
       taskId: spec.taskId,
       ports: spec.ports.map((port) => ({ ...port, hostPort: port.containerPort })),
       argv: [...(spec.entryPoint ?? []), ...(spec.command ?? [])],
-      environment: { PATH: process.env.PATH, HOME: this.#home, ...spec.environment },
+      environment: {
+        PATH: process.env.PATH,
+        ...homeVariables(spec.environment.HOME ?? this.#home),
+        ...spec.environment,
+      },
       // The spec means a folder of the image, never the host's folder of that name.
       cwd: join(this.#home, posix.resolve("/", spec.workingDirectory ?? "/")),
       healthCheck: spec.healthCheck,
@@ -166,4 +170,13 @@ export class ContainerFolder {
       await rm(draft, { force: true });
     }
   }
+}
+
+/** Java's SDK ignores `HOME` when it looks for `~/.aws`, and would find the user's real credentials. */
+function homeVariables(home: string): Record<string, string> {
+  return {
+    HOME: home,
+    AWS_CONFIG_FILE: join(home, ".aws", "config"),
+    AWS_SHARED_CREDENTIALS_FILE: join(home, ".aws", "credentials"),
+  };
 }

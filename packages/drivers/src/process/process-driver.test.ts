@@ -73,7 +73,9 @@ describe("starting", () => {
     vi.stubEnv("AWS_SECRET_ACCESS_KEY", "the host's");
     const id = await launch(driver, "", { command: ["env"], environment: { "a.b": "c" } });
     const variables = (await finalOutput(driver, id)).trim().split("\n");
-    expect(variables).toEqual([`PATH=${process.env.PATH}`, `HOME=${folderOf(id)}/home`, "a.b=c"]);
+    const home = `${folderOf(id)}/home`;
+    const awsFiles = [`AWS_CONFIG_FILE=${home}/.aws/config`, `AWS_SHARED_CREDENTIALS_FILE=${home}/.aws/credentials`];
+    expect(variables).toEqual([`PATH=${process.env.PATH}`, `HOME=${home}`, ...awsFiles, "a.b=c"]);
   });
 
   it("keeps the working directory inside the scratch folder", async () => {

@@ -1,9 +1,21 @@
 import { once } from "node:events";
-import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
-import { type ContainerAccess, type ContainerSpec, hasCode } from "@slipway/drivers";
-import { type AppContext, connectTo, routesPrefix, splice } from "@slipway/service";
+import type { Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { serviceUnavailable } from "@slipway/aws-protocol";
+import {
+  type AddressOwner,
+  type ContainerAccess,
+  ContainerError,
+  type ContainerSpec,
+  hasCode,
+  RuntimeUnavailableError,
+  type Whereabouts,
+} from "@slipway/drivers";
+import { type AppContext, DESKTOP_HOST, peerGuard, routesPrefix } from "@slipway/service";
+import { createContainerProxy } from "./container-proxy.ts";
 
-const DESKTOP_HOST = "host.docker.internal";
+/** It never resolves, and says why in the caller's error. With no address at all, an SDK would call AWS itself. */
+const ROOTLESS_URL = "http://rootless-engine-needs-container-endpoint.invalid";
 const OVERRIDE_HINT = "If they cannot reach Slipway there, set --container-endpoint.";
 
 interface Endpoints {
@@ -12,11 +24,10 @@ interface Endpoints {
 }
 
 /** How containers reach Slipway: finds the address, listens on it if need be, and tells each container. */
-export class WayBack {
+export class ContainerEndpoint {
   readonly #access: ContainerAccess;
   readonly #context: Pick<AppContext, "settings" | "addresses" | "log">;
-  readonly #relays = new Map<string, Server>();
-  readonly #connections = new Set<Socket>();
+  readonly #proxies = new Map<string, Server>();
   #endpoints: Promise<Endpoints> | undefined;
 
   constructor(access: ContainerAccess, context: Pick<AppContext, "settings" | "addresses" | "log">) {
@@ -46,29 +57,47 @@ export class WayBack {
     return { ...spec, environment: { ...ours, ...spec.environment } };
   }
 
+  async ownerOf(address: string): Promise<AddressOwner> {
+    try {
+      return (await this.#access.ownerOf?.(address)) ?? { kind: "host" };
+    } catch (error) {
+      throw error instanceof RuntimeUnavailableError ? serviceUnavailable(error.message) : error;
+    }
+  }
+
   close(): void {
-    for (const relay of this.#relays.values()) relay.close();
-    for (const socket of this.#connections) socket.destroy();
+    for (const proxy of this.#proxies.values()) proxy.close().closeAllConnections();
   }
 
   async #find(): Promise<Endpoints> {
     const { containerEndpoint, hostNetworkEndpoint } = this.#context.settings;
-    const found = containerEndpoint ? everywhere(containerEndpoint) : await this.#discover();
+    const place = await this.#access.whereabouts();
+    const found = containerEndpoint ? everywhere(containerEndpoint) : await this.#discover(place);
     return { ...found, host: hostNetworkEndpoint ?? found.host };
   }
 
-  async #discover(): Promise<Endpoints> {
+  async #discover(place: Whereabouts): Promise<Endpoints> {
     const { addresses, log } = this.#context;
     const gateway = new URL(addresses.gatewayUrl);
     const desktop = everywhere(`http://${DESKTOP_HOST}:${gateway.port || 80}`);
-    const place = await this.#access.whereabouts();
     if (place.kind === "loopback") return everywhere(gateway.origin);
     if (place.kind === "desktop") return desktop;
+    // Elsewhere every engine is in a virtual machine, and they all have that name.
+    const isLinux = process.platform === "linux";
+    if (place.kind === "rootless") {
+      if (!isLinux) return desktop;
+      log.warn(
+        "Containers of a rootless engine cannot call Slipway back. Run Slipway in a container of that engine, " +
+          "or set --host and --container-endpoint to an address of this machine.",
+      );
+      return everywhere(ROOTLESS_URL);
+    }
 
-    const port = await this.#listenOn(place.address);
+    // A socket outlasts its address, and works again once that is back.
+    const listen = () => this.#listenOn(place.address);
+    const port = (await listen()) ?? (await this.#access.withNetworkUp?.(listen).catch(this.#warnIfRefused));
     if (port === undefined) {
-      // Elsewhere every engine is in a virtual machine, and they all have that name.
-      if (process.platform === "linux") {
+      if (isLinux) {
         log.warn(`The engine's network is not on this machine, so containers get ${desktop.bridge}. ${OVERRIDE_HINT}`);
       }
       return desktop;
@@ -84,33 +113,40 @@ export class WayBack {
     return everywhere(url);
   }
 
+  readonly #warnIfRefused = (error: unknown): undefined => {
+    if (!(error instanceof ContainerError)) throw error;
+    this.#context.log.warn(`The engine did not bring up the tasks' network: ${error.message}`);
+  };
+
   /** Gives the port at which that address leads to the gateway, or nothing if it is not this machine's. */
   async #listenOn(address: string): Promise<number | undefined> {
     const { ownPort, gatewayListensEverywhere } = this.#context.addresses;
     try {
       if (gatewayListensEverywhere) {
-        (await this.#relay(address, 0)).close();
+        (await this.#proxy(address, 0)).close();
         return ownPort;
       }
       // The same port at each start, if it can be had, since containers outlive a restart.
-      const relay =
-        this.#relays.get(address) ?? (await this.#relay(address, ownPort).catch(() => this.#relay(address, 0)));
-      this.#relays.set(address, relay);
-      return (relay.address() as AddressInfo).port;
+      const proxy =
+        this.#proxies.get(address) ?? (await this.#proxy(address, ownPort).catch(() => this.#proxy(address, 0)));
+      this.#proxies.set(address, proxy);
+      return (proxy.address() as AddressInfo).port;
     } catch (error) {
       if (hasCode(error, "EADDRNOTAVAIL")) return undefined;
       throw error;
     }
   }
 
-  /** It passes on bytes, so the gateway's guards apply, and the gateway may be another process. */
-  async #relay(address: string, port: number): Promise<Server> {
-    const relay = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
-      this.#connections.add(socket.on("close", () => this.#connections.delete(socket)));
-      splice(socket, connectTo(this.#context.addresses.gatewayUrl));
+  async #proxy(address: string, port: number): Promise<Server> {
+    const { addresses, log } = this.#context;
+    const guard = peerGuard(async (remoteAddress) => {
+      const owner = await this.ownerOf(remoteAddress);
+      // The host has an address of its own, and nobody asked for this one to be opened to others.
+      return owner.kind === "host" ? { kind: "stranger" } : owner;
     });
-    await once(relay.listen(port, address), "listening");
-    return relay.on("error", this.#context.log.failure);
+    const proxy = createContainerProxy(addresses.gatewayUrl, guard, log);
+    await once(proxy.listen(port, address), "listening");
+    return proxy.on("error", log.failure);
   }
 }
 

@@ -1,0 +1,80 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { RuntimeUnavailableError } from "@slipway/drivers";
+import { expect, it, onTestFinished } from "vitest";
+import { ContainerEndpoint } from "./container-endpoint.ts";
+
+function endpointFrom(place, { settings = {}, access, ...addresses } = {}) {
+  const warnings = [];
+  const containerEndpoint = new ContainerEndpoint(
+    { whereabouts: async () => place, ...access },
+    {
+      settings,
+      addresses: { ownPort: 1, gatewayUrl: "http://127.0.0.1:1", ...addresses },
+      log: { warn: (line) => warnings.push(line), failure: (error) => warnings.push(error) },
+    },
+  );
+  onTestFinished(() => containerEndpoint.close());
+  const urlFor = async (network) =>
+    (await containerEndpoint.equip({ network, environment: {} })).environment.AWS_ENDPOINT_URL;
+  return { containerEndpoint, warnings, urls: async () => [await urlFor("bridge"), await urlFor("host")] };
+}
+
+it("gives Docker Desktop's name for the host", async () => {
+  const url = "http://host.docker.internal:1";
+  expect(await endpointFrom({ kind: "desktop" }).urls()).toEqual([url, url]);
+});
+
+it("takes the settings before all else", async () => {
+  const settings = { containerEndpoint: "http://slipway:2", hostNetworkEndpoint: "http://127.0.0.1:3" };
+  expect(await endpointFrom({ kind: "desktop" }, { settings }).urls()).toEqual(Object.values(settings));
+});
+
+it("opens no port if the gateway listens everywhere, and warns if tasks are on another network", async () => {
+  const place = { kind: "container", address: "127.0.0.1", isOnTaskNetwork: false };
+  const { urls, warnings } = endpointFrom(place, { gatewayListensEverywhere: true });
+  expect(await urls()).toEqual(["http://127.0.0.1:1", "http://127.0.0.1:1"]);
+  expect(warnings).toEqual([expect.stringContaining("--task-network")]);
+});
+
+it.runIf(process.platform === "linux")(
+  "gives a rootless engine's containers an address that says why it fails",
+  async () => {
+    const { urls, warnings } = endpointFrom({ kind: "rootless" });
+    expect(await urls()).toEqual(Array(2).fill("http://rootless-engine-needs-container-endpoint.invalid"));
+    expect(warnings).toEqual([expect.stringMatching(/rootless.*--container-endpoint/)]);
+  },
+);
+
+/** A gateway that echoes, and an endpoint before it whose callers are whoever `ownerOf` says. */
+async function proxied(ownerOf) {
+  const gateway = createServer((request, response) => request.pipe(response.setHeader("asked", request.headers.host)));
+  await once(gateway.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => gateway.close().closeAllConnections());
+  const ownPort = gateway.address().port;
+  const gatewayUrl = `http://127.0.0.1:${ownPort}`;
+  const place = { kind: "engine-host", address: "127.0.0.1" };
+  return { gatewayUrl, ...endpointFrom(place, { ownPort, gatewayUrl, access: { ownerOf } }) };
+}
+
+it("streams through a free port if its own is taken, and keeps that when the engine comes back", async () => {
+  const { containerEndpoint, urls, gatewayUrl } = await proxied(async () => ({ kind: "task", taskId: "t" }));
+  const [bridge, host] = await urls();
+  expect(host).toBe(gatewayUrl);
+  expect(bridge).not.toBe(gatewayUrl);
+  const body = "é".repeat(100_000);
+  const response = await fetch(bridge, { method: "PUT", body });
+  expect([response.headers.get("asked"), await response.text()]).toEqual([new URL(bridge).host, body]);
+  expect((await fetch(`${bridge}/_slipway/reset`, { method: "POST" })).status).toBe(403);
+  expect((await containerEndpoint.open()).bridge).toBe(bridge);
+  containerEndpoint.close();
+  await expect(fetch(bridge)).rejects.toThrow();
+});
+
+it.each([
+  ["is no container", async () => ({ kind: "host" }), 403],
+  ["cannot be told while the engine is away", () => Promise.reject(new RuntimeUnavailableError("away")), 503],
+])("does not serve a caller that %s", async (_, ownerOf, status) => {
+  const [bridge] = await (await proxied(ownerOf)).urls();
+  expect((await fetch(bridge)).status).toBe(status);
+});
