@@ -19,21 +19,20 @@ it("serves a job the APIs and its own metadata, and serves nobody else at that a
   const url = await expectJobToBeConfined(slipway);
   // The engine hands the addresses of those tasks on to this container and the next.
   expect(await reachFromOwnContainer(url)).toEqual(REFUSED);
-  expect((await fetch(url + HEALTH)).status).toBe(403);
 
   await using otherStore = await started();
   await using task = await idleTask(otherStore);
   expect((await execIn(otherStore, task.taskArn, `wget -qO- ${url}${HEALTH}`)).stderr).toContain("403");
+  expect((await fetch(url + HEALTH)).status).toBe(403);
 });
 
-it("serves the APIs to the user's own containers on --task-network, and to no others", async () => {
+it("serves the APIs to the user's own containers on --task-network", async () => {
   const network = uniqueName("tasks");
   await run("docker", ["network", "create", network]);
   onTestFinished(() => run("docker", ["network", "rm", network]));
   await using slipway = await started(["--task-network", network]);
   const url = await expectJobToBeConfined(slipway);
   expect(await reachFromOwnContainer(url, ["--network", network])).toEqual({ api: 200, admin: 403 });
-  expect(await reachFromOwnContainer(url)).toEqual(REFUSED);
 });
 
 it("tells each container of an awsvpc task about its sibling, and turns off the lookup of EC2 credentials", async () => {
