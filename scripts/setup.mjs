@@ -1,4 +1,5 @@
 // Installs the workspace if its manifests have changed, and with --build brings the bundle up to date.
+// With --redis it also sees to it that Slipway can get a Redis.
 // An old Node must get as far as the version check, so this file keeps to what Node 12 can parse.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -12,13 +13,20 @@ const STAMP = "node_modules/.slipway-installed";
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const { engines, packageManager } = JSON.parse(readFileSync("package.json", "utf8"));
 
+checkPlatform();
 checkNode();
 install();
 if (process.argv.includes("--build")) build();
+if (process.argv.includes("--redis")) ensureRedis();
 
 function fail(message) {
   console.error(`error: ${message}`);
   process.exit(1);
+}
+
+function checkPlatform() {
+  if (process.platform !== "win32") return;
+  fail("On Windows, Slipway needs WSL 2. Run it there: see https://learn.microsoft.com/windows/wsl/install.");
 }
 
 function checkNode() {
@@ -62,6 +70,10 @@ function fingerprint() {
 function pinnedPnpm() {
   const { stdout } = spawnSync("pnpm", ["--version"], { encoding: "utf8" });
   return `pnpm@${stdout}`.trim() === packageManager ? ["pnpm"] : ["npx", "--yes", packageManager];
+}
+
+function ensureRedis() {
+  spawnSync(process.execPath, ["--import", "tsx", "scripts/ensure-redis.mjs", "--to-start"], { stdio: "inherit" });
 }
 
 function build() {

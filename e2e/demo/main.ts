@@ -9,8 +9,9 @@ const JOBS = [
 ];
 
 await runProgram(async () => {
-  await using slipway = await startOnBestRuntime();
-  console.log(`Slipway is at ${slipway.url}, with its data in ${slipway.dataDir}`);
+  // An engine in a virtual machine could not mount a temporary data folder for Redis.
+  await using slipway = await startOnBestRuntime(["--ephemeral"]);
+  console.log(`Slipway is at ${slipway.url}, and keeps nothing when it stops.`);
   if (slipway.runtime.name === "docker") console.log(`The image is ${IMAGE}. It is pulled if the engine lacks it.`);
   const client = await JobClient.create(slipway.url);
 

@@ -18,6 +18,7 @@ const NO_RUNTIME = { name: "none", available: false, detail: "" };
 export interface TemporarySlipway {
   url: string;
   pid: number;
+  /** Empty under `--ephemeral`, where Slipway sees to its own folder. */
   dataDir: string;
   runtime: RuntimeHealth;
   /** From the spawn to the first 200 from health. */
@@ -47,9 +48,11 @@ export async function startSlipway(
   runtime: Settings["runtime"],
   command = [COMMAND, "start"],
 ): Promise<TemporarySlipway> {
-  const dataDir = mkdtempSync(join(tmpdir(), "slipway-"));
-  const removeFolder = () => rmSync(dataDir, { recursive: true, force: true, maxRetries: 5 });
-  const args = [...command, "--port", "0", "--data-dir", dataDir, "--runtime", runtime];
+  const dataDir = command.includes("--ephemeral") ? "" : mkdtempSync(join(tmpdir(), "slipway-"));
+  const removeFolder = () => {
+    if (dataDir) rmSync(dataDir, { recursive: true, force: true, maxRetries: 5 });
+  };
+  const args = [...command, "--port", "0", "--runtime", runtime, ...(dataDir ? ["--data-dir", dataDir] : [])];
   const first = await launch(args).catch((error) => {
     removeFolder();
     throw error;

@@ -1,8 +1,8 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { testImage } from "../engine/images.ts";
-import { findProgram, run } from "../engine/programs.ts";
+import { run } from "../engine/programs.ts";
 import { ON_DOCKER, TestSlipway } from "../support/slipway.ts";
 
 it("runs Redis in a container when none is on PATH, and finds its data after a kill and after a stop", async () => {
@@ -10,7 +10,6 @@ it("runs Redis in a container when none is on PATH, and finds its data after a k
   await using slipway = new TestSlipway({ ...ON_DOCKER, SLIPWAY_REDIS_IMAGE: image });
   slipway.env.PATH = join(slipway.folder, "bin");
   mkdirSync(slipway.env.PATH);
-  for (const program of ["docker", "mkfifo"]) symlinkSync(findProgram(program), join(slipway.env.PATH, program));
   const containers = () => run("docker", ["ps", "--all", "--quiet", "--filter", `volume=${slipway.dataDir}/redis`]);
 
   await slipway.start();

@@ -48,7 +48,7 @@ export class SimulatedProcess {
         ? createBatch(context, (request) => world.send(this, "ecs-runtime", request))
         : createEcsRuntimeOn({ ...driver, ...planted.driver?.(driver) }, context);
     await this.app.prepare?.();
-    this.endpoint = appEndpoint(this.app, { log, isReady: () => true, redisAnswers: async () => true });
+    this.endpoint = appEndpoint(this.app, { log, isReady: () => true, redisHealth: async () => ({ available: true }) });
     await this.app.start();
     this.isReady = true;
   }

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { copyFileSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { copyFileSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
@@ -10,20 +10,20 @@ import {
   call,
   open,
   ownPath,
-  REAL_REDIS,
   RUN_REAL_REDIS,
   refusal,
   startsLogged,
   stubEnv,
-  supportFile,
 } from "./test-support/harness.ts";
+import { startStandInEngine } from "./test-support/stand-in-engine.ts";
 import { redisPidOf } from "./testing.ts";
 
-function onlyDocker() {
+async function onlyDocker() {
   const path = ownPath();
-  const standIn = [process.execPath, supportFile("stand-in-docker.mjs"), path.root, REAL_REDIS];
-  path.add("docker", `exec ${standIn.map((word) => `'${word}'`).join(" ")} "$@"`);
-  return path;
+  const engine = await startStandInEngine(path.root);
+  stubEnv("DOCKER_HOST", engine.host);
+  stubEnv("DOCKER_CONFIG", path.root);
+  return { ...path, engine };
 }
 
 async function end(url) {
@@ -32,7 +32,7 @@ async function end(url) {
 }
 
 it("runs Redis on loopback behind a password that no command line shows", async () => {
-  const path = onlyDocker();
+  const path = await onlyDocker();
   const dataDir = join(aFolder(), AWKWARD_NAME);
   const redis = await open(dataDir);
   const { port, password } = new URL(redis.url);
@@ -44,14 +44,15 @@ it("runs Redis on loopback behind a password that no command line shows", async 
 
   await redis.stop();
   await expect(call(redis.url, "PING")).rejects.toThrow("ECONNREFUSED");
-  expect(path.calls().at(-1)).toMatch(/^docker rm --force slipway-redis-\w+$/);
-  const calls = path.calls().join("\n");
-  expect(calls).toContain(`--user ${process.getuid()}:${process.getgid()} --publish 127.0.0.1:${port}:6379`);
-  expect(calls).not.toContain(password);
+  expect(path.engine.containers.size).toBe(0);
+  const { User, HostConfig, Entrypoint, Cmd } = path.engine.created.at(-1);
+  expect(User).toBe(`${process.getuid()}:${process.getgid()}`);
+  expect(HostConfig.PortBindings).toEqual({ "6379/tcp": [{ HostIp: "127.0.0.1", HostPort: port }] });
+  expect([Entrypoint, Cmd].join()).not.toContain(password);
 });
 
 it("keeps its address and data when it is revived or opened again", async () => {
-  onlyDocker();
+  await onlyDocker();
   const dataDir = aFolder();
   const redis = await open(dataDir);
   await call(redis.url, "SET", "key", "kept");
@@ -63,11 +64,11 @@ it("keeps its address and data when it is revived or opened again", async () => 
 });
 
 it("moves to another port if its own was taken meanwhile", async () => {
-  const path = onlyDocker();
+  const path = await onlyDocker();
   const dataDir = aFolder();
   const first = await open(dataDir);
   await end(first.url);
-  rmSync(join(path.root, "container.json"));
+  path.engine.containers.clear();
   const squatter = createServer((socket) => socket.destroy()).listen(new URL(first.url).port, "127.0.0.1");
   onTestFinished(() => squatter.close());
   await once(squatter, "listening");
@@ -75,18 +76,18 @@ it("moves to another port if its own was taken meanwhile", async () => {
 });
 
 it("is taken over even if redis-server has been installed and the engine no longer answers", async () => {
-  const path = onlyDocker();
+  const path = await onlyDocker();
   const dataDir = aFolder();
   const first = await open(dataDir);
   path.add("redis-server", RUN_REAL_REDIS);
   expect((await open(dataDir)).url).toBe(first.url);
-  path.add("docker", "exit 1");
+  stubEnv("DOCKER_HOST", `unix://${path.root}/none.sock`);
   expect((await open(dataDir)).url).toBe(first.url);
   expect(startsLogged(dataDir)).toBe(1);
 });
 
 it("is not revived beside a native server that took the folder", async () => {
-  const path = onlyDocker();
+  const path = await onlyDocker();
   const dataDir = aFolder();
   const first = await open(dataDir);
   await call(first.url, "SET", "key", "kept");
@@ -100,7 +101,7 @@ it("is not revived beside a native server that took the folder", async () => {
 });
 
 it("is not shared with a copy of its folder", async () => {
-  const path = onlyDocker();
+  const path = await onlyDocker();
   const [original, copy] = [aFolder(), aFolder()];
   await open(original);
   mkdirSync(join(copy, "redis"));
@@ -111,9 +112,45 @@ it("is not shared with a copy of its folder", async () => {
 });
 
 it("passes on why the image that was asked for cannot be run", async () => {
-  onlyDocker();
+  await onlyDocker();
   stubEnv("SLIPWAY_REDIS_IMAGE", "missing");
   const error = await refusal(aFolder());
   expect(error).toBeInstanceOf(ManagedRedisError);
   expect(error.message).toMatch(/container of missing.*pull access denied$/);
+});
+
+it("is replaced, and not joined by a second, when its folder was moved", async () => {
+  const { engine } = await onlyDocker();
+  const [before, after] = [join(aFolder(), "before"), join(aFolder(), "after")];
+  await call((await open(before)).url, "SET", "key", "kept");
+  renameSync(before, after);
+  expect(await call((await open(after)).url, "GET", "key")).toBe("kept");
+  expect(engine.containers.size).toBe(1);
+});
+
+it("mounts nothing if it is ephemeral, and keeps its data until it is stopped", async () => {
+  const { engine, add } = await onlyDocker();
+  const dataDir = aFolder();
+  const redis = await open(dataDir, { ephemeral: true });
+  await call(redis.url, "SET", "key", "kept");
+  await end(redis.url);
+  await redis.revive();
+  await end(redis.url);
+  add("redis-server", RUN_REAL_REDIS);
+  const next = await open(dataDir, { ephemeral: true });
+  expect(await call(next.url, "GET", "key")).toBe("kept");
+  expect(engine.created.map(({ HostConfig }) => HostConfig.Mounts)).toEqual([[]]);
+  expect(engine.urls.join()).not.toContain(new URL(redis.url).password);
+  await next.stop();
+  expect(engine.containers.size).toBe(0);
+});
+
+it("is not revived empty when the container that held its ephemeral data is gone", async () => {
+  const { engine } = await onlyDocker();
+  const redis = await open(aFolder(), { ephemeral: true });
+  await end(redis.url);
+  engine.containers.clear();
+  await redis.revive();
+  expect(redis.notices.at(-1)).toMatch(/could not be restarted: .*No such container/);
+  expect(engine.created).toHaveLength(1);
 });

@@ -3,19 +3,25 @@ import { once } from "node:events";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { Connection, isListening } from "./connection.ts";
-import { ManagedRedisError } from "./errors.ts";
-import { folderId } from "./folder.ts";
-import { findPrograms, run } from "./programs.ts";
+import type { Redis } from "ioredis";
+import { connectTo, readInfo } from "./client.ts";
+import { ManagedRedisError, messageOf } from "./errors.ts";
+import { folderId, inodeOf } from "./folder.ts";
+import { isListening } from "./is-listening.ts";
+import { RedisContainer } from "./redis-container.ts";
 import { LOG_FILE, SETTINGS, type Server } from "./server.ts";
 
 const DEFAULT_IMAGE = "redis:7.2.11-alpine";
 const HOST = "127.0.0.1";
+const REDIS_PORT = "6379/tcp";
 /** Holds the password, and is there for as long as a container may be. */
 const CONFIG_FILE = "container.conf";
-const PULL_TIMEOUT_MS = 600_000;
+const CONFIG_HEADER = /^# (\S+) on port (\d+)\nrequirepass (\w+)\n(?:# in (\S+)\n)?/;
+/** Takes the configuration from a variable, so that the password is on no command line. */
+const START_WITHOUT_FILE = "exec redis-server - <<END\n$REDIS_CONFIG\nEND";
 
-interface Endpoint {
+interface Identity {
+  name: string;
   port: number;
   password: string;
 }
@@ -24,115 +30,141 @@ export const redisImage = () => process.env.SLIPWAY_REDIS_IMAGE || DEFAULT_IMAGE
 
 const containerName = (folder: string) => `slipway-redis-${folderId(folder)}`;
 
-const docker = (args: string[], timeoutMs?: number) => run("docker", args, timeoutMs);
-
-export async function dockerAnswers(): Promise<boolean> {
-  return findPrograms("docker").length > 0 && (await docker(["info"])).ok;
-}
-
-/** Redis in a container, published on loopback behind a password. */
+/**
+ * Redis in a container, published on loopback behind a password. It mounts the folder, unless its data is ephemeral:
+ * that stays in the container, since an engine in a virtual machine may not see the temporary folder.
+ */
 export class ContainerServer implements Server {
   readonly url: string;
   private readonly folder: string;
-  private readonly name: string;
-  private readonly endpoint: Endpoint;
+  private readonly identity: Identity;
+  private readonly isEphemeral: boolean;
+  private readonly container: RedisContainer;
+  private hasStarted = false;
 
   /** The container that was last started on the folder and not removed, dead or alive. */
-  static leftIn(folder: string): ContainerServer | undefined {
-    const path = join(folder, CONFIG_FILE);
-    if (!existsSync(path)) return undefined;
-    const [, name, port, password] =
-      /^# (\S+) on port (\d+)\nrequirepass (\w+)\n/.exec(readFileSync(path, "utf8")) ?? [];
+  static leftIn(folder: string, isEphemeral = false): ContainerServer | undefined {
+    const config = readConfig(folder);
     // A copy of a folder must not lead to the original's Redis.
-    if (name !== containerName(folder) || !password) return undefined;
-    return new ContainerServer(folder, { port: Number(port), password });
+    return config?.name === containerName(folder) ? new ContainerServer(folder, config, isEphemeral) : undefined;
+  }
+
+  /** A container's mount follows a folder that is moved, so one may still serve it under the name of the old path. */
+  static async removeFromBeforeMove(folder: string): Promise<void> {
+    const config = readConfig(folder);
+    if (config?.inode !== inodeOf(folder) || config.name === containerName(folder)) return;
+    await new ContainerServer(folder, config, false).abandon();
   }
 
   /** Keeps the address of a dead predecessor if it can, since other processes may still be trying it. */
-  static async create(folder: string, predecessor?: ContainerServer): Promise<ContainerServer> {
+  static async create(folder: string, isEphemeral: boolean, predecessor?: ContainerServer): Promise<ContainerServer> {
     if (predecessor && !(await predecessor.isPortTaken())) return predecessor;
-    const server = new ContainerServer(folder, { port: await freePort(), password: randomBytes(24).toString("hex") });
+    const identity = { name: containerName(folder), port: await freePort(), password: randomBytes(24).toString("hex") };
+    const server = new ContainerServer(folder, identity, isEphemeral);
     // If the folder was deleted and made again, the old one's container still has the name.
     await server.remove();
     return server;
   }
 
-  private constructor(folder: string, endpoint: Endpoint) {
+  private constructor(folder: string, identity: Identity, isEphemeral: boolean) {
     this.folder = folder;
-    this.name = containerName(folder);
-    this.endpoint = endpoint;
-    this.url = `redis://:${endpoint.password}@${HOST}:${endpoint.port}`;
+    this.identity = identity;
+    this.isEphemeral = isEphemeral;
+    this.container = new RedisContainer(identity.name);
+    this.url = `redis://:${identity.password}@${HOST}:${identity.port}`;
   }
 
-  connect(): Connection {
-    return new Connection({ host: HOST, port: this.endpoint.port }, this.endpoint.password);
+  connect(): Redis {
+    return connectTo({ host: HOST, port: this.identity.port, password: this.identity.password });
   }
 
   async isRunning(): Promise<boolean> {
-    const listed = await docker(["ps", "--quiet", "--filter", `name=^${this.name}$`]);
-    // A container can outlive its engine, or belong to another one than DOCKER_HOST names now.
-    if (!listed.ok) return this.isPortTaken();
-    return listed.stdout.trim() !== "" || this.answers();
+    const state = await this.container.state().catch(() => undefined);
+    // A container can outlive its engine, or belong to another one than is chosen now.
+    if (!state) return this.isPortTaken();
+    return state === "running" || this.answers();
   }
 
   async start(): Promise<void> {
+    // A new container would be empty, and must not pass for the one that held the data.
+    if (this.isEphemeral && (this.hasStarted || (await this.container.state()) !== "absent")) {
+      return this.container.start();
+    }
     await this.remove();
-    this.writeConfig();
-    // Two steps, so that a pull that outlives this process cannot end by starting a second server.
-    const created = await docker(await this.createArguments(), PULL_TIMEOUT_MS);
-    const outcome = created.ok ? await docker(["start", this.name]) : created;
-    if (outcome.ok) return;
-    await this.remove();
-    throw new ManagedRedisError(
-      `Redis could not be started in a container of ${redisImage()}; install redis-server to do without. ` +
-        `Docker said: ${outcome.complaint}`,
-    );
+    try {
+      await this.createContainer();
+      await this.container.start();
+      this.hasStarted = true;
+    } catch (error) {
+      await this.remove();
+      const hint = this.isEphemeral ? "" : `The engine must be able to mount ${this.folder}. `;
+      throw new ManagedRedisError(
+        `Redis could not be started in a container of ${redisImage()}; install redis-server to do without. ` +
+          `${hint}Docker said: ${messageOf(error).trim()}`,
+      );
+    }
   }
 
   async remove(): Promise<void> {
-    const removed = await docker(["rm", "--force", this.name]);
-    if (!removed.ok && (await this.isRunning())) {
-      throw new ManagedRedisError(`The container ${this.name} could not be removed: ${removed.complaint}`);
-    }
+    await this.removeContainer();
     rmSync(join(this.folder, CONFIG_FILE), { force: true });
   }
 
+  async abandon(): Promise<void> {
+    // The name may have passed to the Redis of a new folder at the same path, which would refuse our password.
+    if ((await this.answers()) || !existsSync(this.folder)) await this.removeContainer();
+  }
+
+  private async removeContainer(): Promise<void> {
+    await this.container.remove().catch(async (error) => {
+      if (!(await this.isRunning())) return;
+      throw new ManagedRedisError(`The container ${this.identity.name} could not be removed: ${messageOf(error)}`);
+    });
+  }
+
   private isPortTaken(): Promise<boolean> {
-    return isListening({ host: HOST, port: this.endpoint.port });
+    return isListening({ host: HOST, port: this.identity.port });
   }
 
   private async answers(): Promise<boolean> {
-    const connection = this.connect();
-    const loading = await connection.info("persistence", "loading");
-    connection.close();
+    const client = this.connect();
+    const loading = await readInfo(client, "persistence", "loading");
+    client.disconnect();
     return loading !== undefined;
   }
 
-  private writeConfig(): void {
-    const lines = [
-      `# ${this.name} on port ${this.endpoint.port}`,
-      `requirepass ${this.endpoint.password}`,
-      ...Object.entries({ ...SETTINGS, logfile: LOG_FILE }).map(([name, value]) => `${name} "${value}"`),
-    ];
-    writeFileSync(join(this.folder, CONFIG_FILE), `${lines.join("\n")}\n`, { mode: 0o600 });
-  }
+  private async createContainer(): Promise<void> {
+    const { name, port, password } = this.identity;
+    const config = [
+      `# ${name} on port ${port}`,
+      `requirepass ${password}`,
+      `# in ${inodeOf(this.folder)}`,
+      ...Object.entries({ ...SETTINGS, logfile: LOG_FILE }).map(([setting, value]) => `${setting} "${value}"`),
+    ].join("\n");
+    writeFileSync(join(this.folder, CONFIG_FILE), `${config}\n`, { mode: 0o600 });
 
-  private async createArguments(): Promise<string[]> {
-    // Under a rootless engine, the container's root is the user.
-    const isRootless = (await docker(["info", "--format", "{{.SecurityOptions}}"])).stdout.includes("rootless");
-    const options = {
-      name: this.name,
-      user: isRootless ? "0:0" : `${process.getuid?.()}:${process.getgid?.()}`,
-      publish: `${HOST}:${this.endpoint.port}:6379`,
-      // Docker reads this value as a row of CSV.
-      mount: `type=bind,"source=${this.folder.replaceAll('"', '""')}",target=/data`,
-      workdir: "/data",
-      // The image's own entry point would hand the files to a user of its own.
-      entrypoint: "redis-server",
-    };
-    const flags = Object.entries(options).flatMap(([name, value]) => [`--${name}`, value]);
-    return ["create", ...flags, "--", redisImage(), CONFIG_FILE];
+    // Not the image's own entry point, which would hand the files to a user of its own.
+    const command = this.isEphemeral
+      ? { Entrypoint: ["sh"], Cmd: ["-c", START_WITHOUT_FILE], Env: [`REDIS_CONFIG=${config}`], User: "0:0" }
+      : { Entrypoint: ["redis-server"], Cmd: [CONFIG_FILE], User: await this.container.ownUser() };
+    await this.container.create({
+      ...command,
+      Image: redisImage(),
+      WorkingDir: "/data",
+      ExposedPorts: { [REDIS_PORT]: {} },
+      HostConfig: {
+        PortBindings: { [REDIS_PORT]: [{ HostIp: HOST, HostPort: String(port) }] },
+        Mounts: this.isEphemeral ? [] : [{ Type: "bind", Source: this.folder, Target: "/data" }],
+      },
+    });
   }
+}
+
+function readConfig(folder: string): (Identity & { inode: string | undefined }) | undefined {
+  const path = join(folder, CONFIG_FILE);
+  if (!existsSync(path)) return undefined;
+  const [, name, port, password, inode] = CONFIG_HEADER.exec(readFileSync(path, "utf8")) ?? [];
+  return name && password ? { name, port: Number(port), password, inode } : undefined;
 }
 
 /** Chosen here, because a port that Docker picks changes with each start. */

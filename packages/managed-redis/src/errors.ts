@@ -1,3 +1,5 @@
+import { diskIsFull } from "./disk-space.ts";
+
 /** An error that is shown to the user as it is, so it stays one line whatever a path or a program put in it. */
 class OneLineError extends Error {
   constructor(message: string, options?: ErrorOptions) {
@@ -24,5 +26,6 @@ export function messageOf(error: unknown): string {
 }
 
 export function unusableFolder(dataDir: string, cause: unknown): DataFolderError {
+  if (hasCode(cause, "ENOSPC", "EDQUOT")) return new DataFolderError(diskIsFull(dataDir), { cause });
   return new DataFolderError(`The data folder ${dataDir} cannot be used: ${messageOf(cause)}`, { cause });
 }

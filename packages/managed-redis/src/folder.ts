@@ -1,16 +1,39 @@
 import { createHash } from "node:crypto";
-import { lstatSync, mkdirSync, realpathSync, symlinkSync } from "node:fs";
+import { lstatSync, mkdirSync, realpathSync, statSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { hasCode } from "./errors.ts";
+import { ignoreInGit } from "./gitignore.ts";
 
 /** macOS allows a socket's path 103 bytes, and the names that we put under a folder take up to 35. */
 const LONGEST_FOLDER = 68;
 
+/** By name, since a data folder may be a project's own, with a `redis` folder of the user's in it. */
+const REDIS_FILES = [
+  ...[".gitignore", "store-id", "container.conf", "appendonly*", "temp-*", "torn-end-*"],
+  ...["redis.log*", "redis.pid", "redis.sock", "redis.alive"],
+];
+
 /** Makes a private folder, and returns the one path that all its spellings share. */
-export function makeFolder(path: string): string {
-  mkdirSync(path, { recursive: true, mode: 0o700 });
-  return realpathSync.native(path);
+export function makeDataFolder(dataDir: string): string {
+  // One that was there before may hold the user's files too, so there each part of the data hides itself.
+  if (mkdirSync(dataDir, { recursive: true, mode: 0o700 })) ignoreInGit(dataDir, ["*"]);
+  return realpathSync.native(dataDir);
+}
+
+export function makeRedisFolder(dataDir: string): string {
+  const folder = redisFolderOf(makeDataFolder(dataDir));
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  ignoreInGit(
+    folder,
+    REDIS_FILES.map((name) => `/${name}`),
+  );
+  return realpathSync.native(folder);
+}
+
+export function inodeOf(path: string): string {
+  const { dev, ino } = statSync(path, { bigint: true });
+  return `${dev}:${ino}`;
 }
 
 export function redisFolderOf(dataDir: string): string {

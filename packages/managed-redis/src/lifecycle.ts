@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, renameSync, statSync } from "node:fs";
+import type { Redis } from "ioredis";
 import { looksTorn, repairTornEnd } from "./append-only-file.ts";
 import { runningServer } from "./choose-server.ts";
-import type { Connection } from "./connection.ts";
+import { askToShutDown, readInfo } from "./client.ts";
 import { ManagedRedisError } from "./errors.ts";
 import { lastLines } from "./programs.ts";
 import { logPathOf, type Server } from "./server.ts";
@@ -17,8 +18,8 @@ const HANG_UP_GRACE_MS = 250;
 const START_ATTEMPTS = 3;
 const LARGEST_LOG_BYTES = 2 ** 20;
 
-/** Returns a connection to the server once it has loaded its data, starting it if need be. */
-export async function bringUp(server: Server, folder: string, notify: (message: string) => void): Promise<Connection> {
+/** Returns a client of the server once it has loaded its data, starting it if need be. */
+export async function bringUp(server: Server, folder: string, notify: (message: string) => void): Promise<Redis> {
   const running = await whenReady(server, folder);
   if (running) return running;
   if (await runningServer(folder)) throw new ManagedRedisError(`A Redis at another address now serves ${folder}.`);
@@ -43,17 +44,18 @@ export async function bringUp(server: Server, folder: string, notify: (message: 
 }
 
 /** Waits until the server is ready, or returns nothing once it is gone. */
-async function whenReady(server: Server, folder: string): Promise<Connection | undefined> {
+async function whenReady(server: Server, folder: string): Promise<Redis | undefined> {
   const startMs = performance.now();
   let heardAtMs = startMs;
   for (;;) {
-    const connection = server.connect();
-    const loading = await connection.info("persistence", "loading");
+    const client = server.connect();
+    const loading = await readInfo(client, "persistence", "loading");
     if (loading === 0) {
-      await allowPortableSnapshots(connection);
-      return connection;
+      // Without them a start is only slower.
+      await allowPortableSnapshots(client).catch(() => {});
+      return client;
     }
-    connection.close();
+    client.disconnect();
     if (loading) heardAtMs = performance.now();
     else if (!(await server.isRunning())) return undefined;
     if (performance.now() - heardAtMs > SILENCE_TIMEOUT_MS) {
@@ -65,18 +67,16 @@ async function whenReady(server: Server, folder: string): Promise<Connection | u
 
 /** Killing a server that will not go loses nothing, since every acknowledged write is on disk. */
 export async function shutDown(server: Server): Promise<void> {
-  const connection = server.connect();
-  await connection.shutDown();
-  connection.close();
+  await askToShutDown(server.connect());
   await waitUntil(async () => !(await server.isRunning()), SHUTDOWN_TIMEOUT_MS);
   await server.remove();
 }
 
 /** A server that runs but will not say counts as used. */
 export async function isUsed(server: Server): Promise<boolean> {
-  const connection = server.connect();
-  const isAlone = async () => (await connection.info("clients", "connected_clients")) === 1;
+  const client = server.connect();
+  const isAlone = async () => (await readInfo(client, "clients", "connected_clients")) === 1;
   const unused = (await isAlone()) || !(await server.isRunning()) || (await waitUntil(isAlone, HANG_UP_GRACE_MS));
-  connection.close();
+  client.disconnect();
   return !unused;
 }

@@ -15,7 +15,7 @@ it.each(["data", AWKWARD_NAME])("makes a private folder and has one holder at a 
   await first.release();
   await expect(lockDataFolder(dataDir)).rejects.toThrow(DataFolderError);
   await second.release();
-  expect(readdirSync(dataDir, { recursive: true })).toEqual(["lock"]);
+  expect(readdirSync(dataDir, { recursive: true })).toEqual([".gitignore", "lock"]);
 });
 
 it("knows a folder by any of its names", async () => {

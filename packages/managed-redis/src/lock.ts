@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { isListening } from "./connection.ts";
 import { DataFolderError, hasCode, unusableFolder } from "./errors.ts";
-import { makeFolder, socketFolder } from "./folder.ts";
+import { makeDataFolder, socketFolder } from "./folder.ts";
+import { isListening } from "./is-listening.ts";
 
 export interface Lock {
   release(): Promise<void>;
@@ -15,7 +15,7 @@ export interface Lock {
 export async function lockDataFolder(dataDir: string): Promise<Lock> {
   let lock: Lock | undefined;
   try {
-    lock = await tryLock(makeFolder(dataDir));
+    lock = await tryLock(makeDataFolder(dataDir));
   } catch (cause) {
     throw unusableFolder(dataDir, cause);
   }

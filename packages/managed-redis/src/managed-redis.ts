@@ -1,10 +1,12 @@
-import { existsSync } from "node:fs";
-import { chooseServer, runningServer } from "./choose-server.ts";
-import type { Connection } from "./connection.ts";
-import { ManagedRedisError, messageOf, unusableFolder } from "./errors.ts";
-import { makeFolder, redisFolderOf } from "./folder.ts";
+import type { Redis } from "ioredis";
+import { chooseServer } from "./choose-server.ts";
+import { askToShutDown } from "./client.ts";
+import { diskIsFull, isDiskFull } from "./disk-space.ts";
+import { DataFolderError, hasCode, ManagedRedisError, messageOf, unusableFolder } from "./errors.ts";
+import { makeRedisFolder } from "./folder.ts";
 import { bringUp, isUsed, shutDown } from "./lifecycle.ts";
 import { tryLock } from "./lock.ts";
+import { RedisFolder } from "./redis-folder.ts";
 import type { Server } from "./server.ts";
 import { pause } from "./wait.ts";
 
@@ -14,6 +16,8 @@ const REVIVE_BACKOFF_MS = 1_000;
 
 export interface ManagedRedisOptions {
   dataDir: string;
+  /** The data need not outlast the last stop. */
+  ephemeral?: boolean;
   /** Takes a line for the user. */
   notify(message: string): void;
 }
@@ -21,6 +25,7 @@ export interface ManagedRedisOptions {
 export interface ManagedRedis {
   /** For ioredis: the path of a Unix socket, or a `redis://` URL if Redis runs in a container. */
   url: string;
+  folder: RedisFolder;
   /** Restarts Redis at the same `url` if it has died. Never rejects, and does nothing after either stop. */
   revive(): Promise<void>;
   /** Shuts Redis down, and waits until it is gone. */
@@ -30,20 +35,24 @@ export interface ManagedRedis {
 }
 
 /** Attaches to the Redis that serves the folder, or starts one. Resolves when it has loaded its data. */
-export async function openManagedRedis({ dataDir, notify }: ManagedRedisOptions): Promise<ManagedRedis> {
+export async function openManagedRedis(options: ManagedRedisOptions): Promise<ManagedRedis> {
+  const { dataDir, ephemeral = false, notify } = options;
   try {
-    const folder = makeFolder(redisFolderOf(dataDir));
-    return await exclusively(folder, notify, async () => {
-      const server = (await runningServer(folder)) ?? (await chooseServer(folder, notify));
-      return manage(server, await bringUp(server, folder, notify), folder, notify);
+    const path = makeRedisFolder(dataDir);
+    if (isDiskFull(path)) throw new DataFolderError(diskIsFull(dataDir));
+    return await exclusively(path, notify, async () => {
+      const server = await chooseServer(path, ephemeral, notify);
+      const presence = await bringUp(server, path, notify);
+      return manage(server, presence, new RedisFolder(dataDir, path), notify);
     });
   } catch (error) {
-    throw error instanceof ManagedRedisError ? error : unusableFolder(dataDir, error);
+    const isExplained = error instanceof ManagedRedisError || error instanceof DataFolderError;
+    throw isExplained ? error : unusableFolder(dataDir, error);
   }
 }
 
 /** `presence` stays open so that no other process finds Redis unused before our caller has connected. */
-function manage(server: Server, presence: Connection, folder: string, notify: (message: string) => void): ManagedRedis {
+function manage(server: Server, presence: Redis, folder: RedisFolder, notify: (message: string) => void): ManagedRedis {
   let stopped = false;
   let stopping: Promise<void> | undefined;
   let reviving: Promise<void> | undefined;
@@ -51,10 +60,12 @@ function manage(server: Server, presence: Connection, folder: string, notify: (m
 
   async function restart(): Promise<void> {
     try {
-      await exclusively(folder, notify, async () => {
+      // Redis would only exit again, or start empty. Each call that fails meanwhile says why.
+      if (folder.writeObstacle()) return;
+      await exclusively(folder.path, notify, async () => {
         if (stopped) return;
-        presence.close();
-        presence = await bringUp(server, folder, notify);
+        presence.disconnect();
+        presence = await bringUp(server, folder.path, notify);
       });
       failedAtMs = undefined;
     } catch (error) {
@@ -66,16 +77,27 @@ function manage(server: Server, presence: Connection, folder: string, notify: (m
   async function leave(shouldStop: () => Promise<boolean>): Promise<void> {
     stopped = true;
     await reviving;
-    presence.close();
-    // The lock and the socket went with the folder, but the server may still be there.
-    if (!existsSync(folder)) return server.remove();
-    await exclusively(folder, notify, async () => {
+    const isInPlace = folder.isInPlace();
+    folder.close();
+    if (!isInPlace) {
+      // The lock and the socket went with the folder, but the server may still be there.
+      await server.abandon();
+      return askToShutDown(presence);
+    }
+    presence.disconnect();
+    const stopServer = async () => {
       if (await shouldStop()) await shutDown(server);
+    };
+    // On a full disk no lock can be made, by this process or by another.
+    await exclusively(folder.path, notify, stopServer).catch((error) => {
+      if (!hasCode(error, "ENOSPC", "EDQUOT")) throw error;
+      return stopServer();
     });
   }
 
   return {
     url: server.url,
+    folder,
     async revive() {
       if (stopped || (failedAtMs !== undefined && performance.now() - failedAtMs < REVIVE_BACKOFF_MS)) return;
       reviving ??= restart().finally(() => {

@@ -2,12 +2,13 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { Connection } from "./connection.ts";
+import type { Redis } from "ioredis";
+import { connectTo } from "./client.ts";
 import { hasCode, ManagedRedisError } from "./errors.ts";
 import { socketFolder } from "./folder.ts";
 import { findPrograms, run } from "./programs.ts";
 import { logPathOf, SETTINGS, type Server } from "./server.ts";
-import { oldestVersionFor } from "./snapshots.ts";
+import { OLDEST_VERSION, oldestVersionFor } from "./snapshots.ts";
 import { waitUntil } from "./wait.ts";
 
 const SOCKET = "redis.sock";
@@ -32,8 +33,8 @@ export class NativeServer implements Server {
     this.url = join(socketFolder(folder), SOCKET);
   }
 
-  connect(): Connection {
-    return new Connection({ path: join(socketFolder(this.folder), SOCKET) });
+  connect(): Redis {
+    return connectTo({ path: join(socketFolder(this.folder), SOCKET) });
   }
 
   async isRunning(): Promise<boolean> {
@@ -83,6 +84,11 @@ export class NativeServer implements Server {
     }
     for (const name of [SOCKET, PID_FILE, LIFELINE]) rmSync(join(this.folder, name), { force: true });
   }
+
+  async abandon(): Promise<void> {
+    if (this.child?.pid) killGroup(this.child.pid);
+    await waitUntil(() => !this.child, KILL_TIMEOUT_MS);
+  }
 }
 
 export function isNativeRunning(folder: string): boolean {
@@ -120,10 +126,12 @@ export function killGroup(pid: number): void {
   }
 }
 
-export async function findRedisProgram(folder: string): Promise<string | undefined> {
+/** One that can read the folder's data, if a folder is given. */
+export async function findRedisProgram(folder?: string): Promise<string | undefined> {
+  const oldest = folder ? oldestVersionFor(folder) : OLDEST_VERSION;
   for (const program of ["redis-server", "valkey-server"].flatMap(findPrograms)) {
     const version = /\bv=(\d+\.\d+)/.exec((await run(program, ["--version"])).stdout)?.[1];
-    if (version && version.localeCompare(oldestVersionFor(folder), "en", { numeric: true }) >= 0) return program;
+    if (version && version.localeCompare(oldest, "en", { numeric: true }) >= 0) return program;
   }
   return undefined;
 }

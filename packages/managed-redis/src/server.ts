@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Connection } from "./connection.ts";
+import type { Redis } from "ioredis";
 
 export const LOG_FILE = "redis.log";
 
@@ -21,10 +21,12 @@ export const SETTINGS = {
 /** One way to run Redis on a folder. Only the holder of that folder's lock may start or remove it. */
 export interface Server {
   readonly url: string;
-  connect(): Connection;
+  connect(): Redis;
   /** True from launch to exit, whoever launched it and whether or not it answers. */
   isRunning(): Promise<boolean>;
   start(): Promise<void>;
   /** Kills the server if it still runs, and clears up after it. */
   remove(): Promise<void>;
+  /** Kills the server if it can be told without the folder, whose path may lead to another one by now. */
+  abandon(): Promise<void>;
 }

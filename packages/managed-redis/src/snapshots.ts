@@ -1,8 +1,9 @@
 import { closeSync, existsSync, openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
+import type { Redis } from "ioredis";
 import { manifestPathOf } from "./append-only-file.ts";
-import type { Connection } from "./connection.ts";
 
+export const OLDEST_VERSION = "6.2";
 /** How a snapshot of Redis 7.2, or of Valkey 7 or 8, begins. Redis 7.0 cannot read it. */
 const FORMAT_11 = "REDIS0011";
 
@@ -10,8 +11,8 @@ const FORMAT_11 = "REDIS0011";
  * When Redis compacts its file it may write a snapshot, which loads three times faster than plain commands do. That is
  * allowed only in the formats that every later Redis and Valkey reads, so that a folder is never tied to one of them.
  */
-export async function allowPortableSnapshots(connection: Connection): Promise<void> {
-  if (writesPortableSnapshots(await connection.infoText("server"))) await connection.set("aof-use-rdb-preamble", "yes");
+export async function allowPortableSnapshots(client: Redis): Promise<void> {
+  if (writesPortableSnapshots(await client.info("server"))) await client.config("SET", "aof-use-rdb-preamble", "yes");
 }
 
 /** Every Valkey gives its Redis version as 7.2. */
@@ -23,7 +24,7 @@ export function writesPortableSnapshots(serverInfo: string): boolean {
 /** Redis 6 does not see the files of a later one, and would start empty beside them. */
 export function oldestVersionFor(folder: string): string {
   const manifest = manifestPathOf(folder);
-  if (!existsSync(manifest)) return "6.2";
+  if (!existsSync(manifest)) return OLDEST_VERSION;
   const name = /^file ([\w.-]+) .*\btype b\b/m.exec(readFileSync(manifest, "utf8"))?.[1];
   return name && startOf(join(manifest, "..", name)) === FORMAT_11 ? "7.2" : "7.0";
 }

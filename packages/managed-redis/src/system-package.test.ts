@@ -1,8 +1,7 @@
-import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { ManagedRedisError } from "./index.ts";
 import { installRedis } from "./system-package.ts";
-import { aFolder, call, open, ownPath, REAL_REDIS, redisOfVersion, refusal } from "./test-support/harness.ts";
+import { aFolder, ownPath, refusal } from "./test-support/harness.ts";
 
 const SUDO = 'shift; if [ "$1" != true ]; then exec "$@"; fi';
 
@@ -31,7 +30,7 @@ it("goes through sudo without a password", async () => {
 
 it("gives the command if sudo wants a password", async () => {
   expect(await install(1000, { sudo: "exit 1", "apt-get": "" })).toEqual({
-    obstacle: "Run: sudo apt-get install -y redis-server",
+    obstacle: "Run: sudo apt-get update && sudo apt-get install -y redis-server",
     callsAtNotice: [],
     calls: ["sudo -n true"],
   });
@@ -47,22 +46,20 @@ it("falls back on Valkey", async () => {
   expect(calls.at(-1)).toBe("dnf install -y valkey");
 });
 
-it("starts what it installed when no engine answers", async () => {
-  const path = ownPath({ docker: "exit 1" });
-  path.add("brew", `/bin/ln -s '${REAL_REDIS}' '${join(path.bin, "redis-server")}'`);
-  const redis = await open(aFolder());
-  expect(await call(redis.url, "PING")).toBe("+PONG");
-  expect(redis.notices).toEqual([expect.stringContaining("installed with brew")]);
-  expect(path.calls()).toEqual(["docker info", "brew install redis"]);
-});
-
 it.each([
   [{}, "No package manager was found."],
   [{ brew: "printf 'no\\nnetwork\\n' >&2; exit 1" }, "brew failed: no network"],
-  [{ brew: "", "redis-server": redisOfVersion("6.0.16") }, "The system's package did not provide one."],
-])("says what to install when all else fails (%#)", async (scripts, reason) => {
-  ownPath(scripts);
-  const error = await refusal(aFolder());
+])("says what stood in the way (%#)", async (scripts, obstacle) => {
+  expect(await install(0, scripts)).toMatchObject({ obstacle });
+});
+
+it("installs nothing on opening a folder, and gives the command", async () => {
+  const path = ownPath({ sudo: SUDO, "apt-get": "" });
+  const getuid = vi.spyOn(process, "getuid").mockReturnValue(1000);
+  onTestFinished(() => getuid.mockRestore());
+  const error = await refusal(aFolder("/tmp"));
   expect(error).toBeInstanceOf(ManagedRedisError);
-  expect(error.message).toBe(`Install redis-server or valkey-server 6.2 or newer on PATH, or start Docker. ${reason}`);
+  expect(error.message).toMatch(/^Slipway needs redis-server or valkey-server 6.2 or newer on PATH, or Docker. /);
+  expect(error.message).toMatch(/ run: sudo apt-get update && sudo apt-get install -y redis-server$/);
+  expect(path.calls()).toEqual([]);
 });

@@ -19,16 +19,29 @@ const MANAGERS: PackageManager[] = [
   { name: "brew", needsRoot: false, install: ["install"], packages: ["redis"] },
 ];
 
-/** Installs the system's Redis where that takes no password. Returns a sentence on what stood in the way, if anything. */
+const managersOnPath = () => MANAGERS.filter(({ name }) => findPrograms(name).length > 0);
+const needsSudo = ({ needsRoot }: PackageManager) => needsRoot && process.getuid?.() !== 0;
+
+/** What the user can type to get the system's Redis. */
+export function installCommand(): string | undefined {
+  const [manager] = managersOnPath();
+  if (!manager) return undefined;
+  const program = needsSudo(manager) ? `sudo ${manager.name}` : manager.name;
+  const steps = [manager.refresh, [...manager.install, manager.packages[0]]];
+  return steps.flatMap((args) => (args ? `${program} ${args.join(" ")}` : [])).join(" && ");
+}
+
+/**
+ * Installs the system's Redis where that takes no password. Returns a sentence on what stood in the way, if anything.
+ * Only a clone's scripts call it: Slipway itself installs nothing.
+ */
 export async function installRedis(notify: (message: string) => void): Promise<string | undefined> {
-  const managers = MANAGERS.filter(({ name }) => findPrograms(name).length > 0);
-  for (const manager of managers) {
-    const sudo = manager.needsRoot && process.getuid?.() !== 0;
+  for (const manager of managersOnPath()) {
+    const sudo = needsSudo(manager);
     if (!sudo || (await run("sudo", ["-n", "true"])).ok) return install(manager, sudo, notify);
   }
-  const [manager] = managers;
-  if (!manager) return "No package manager was found.";
-  return `Run: sudo ${[manager.name, ...manager.install, manager.packages[0]].join(" ")}`;
+  const command = installCommand();
+  return command ? `Run: ${command}` : "No package manager was found.";
 }
 
 async function install(manager: PackageManager, sudo: boolean, notify: (message: string) => void) {
@@ -36,7 +49,7 @@ async function install(manager: PackageManager, sudo: boolean, notify: (message:
     sudo ? run("sudo", ["-n", manager.name, ...args], INSTALL_TIMEOUT_MS) : run(manager.name, args, INSTALL_TIMEOUT_MS);
 
   notify(
-    `No suitable Redis or Docker engine was found, so Redis is being installed with ${sudo ? "sudo " : ""}` +
+    `No suitable Redis was found, so it is being installed with ${sudo ? "sudo " : ""}` +
       `${manager.name}. The package may add a system service, which Slipway does not use.`,
   );
   if (manager.refresh) await runManager(manager.refresh);

@@ -11,11 +11,13 @@ export const PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
 
 export const healthSchema = z.object({
   status: z.enum(["ok", "starting", "unavailable"]),
-  redis: z.object({ available: z.boolean() }).optional(),
+  redis: z.object({ available: z.boolean(), detail: z.string().optional() }).optional(),
   runtime: z.object({ name: z.string(), available: z.boolean(), detail: z.string() }).optional(),
   services: z.record(z.string(), z.string()).optional(),
 });
 export type Health = z.infer<typeof healthSchema>;
+/** It has a `detail` if the data folder or its disk is at fault. */
+export type RedisHealth = NonNullable<Health["redis"]>;
 
 export const reconcileReportSchema = z.object({
   findings: z.array(z.object({ kind: z.string(), subject: z.string(), action: z.string() })),

@@ -6,7 +6,7 @@ function host(app, { ready = true, redis = true } = {}) {
   const log = { failure: vi.fn() };
   const endpoint = appEndpoint(
     { name: "ecs-runtime", ...app },
-    { log, isReady: () => ready, redisAnswers: async () => redis },
+    { log, isReady: () => ready, redisHealth: async () => ({ available: redis }) },
   );
   return { log, call: (method, url) => endpoint({ method, url, headers: {}, body: Buffer.alloc(0) }) };
 }

@@ -17,6 +17,7 @@ import {
   METRICS_PATH,
   PROMETHEUS_TEXT,
   RECONCILE_PATH,
+  type RedisHealth,
   routesPrefix,
 } from "./admin.ts";
 import type { App } from "./app.ts";
@@ -26,7 +27,7 @@ import { AppMetrics } from "./metrics.ts";
 export interface AppHost {
   log: Log;
   isReady(): boolean;
-  redisAnswers(): Promise<boolean>;
+  redisHealth(): Promise<RedisHealth>;
 }
 
 /** An app as others see it: its AWS API and its admin routes, with every failure put in AWS's format. */
@@ -34,9 +35,9 @@ export function appEndpoint(app: App, host: AppHost): Endpoint {
   const metrics = new AppMetrics(app.name);
 
   async function health(request: WireRequest): Promise<WireResponse> {
-    const available = await host.redisAnswers();
-    const status = !available ? "unavailable" : host.isReady() ? "ok" : "starting";
-    const body: Health = { status, redis: { available }, runtime: await app.runtimeHealth?.() };
+    const redis = await host.redisHealth();
+    const status = !redis.available ? "unavailable" : host.isReady() ? "ok" : "starting";
+    const body: Health = { status, redis, runtime: await app.runtimeHealth?.() };
     return jsonResponse(request, status === "ok" ? 200 : 503, body);
   }
 

@@ -1,7 +1,8 @@
 import type { Settings } from "@slipway/config";
-import { type ManagedRedis, openManagedRedis } from "@slipway/managed-redis";
+import { type ManagedRedis, openManagedRedis, type RedisFolder } from "@slipway/managed-redis";
 import { RedisTransport, relayTo } from "@slipway/queues";
-import { openData, RedisBackend, Store, StoreUnavailableError } from "@slipway/store";
+import { openData, RedisBackend, Store, StoreUnavailableError, settleIn } from "@slipway/store";
+import type { RedisHealth } from "./admin.ts";
 import type { AppContext } from "./app.ts";
 import type { Cleanups } from "./cleanups.ts";
 import type { Log } from "./log.ts";
@@ -9,7 +10,7 @@ import { StartupError } from "./startup-error.ts";
 
 export interface Connection {
   context: Omit<AppContext, "seat" | "gateway" | "addresses">;
-  redisAnswers(): Promise<boolean>;
+  redisHealth(): Promise<RedisHealth>;
 }
 
 /** Opens the store and the queues, on the given Redis or else on the data folder's own. */
@@ -22,7 +23,11 @@ export async function connect(
   let url = settings.redisUrl;
   let managed: ManagedRedis | undefined;
   if (url === undefined) {
-    const redis = await openManagedRedis({ dataDir: settings.dataDir, notify: log.info });
+    const redis = await openManagedRedis({
+      dataDir: settings.dataDir,
+      ephemeral: settings.ephemeral,
+      notify: log.info,
+    });
     cleanups.add(() => (soleUser ? redis.stop() : redis.stopIfUnused()));
     managed = redis;
     url = redis.url;
@@ -30,10 +35,17 @@ export async function connect(
 
   // A password may stand before the host, or in the query.
   const shownUrl = url.startsWith("/") ? url : url.replace(/\/\/.*@/, "//").replace(/\?.*/, "");
-  const backend = await RedisBackend.connect(url, { onDisconnected: () => managed?.revive() }).catch((error) => {
-    if (!(error instanceof StoreUnavailableError)) throw error;
-    throw new StartupError(`Cannot use Redis at ${shownUrl}: ${error.message}`);
-  });
+  const storage = {
+    // A stop acknowledges no call, and without its commits it would leave containers running.
+    writeObstacle: () => (cleanups.hasBegun ? undefined : managed?.folder.writeObstacle()),
+    outageCause: () => managed?.folder.outageCause(),
+  };
+  const backend = await RedisBackend.connect(url, { onDisconnected: () => managed?.revive(), storage }).catch(
+    (error) => {
+      if (!(error instanceof StoreUnavailableError)) throw error;
+      throw new StartupError(`Cannot use Redis at ${shownUrl}: ${error.message}`);
+    },
+  );
   cleanups.add(() => backend.close());
   const gaps = managed ? [] : await backend.durabilityGaps();
   if (gaps.length > 0) log.warn(`Redis at ${shownUrl} can lose accepted work in a crash. Set: ${gaps.join(", ")}.`);
@@ -41,13 +53,22 @@ export async function connect(
   const transport = new RedisTransport(url);
   cleanups.add(() => transport.close());
   const store = new Store(backend, { relay: relayTo(transport), onUnreadable: (error) => log.warn(error.message) });
-  const { storeId } = await openData(store);
+  const opened = await openData(store);
+  const storeId = managed ? await claimFolder(store, managed.folder, log) : opened.storeId;
   return {
     context: { store, storeId, transport, settings, log },
-    redisAnswers: () =>
+    redisHealth: () =>
       backend.ping().then(
-        () => true,
-        () => false,
+        () => ({ available: true }),
+        () => ({ available: false, detail: storage.outageCause() }),
       ),
   };
+}
+
+/** Gives the store's id, which is a new one in a copy of another folder. */
+async function claimFolder(store: Store, folder: RedisFolder, log: Log): Promise<string> {
+  const { storeId, copyOf } = await settleIn(store, folder);
+  folder.markAs(storeId);
+  if (copyOf) log.info(`The data folder is a copy of ${copyOf}, whose containers and volumes it leaves alone.`);
+  return storeId;
 }

@@ -101,7 +101,7 @@ export async function startServer(composition: Composition, settings: Settings, 
         if (app.upgrade) upgrades.set(app.name, app.upgrade);
         apps.push(app);
         cleanups.add(() => app.stop?.());
-        return appEndpoint(app, { log, isReady: () => ready, redisAnswers: connection.redisAnswers });
+        return appEndpoint(app, { log, isReady: () => ready, redisHealth: connection.redisHealth });
       },
     });
     for (const app of apps) await app.prepare?.();

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { defineCollection } from "./collection.ts";
 import { DataFormatError } from "./errors.ts";
+import { seatOf } from "./lease.ts";
+import type { Reader } from "./reader.ts";
 import type { Store } from "./store.ts";
 
 /** Takes stored data from one format to the next. It may be cut short and run again, so it must be idempotent. */
@@ -9,10 +11,19 @@ export type Migration = (store: Store) => Promise<void>;
 /** Entry `n` takes format `n + 1` to `n + 2`. Adding one is what raises the format version. */
 const MIGRATIONS: Migration[] = [];
 
+const locationSchema = z.object({ host: z.string(), path: z.string(), inode: z.string().optional() });
+type Location = z.infer<typeof locationSchema>;
+
+/** The folder that holds a store's data, if Slipway runs its Redis. */
+export interface StoreFolder {
+  location: Location;
+  isCopyOf(last: Location, storeId: string): boolean;
+}
+
 const formats = defineCollection({
   name: "format",
   // Loose, so that any later version can still be told apart.
-  schema: z.looseObject({ version: z.int().min(1), storeId: z.string() }),
+  schema: z.looseObject({ version: z.int().min(1), storeId: z.string(), location: locationSchema.optional() }),
   idOf: () => "current",
 });
 
@@ -21,8 +32,7 @@ export async function openData(store: Store, migrations = MIGRATIONS): Promise<{
   const supported = migrations.length + 1;
   const { version, storeId } = await store.transact(
     async (tx) =>
-      (await tx.get(formats, "current")) ??
-      tx.put(formats, { version: supported, storeId: store.newId().replaceAll("-", "").slice(0, 12) }),
+      (await tx.get(formats, "current")) ?? tx.put(formats, { version: supported, storeId: newStoreId(store) }),
   );
   if (version > supported) {
     throw new DataFormatError(
@@ -37,3 +47,27 @@ export async function openData(store: Store, migrations = MIGRATIONS): Promise<{
   }
   return { storeId };
 }
+
+/**
+ * Records which folder holds the opened data. In a copy of that folder the store takes a new id, and so owns nothing
+ * that the original made: no container, network or volume.
+ */
+export function settleIn(store: Store, folder: StoreFolder): Promise<{ storeId: string; copyOf?: string }> {
+  return store.transact(async (tx) => {
+    const format = await tx.get(formats, "current");
+    if (!format) throw new DataFormatError("The data has not been opened.");
+    const last = format.location ?? (await lastEngineOwner(tx));
+    const copyOf = last && folder.isCopyOf(last, format.storeId) ? last.path : undefined;
+    const storeId = copyOf ? newStoreId(store) : format.storeId;
+    tx.put(formats, { ...format, storeId, location: folder.location });
+    return { storeId, copyOf };
+  });
+}
+
+/** Data that has no location yet names its folder in the engine's lease, as `host:path`. */
+async function lastEngineOwner(reader: Reader): Promise<Location | undefined> {
+  const [, host, path] = /^([^:]*):(.+)$/s.exec((await seatOf(reader, "engine")) ?? "") ?? [];
+  return host !== undefined && path ? { host, path } : undefined;
+}
+
+const newStoreId = (store: Store) => store.newId().replaceAll("-", "").slice(0, 12);

@@ -9,7 +9,7 @@ export {
   type Wake,
 } from "./collection.ts";
 export * from "./errors.ts";
-export { type Migration, openData } from "./format.ts";
+export { type Migration, openData, settleIn } from "./format.ts";
 export {
   addJournalEntry,
   countListeners,

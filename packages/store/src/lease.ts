@@ -32,6 +32,11 @@ export async function isLeaseHeld(reader: Reader, name: string, nowMs: number): 
   return ((await reader.get(leaseTerms, name))?.expiresAtMs ?? 0) > nowMs;
 }
 
+/** The seat of whoever holds the lease, or held it last. */
+export async function seatOf(reader: Reader, name: string): Promise<string | undefined> {
+  return (await reader.get(leaseHolders, name))?.seat;
+}
+
 /**
  * Takes a lease that is free or has run out. A `seat` is a place that holds one process at a time, such as a locked
  * folder: whoever held the lease from the same seat is dead, so there is no need to wait.

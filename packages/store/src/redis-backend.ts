@@ -28,15 +28,21 @@ export interface RedisBackendOptions {
   connectWithinMs?: number;
   /** Called on each failed attempt to reconnect. */
   onDisconnected?: () => void;
+  /** Knows what Redis does not say about the disk under it. Each answer is a sentence for the user. */
+  storage?: {
+    writeObstacle(): string | undefined;
+    outageCause(): string | undefined;
+  };
 }
 
 export class RedisBackend implements Backend {
   private readonly redis: Redis;
   private readonly batcher: CommandBatcher;
   private readonly clock = new RedisClock();
+  private storage: RedisBackendOptions["storage"];
 
   /** `url` is a `redis://` or `rediss://` URL, or the path of a Unix socket. */
-  static async connect(url: string, { connectWithinMs = 2_000, onDisconnected }: RedisBackendOptions = {}) {
+  static async connect(url: string, { connectWithinMs = 2_000, onDisconnected, storage }: RedisBackendOptions = {}) {
     const backend = new RedisBackend(url);
     try {
       await backend.becomeReady(connectWithinMs);
@@ -45,6 +51,7 @@ export class RedisBackend implements Backend {
       throw error;
     }
     if (onDisconnected) backend.redis.on("reconnecting", onDisconnected);
+    backend.storage = storage;
     return backend;
   }
 
@@ -90,8 +97,9 @@ export class RedisBackend implements Backend {
     await this.ping();
   }
 
-  /** Fails if Redis does not answer. */
+  /** Fails if Redis does not answer, or could not keep a write. */
   async ping(): Promise<void> {
+    this.checkWritable();
     await this.timed(async () => ["", ...(await this.redis.time()).map(String)]);
   }
 
@@ -114,7 +122,7 @@ export class RedisBackend implements Backend {
   }
 
   read(keys: string[]): Promise<(string | null)[]> {
-    return this.batcher.read(keys.map((key) => PREFIX + key)).then((values) => values.map(unpack), explain);
+    return this.batcher.read(keys.map((key) => PREFIX + key)).then((values) => values.map(unpack), this.explain);
   }
 
   range(key: string, { lower, upper, reverse }: RangeBounds, limit: number): Promise<readonly string[]> {
@@ -137,6 +145,7 @@ export class RedisBackend implements Backend {
   }
 
   async commit(commit: Commit): Promise<{ failedGuard?: string }> {
+    this.checkWritable();
     const { id } = commit;
     const steps = toSteps(commit, PREFIX);
     const [failedKey] = await this.timed(() =>
@@ -146,6 +155,7 @@ export class RedisBackend implements Backend {
   }
 
   async claim(key: string, dueByMs: number, redeliverAtMs: number, limit: number): Promise<Claim> {
+    this.checkWritable();
     const reply = await this.timed(() => this.redis.slipwayClaim(PREFIX + key, dueByMs, redeliverAtMs, limit));
     const entries: Claim["entries"] = [];
     for (let i = 3; i < reply.length; i += 2) entries.push({ id: reply[i] ?? "", token: reply[i + 1] ?? "" });
@@ -153,6 +163,7 @@ export class RedisBackend implements Backend {
   }
 
   async erase(kept: string[]): Promise<void> {
+    this.checkWritable();
     // BullMQ's messages are harmless, and its workers are using its keys.
     await this.call(() => this.redis.eval(script("erase"), 0, PREFIX, "receipt:", "bull:", ...kept));
   }
@@ -166,16 +177,22 @@ export class RedisBackend implements Backend {
   }
 
   private query<T>(description: unknown[], command: () => Promise<T>): Promise<Readonly<T>> {
-    return this.batcher.query(description, command).catch(explain);
+    return this.batcher.query(description, command).catch(this.explain);
   }
 
   private call<T>(command: () => Promise<T>): Promise<T> {
-    return this.batcher.send(command).catch(explain);
+    return this.batcher.send(command).catch(this.explain);
   }
-}
 
-function explain(cause: unknown): never {
-  const refused = cause instanceof Error && cause.name === "ReplyError";
-  if (refused && !/^(LOADING|BUSY|OOM|MISCONF|READONLY)/.test(cause.message)) throw cause;
-  throw new StoreUnavailableError(refused ? `Redis refused: ${cause.message}` : "Redis is not answering.", { cause });
+  private checkWritable(): void {
+    const obstacle = this.storage?.writeObstacle();
+    if (obstacle) throw new StoreUnavailableError(obstacle);
+  }
+
+  private readonly explain = (cause: unknown): never => {
+    const refused = cause instanceof Error && cause.name === "ReplyError";
+    if (refused && !/^(LOADING|BUSY|OOM|MISCONF|READONLY)/.test(cause.message)) throw cause;
+    const symptom = refused ? `Redis refused: ${cause.message}` : "Redis is not answering.";
+    throw new StoreUnavailableError(this.storage?.outageCause() ?? symptom, { cause });
+  };
 }

@@ -4,7 +4,7 @@ import type { Connection } from "./connection.ts";
 // The server's own schema would bring the server's code with it.
 const healthSchema = z.object({
   status: z.enum(["ok", "starting", "unavailable"]),
-  redis: z.object({ available: z.boolean() }).optional(),
+  redis: z.object({ available: z.boolean(), detail: z.string().optional() }).optional(),
   runtime: z.object({ name: z.string(), available: z.boolean(), detail: z.string() }).optional(),
   services: z.record(z.string(), z.string()).optional(),
 });

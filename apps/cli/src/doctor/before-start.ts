@@ -4,17 +4,19 @@ import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import type { Settings } from "@slipway/config";
 import { createDriver } from "@slipway/drivers";
-import { findRedisProgram } from "@slipway/managed-redis";
+import { diskIsFull, engineObstacle, findRedisProgram, installCommand, isDiskFull } from "@slipway/managed-redis";
 import { RedisBackend } from "@slipway/store";
+import { platformObstacle } from "../platform.ts";
 import { type Check, engineCheck } from "./check.ts";
 
 const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 /** What `slipway start` would meet with these settings. Nothing is started, installed or written. */
 export async function checkBeforeStart(settings: Settings): Promise<Check[]> {
+  const obstacle = platformObstacle();
+  if (obstacle) return [{ name: "system", result: "problem", detail: obstacle }];
   const [port, engine] = await Promise.all([checkPort(settings), checkEngine(settings)]);
-  const hasDocker = settings.runtime === "docker" && engine.result === "ok";
-  const redis = await (settings.redisUrl ? checkGivenRedis(settings.redisUrl) : checkOwnRedis(settings, hasDocker));
+  const redis = await (settings.redisUrl ? checkGivenRedis(settings.redisUrl) : checkOwnRedis(settings));
   const reach: Check = { name: "reach", result: "skipped", detail: "It needs a running Slipway." };
   return [port, checkFolder(settings), redis, engine, reach];
 }
@@ -38,6 +40,7 @@ function checkFolder({ dataDir }: Settings): Check {
   try {
     if (!statSync(nearest).isDirectory()) throw new Error(`${nearest} is not a folder.`);
     accessSync(nearest, constants.W_OK | constants.X_OK);
+    if (isDiskFull(nearest)) throw new Error(diskIsFull(dataDir));
     return { name: "data", result: "ok", detail: `${dataDir} can be written.` };
   } catch (error) {
     return { name: "data", result: "problem", detail: messageOf(error), remedy: "Choose another --data-dir." };
@@ -67,10 +70,13 @@ async function checkGivenRedis(url: string): Promise<Check> {
   }
 }
 
-async function checkOwnRedis({ dataDir }: Settings, hasDocker: boolean): Promise<Check> {
+async function checkOwnRedis({ dataDir }: Settings): Promise<Check> {
   const program = await findRedisProgram(join(dataDir, "redis"));
   if (program) return { name: "redis", result: "ok", detail: `Slipway will run ${program}.` };
-  if (hasDocker) return { name: "redis", result: "ok", detail: "None is on PATH, so it will run in a container." };
-  const remedy = "Install redis-server or valkey-server, start Docker, or give --redis-url.";
+  if (!(await engineObstacle()))
+    return { name: "redis", result: "ok", detail: "None is on PATH, so it will run in a container." };
+  const command = installCommand();
+  const install = command ? `Run \`${command}\`` : "Install redis-server or valkey-server";
+  const remedy = `${install}, start Docker, or give --redis-url.`;
   return { name: "redis", result: "problem", detail: "No suitable redis-server is on PATH.", remedy };
 }

@@ -17,6 +17,7 @@ export async function checkWhileServing(url: string, health: Health, image: stri
   const { status, redis, runtime } = health;
   const checks = [serverCheck(url, health)];
   if (redis?.available) checks.push({ name: "redis", result: "ok", detail: "It answers." });
+  else if (redis?.detail) checks.push({ name: "data", result: "problem", detail: redis.detail });
   else if (redis) {
     const remedy =
       "If you gave --redis-url, start that Redis. Slipway restarts its own, and its log says if it cannot.";

@@ -29,7 +29,7 @@ export const missing = (message: string) => new ApiError(404, "NotFoundException
 
 export interface Health {
   status: "ok" | "starting" | "unavailable";
-  redis?: { available: boolean };
+  redis?: { available: boolean; detail?: string };
   runtime?: { name: string; available: boolean; detail: string };
   services?: Record<string, string>;
 }

@@ -6,6 +6,7 @@ function troubleOf({ data, error }: Live<Health>): [string, string] | undefined 
   if (error)
     return ["Slipway is not answering.", "What you see may be out of date. This page carries on when it is back."];
   if (!data) return undefined;
+  if (data.redis?.detail) return ["Nothing can be stored.", data.redis.detail];
   if (data.redis?.available === false)
     return ["Redis is not answering.", "Nothing can be read or changed until it does."];
   if (data.status === "starting") return ["Slipway is starting.", "It is checking on the work that it had."];

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { constants, watch } from "node:fs";
-import { access, mkdir, readdir, readlink, rm, symlink } from "node:fs/promises";
+import { access, mkdir, readdir, readlink, rm, symlink, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import {
@@ -45,6 +45,7 @@ export class ProcessDriver implements Driver {
       throw new RuntimeUnavailableError("The process runtime needs Linux or macOS.");
     }
     await this.#makeRoot();
+    await this.#ignoreInGit();
     await Promise.all([access(this.#root, constants.W_OK), access(SHIM_PATH)]).catch(rethrowAsUnavailable);
     return { description: "host processes with no isolation; images and memory, CPU and other limits are ignored" };
   }
@@ -176,6 +177,14 @@ export class ProcessDriver implements Driver {
 
   async #makeRoot(): Promise<void> {
     await mkdir(this.#root, { recursive: true, mode: 0o700 }).catch(rethrowAsUnavailable);
+  }
+
+  /** A container's folder holds its secrets. Only stores' folders are named, in case the user has files beside them. */
+  async #ignoreInGit(): Promise<void> {
+    const patterns = `/.gitignore\n/${"[0-9a-f]".repeat(basename(this.#root).length)}/\n`;
+    await writeFile(join(this.#root, "..", ".gitignore"), patterns, { flag: "wx" }).catch((error) => {
+      if (!hasCode(error, "EEXIST")) rethrowAsUnavailable(error);
+    });
   }
 
   #folder(id: string): ContainerFolder | undefined {

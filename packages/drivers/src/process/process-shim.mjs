@@ -18,7 +18,8 @@ const MAX_PIPE_BYTES = 1_048_576;
 /** Places among the fields that follow the program's name in /proc/PID/stat. */
 const STAT = { state: 0, threads: 17, startTime: 19, waitStatus: 49 };
 
-const folder = process.argv[2];
+/** The working directory, which still leads there if the data folder is moved. */
+const folder = ".";
 
 /** Makes a file appear whole, or throws if it exists. */
 function publish(name, value, { flush }) {
@@ -256,6 +257,7 @@ async function supervise(command, parent, pipes, output) {
 }
 
 async function run() {
+  process.chdir(process.argv[2]);
   // First, so that it boots while the claim is synced.
   const mayReap = new Int32Array(new SharedArrayBuffer(4));
   const thread = new Worker(new URL(import.meta.url), { workerData: mayReap });

@@ -27,9 +27,9 @@ export function stubEnv(name, value) {
   onTestFinished(() => vi.unstubAllEnvs());
 }
 
-export async function open(dataDir) {
+export async function open(dataDir, options = {}) {
   const notices = [];
-  const redis = await openManagedRedis({ dataDir, notify: (message) => notices.push(message) });
+  const redis = await openManagedRedis({ dataDir, ...options, notify: (message) => notices.push(message) });
   onTestFinished(() => redis.stop());
   return { ...redis, notices };
 }
