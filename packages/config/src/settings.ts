@@ -170,7 +170,7 @@ export const SETTINGS = {
   }),
   maxLogStorageMib: setting({
     value: "MIB",
-    help: "most text in all log streams; past it PutLogEvents is refused, and containers' streams stop growing",
+    help: "most text in all log streams; past it those of ended containers are cut, oldest first",
     schema: number(1, 1_000_000, true).default(1024),
   }),
   zombieGraceSeconds: setting({

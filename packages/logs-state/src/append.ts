@@ -10,13 +10,14 @@ import {
   summaryOf,
 } from "./chunk.ts";
 import { searchChunks } from "./chunk-search.ts";
-import { findLogStream, type LogStream, logStreams, type StreamRef, totalStoredBytes } from "./log-stream.ts";
+import { findLogStream, type LogStream, logStreams, type StreamRef, storedBytes } from "./log-stream.ts";
 import { comparePositions, formatPosition, positionAt, timestampAt } from "./position.ts";
+import { PURGE_QUEUE } from "./remnant.ts";
 
 /** An append rewrites the stream's last chunk only while that is smaller than this. */
 const OPEN_CHUNK_BYTES = 4 * 1024;
 /** A stream far above a cap that was lowered shrinks by this much an append, so that no commit is huge. */
-const MOST_SHRINK_BYTES = 4 * 1024 * 1024;
+export const MOST_SHRINK_BYTES = 4 * 1024 * 1024;
 /** What a stream may hold even when storage is full, so that a job's last words are never lost. */
 const LEAST_STREAM_BYTES = 16 * 1024;
 
@@ -30,7 +31,18 @@ export function logLimitsOf(settings: { maxLogMib: number; maxLogStorageMib: num
 }
 
 /**
- * For a container's output, which cannot be refused: once storage is full, a stream makes room from its own oldest lines.
+ * How many more bytes storage can take, counting what finished streams hold as free.
+ * If these events will need some of that, the commit asks for those streams to be cut.
+ */
+export async function claimRoom(tx: Transaction, events: NewEvent[], { totalBytes }: LogLimits): Promise<number> {
+  const { all, finished } = await storedBytes(tx);
+  const neededBytes = events.reduce((sum, event) => sum + eventBytes(event), 0);
+  if (finished > 0 && all + neededBytes > totalBytes) tx.wake(PURGE_QUEUE, "all");
+  return Math.max(0, totalBytes - (all - finished));
+}
+
+/**
+ * For a container's output, which cannot be refused: with no room left, a stream makes some from its own oldest lines.
  * Gives false if the stream or its group is gone. Call it once for a stream in a transaction:
  * the cap finds the oldest events through an index, which does not show pending writes.
  */
@@ -40,9 +52,9 @@ export async function appendLogEvents(
   events: NewEvent[],
   limits: LogLimits,
 ): Promise<boolean> {
-  const [stream, storedBytes] = await Promise.all([findLogStream(tx, ref), totalStoredBytes(tx)]);
+  const [stream, roomBytes] = await Promise.all([findLogStream(tx, ref), claimRoom(tx, events, limits)]);
   if (!stream) return false;
-  const fittingBytes = Math.max(stream.bytes + Math.max(0, limits.totalBytes - storedBytes), LEAST_STREAM_BYTES);
+  const fittingBytes = Math.max(stream.bytes + roomBytes, LEAST_STREAM_BYTES);
   await appendToStream(tx, stream, events, Math.min(limits.streamBytes, fittingBytes));
   return true;
 }
@@ -69,6 +81,7 @@ export async function appendToStream(
     ...stream,
     nextSerial: stream.nextSerial + kept.length,
     lastIngestionMs: ingestionMs,
+    finishedAtMs: undefined,
     cut: cut && { ...cut, lines: cut.lines + events.length - kept.length },
   };
   for (const event of kept) {
@@ -84,7 +97,7 @@ export async function appendToStream(
 }
 
 /** Moves the cut forward. A chunk is never rewritten for that: it goes once the cut has passed all of it. */
-async function cutOldest(tx: Transaction, stream: LogStream, written: Chunk[], excessBytes: number) {
+export async function cutOldest(tx: Transaction, stream: LogStream, written: Chunk[], excessBytes: number) {
   const from = stream.cut ? BigInt(stream.cut.position) + 1n : 0n;
   const { found } = await searchChunks(tx, [chunkIndexes.ofStream(stream.uid)], {
     range: { from, to: positionAt(Infinity) },

@@ -1,7 +1,8 @@
-export { appendLogEvents, appendToStream, type LogLimits, logLimitsOf } from "./append.ts";
+export { appendLogEvents, appendToStream, claimRoom, type LogLimits, logLimitsOf } from "./append.ts";
 export { eventBytes, MAX_EVENT_BYTES, type NewEvent } from "./chunk.ts";
 export { ensureLogStream, newLogGroup, newLogStream } from "./create.ts";
 export { deleteLogStream, purgeDeletedLogs, removeLogGroup, removeLogStream } from "./delete.ts";
+export { cutFinishedStreams, finishLogStream } from "./finished-streams.ts";
 export {
   checkNotDeleted,
   findLogGroup,
@@ -20,7 +21,6 @@ export {
   type StreamRef,
   sequenceTokenOf,
   storedBytesOf,
-  totalStoredBytes,
 } from "./log-stream.ts";
 export * from "./position.ts";
 export { eventIdOf, type LogEvent, readLogEvents } from "./read-events.ts";

@@ -21,6 +21,8 @@ const logStreamSchema = z.object({
   firstEventMs: z.number().optional(),
   lastEventMs: z.number().optional(),
   lastIngestionMs: z.number().optional(),
+  /** When the container that wrote it ended. A later append takes this away. */
+  finishedAtMs: z.number().optional(),
   /** The chunk written last, while it is small enough to be rewritten by the next append. */
   openChunkId: z.string().optional(),
   /** Every event up to and including the one at `position` is cut. Readers see a marker in place of that one. */
@@ -34,6 +36,8 @@ export const logStreamId = (groupUid: string, name: string) => joinKey(groupUid,
 export const logStreamIndexes = {
   byName: (groupUid: string) => `log-streams:name:${groupUid}`,
   byLastEvent: (groupUid: string) => `log-streams:last-event:${groupUid}`,
+  /** Those of every account and region that still hold lines, in the order in which they finished. */
+  finished: "log-streams:finished",
 };
 
 const TOTAL_COUNTER = "logs";
@@ -43,12 +47,18 @@ export const logStreams = defineCollection<LogStream>({
   name: "log-stream",
   schema: logStreamSchema,
   idOf: ({ groupUid, name }) => logStreamId(groupUid, name),
-  indexes: ({ groupUid, name, lastEventMs, createdAtMs }) => [
+  indexes: ({ groupUid, name, lastEventMs, createdAtMs, finishedAtMs, bytes }) => [
     { index: logStreamIndexes.byName(groupUid), order: name },
     { index: logStreamIndexes.byLastEvent(groupUid), order: sortableNumber(lastEventMs ?? createdAtMs) },
+    ...(finishedAtMs !== undefined && bytes > 0
+      ? [{ index: logStreamIndexes.finished, order: sortableNumber(finishedAtMs) }]
+      : []),
   ],
-  counters: ({ groupUid, bytes }) =>
-    [groupCounter(groupUid), TOTAL_COUNTER].map((counter) => ({ counter, field: "bytes", amount: bytes })),
+  counters: ({ groupUid, bytes, finishedAtMs }) => [
+    { counter: groupCounter(groupUid), field: "bytes", amount: bytes },
+    { counter: TOTAL_COUNTER, field: "bytes", amount: bytes },
+    { counter: TOTAL_COUNTER, field: "finishedBytes", amount: finishedAtMs === undefined ? 0 : bytes },
+  ],
 });
 
 export async function storedBytesOf(reader: Reader, group: LogGroup): Promise<number> {
@@ -56,8 +66,9 @@ export async function storedBytesOf(reader: Reader, group: LogGroup): Promise<nu
 }
 
 /** In every account and region. */
-export async function totalStoredBytes(reader: Reader): Promise<number> {
-  return (await reader.counters(TOTAL_COUNTER)).get("bytes") ?? 0;
+export async function storedBytes(reader: Reader): Promise<{ all: number; finished: number }> {
+  const counts = await reader.counters(TOTAL_COUNTER);
+  return { all: counts.get("bytes") ?? 0, finished: counts.get("finishedBytes") ?? 0 };
 }
 
 /** In a transaction this guards the group too, so nothing is written into one that has been deleted. */

@@ -16,7 +16,7 @@ export const remnantIndexes = {
   of: (owner: string) => `log-remnants:${owner}`,
 };
 
-/** Hears that there is a remnant to remove. */
+/** Hears that there is a remnant to remove, or that storage is over its limit. */
 export const PURGE_QUEUE = "log-purge";
 
 export const remnants = defineCollection<Remnant>({

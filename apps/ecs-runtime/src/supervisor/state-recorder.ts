@@ -1,5 +1,6 @@
 import type { ContainerState } from "@slipway/drivers";
 import { changeContainer, outputCursors, streamRefOf, type Task } from "@slipway/ecs-state";
+import { finishLogStream } from "@slipway/logs-state";
 import type { Store } from "@slipway/store";
 import type { TaskFaults } from "../injection/task-faults.ts";
 import { type Change, commitChange, type Outcome } from "./commit-change.ts";
@@ -56,10 +57,14 @@ export class StateRecorder {
     return !stream || this.parts.pumps.drain(container, stream, { hasLostLines, onLate });
   }
 
-  private commitDrained(task: Task, { runtimeId, logStream }: CreatedContainer, change: Change): Promise<Outcome> {
+  private commitDrained(task: Task, container: CreatedContainer, change: Change): Promise<Outcome> {
+    const stream = streamRefOf(task, container);
     return commitChange(this.parts.store, task, async (current, nowMs, tx) => {
-      const cursor = logStream && (await tx.get(outputCursors, runtimeId));
-      if (cursor) tx.delete(outputCursors, cursor);
+      const cursor = stream && (await tx.get(outputCursors, container.runtimeId));
+      if (cursor) {
+        tx.delete(outputCursors, cursor);
+        await finishLogStream(tx, stream);
+      }
       return change(current, nowMs, tx);
     });
   }

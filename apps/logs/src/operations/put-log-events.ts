@@ -1,13 +1,13 @@
 import { type Logs, logsErrors } from "@slipway/aws-protocol";
 import {
   appendToStream,
+  claimRoom,
   eventBytes,
   logLimitsOf,
   type NewEvent,
   requireLogGroup,
   requireLogStream,
   sequenceTokenOf,
-  totalStoredBytes,
 } from "@slipway/logs-state";
 import type { Operation } from "../operation.ts";
 
@@ -24,7 +24,7 @@ export const putLogEvents: Operation<"PutLogEvents"> = (input, { store, scope, s
     const before = await requireLogStream(tx, group, input.logStreamName);
     const { accepted, rejected } = sortOut(input.logEvents, tx.nowMs, group.retentionInDays);
     const limits = logLimitsOf(settings);
-    if ((await totalStoredBytes(tx)) >= limits.totalBytes) throw logsErrors.storageFull(settings.maxLogStorageMib);
+    if ((await claimRoom(tx, accepted, limits)) === 0) throw logsErrors.storageFull(settings.maxLogStorageMib);
     const stream = await appendToStream(tx, before, accepted, limits.streamBytes);
     return { nextSequenceToken: sequenceTokenOf(stream), rejectedLogEventsInfo: rejected };
   });
