@@ -256,6 +256,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@slipway/managed-redis':
+        specifier: workspace:*
+        version: link:../../packages/managed-redis
       '@types/ws':
         specifier: 'catalog:'
         version: 8.18.2

@@ -26,6 +26,7 @@ export function createIdleDriver(): Driver {
     inspect: async (id) => containers.get(id)?.state ?? { status: "gone" },
     signal: nothing,
     async *readOutput() {},
+    awaitOutput: nothing,
     remove: async (id) => void containers.delete(id),
     release: nothing,
     list: async () => [...containers].map(([id, { taskId }]) => ({ id, taskId, running: false })),

@@ -152,18 +152,9 @@ export class Invariants {
         if (container.exitCode !== undefined)
           this.check(container.exitCode === real.state.exitCode, "wrong exit code", real.id);
         if (real.wasDestroyed || container.startedAtMs === undefined) continue;
-        const written = ["stdout", "stderr"].flatMap((channel) => {
-          const frames = real.frames.filter((frame) => frame.channel === channel);
-          return Buffer.concat(frames.map(({ data }) => data))
-            .toString()
-            .split("\n")
-            .filter(Boolean);
-        });
         const stored = await readLines(task, container);
-        const whole = stored.filter((line) => /\d$/.test(line));
-        const isRight =
-          isDeepStrictEqual(stored.toSorted(), written.sort()) && isDeepStrictEqual(whole, whole.toSorted());
-        this.check(isRight, "wrong logs", `${real.id} wrote ${written}, and ${stored} was stored`);
+        const detail = `${real.id} wrote ${real.frames.length} frames, and ${stored} was stored`;
+        this.check(this.world.output.isStoredRightly(real, stored), "wrong logs", detail);
       }
     }
   }

@@ -108,14 +108,10 @@ export class SimulatedEngine {
     this.world.invariants.onContainerStart(container);
     container.state = { status: "running", startedAtMs: this.#nowMs(), ports: [], address: addressOf(container.id) };
     const later = (delayMs, run) => container.timers.push(this.world.time.after(delayMs, run));
-    // Each line is written in two frames, with the cut inside a character.
-    for (let line = 0; line < script.lines; line++) {
-      const bytes = Buffer.from(`línea ${line}\n`);
-      const channel = line % 3 === 2 ? "stderr" : "stdout";
-      for (const [half, data] of [bytes.subarray(0, 2), bytes.subarray(2)].entries()) {
-        const write = () => container.frames.push({ channel, timeNs: BigInt(this.#nowMs()) * 1_000_000n, data });
-        later((script.durationMs * (2 * line + half)) / (2 * script.lines), write);
-      }
+    for (const { afterMs, ...frame } of this.world.output.plan(script)) {
+      later(afterMs, () =>
+        this.world.output.write(container, { ...frame, timeNs: BigInt(this.#nowMs()) * 1_000_000n }),
+      );
     }
     const attempt = Number(spec.environment.AWS_BATCH_JOB_ATTEMPT ?? 1);
     later(script.durationMs, () => {
@@ -160,8 +156,6 @@ export class SimulatedEngine {
     const away = () => new RuntimeUnavailableError("The simulated engine is away.");
     const call = (act) => process.call(() => this.isUp, away, act);
     const { time, random } = this.world;
-    const isUnlucky = (weight) => this.world.isUnlucky(weight);
-    const framesOf = (id) => this.containers.get(id)?.frames.slice() ?? [];
     return {
       name: "docker",
       access: { whereabouts: async () => ({ kind: "loopback" }) },
@@ -196,15 +190,7 @@ export class SimulatedEngine {
           this.#images.add(image);
         });
       },
-      async *readOutput(id, { sinceNs = 0n, follow, signal }) {
-        for (let read = 0; !signal.aborted; await time.sleep(400)) {
-          const frames = await call(() => framesOf(id));
-          if (isUnlucky(10)) await time.sleep(random.between(500, 3_000));
-          for (const frame of frames.slice(read)) if (frame.timeNs >= sinceNs) yield [frame];
-          read = frames.length;
-          if (!follow) return;
-        }
-      },
+      ...this.world.output.driverFor(this.containers, call),
       watch: async (onChange, signal) => {
         const { promise: ended, resolve } = deferred();
         const watcher = {

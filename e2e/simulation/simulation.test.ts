@@ -32,6 +32,15 @@ const editingCommits = (edit) => ({
   backend: ({ commit }) => ({ commit: (given) => commit({ ...given, ...edit(given) }) }),
 });
 const editingStates = (edit) => ({ driver: ({ inspect }) => ({ inspect: async (id) => edit(await inspect(id)) }) });
+const editingReads = (edit) => ({
+  driver: ({ readOutput }) => ({
+    async *readOutput(id, options) {
+      const frames = [];
+      for await (const batch of readOutput(id, options)) frames.push(...batch);
+      yield edit(frames);
+    },
+  }),
+});
 const withoutGuardsOn = (prefix) =>
   editingCommits(({ guards }) => ({ guards: guards.filter(({ key }) => !key.startsWith(prefix)) }));
 
@@ -104,12 +113,18 @@ describe("catches a planted bug", () => {
       "needless interruption",
       { driver: ({ inspect }) => ({ inspect: (id) => inspect(id).catch(() => ({ status: "gone" })) }) },
     ],
+    ["no output is read", "wrong logs", { driver: () => ({ readOutput: () => [] }) }],
+    ["a read skips a rotated file", "wrong logs", editingReads((frames) => frames.toSpliced(6, 6))],
+    ["a read repeats a rotated file", "wrong logs", editingReads((frames) => [...frames, ...frames.slice(-6)])],
     [
-      "the last read of output is skipped",
+      "the loss of rotated lines is not marked",
       "wrong logs",
-      {
-        driver: ({ readOutput }) => ({ readOutput: (id, options) => (options.follow ? readOutput(id, options) : []) }),
-      },
+      editingCommits(({ writes }) => ({
+        writes: writes.map((write) => ({
+          ...write,
+          json: write.json?.replace(/\[slipway\] Lines may[^"]*/g, "\uFFFD"),
+        })),
+      })),
     ],
   ])("where %s: %s", async (_bug, kind, planted) => {
     let caught;

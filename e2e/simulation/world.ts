@@ -4,6 +4,7 @@ import { Invariants } from "./invariants.ts";
 import { MemoryRedis } from "./memory-redis.ts";
 import { randomFrom } from "./random.ts";
 import { SimulatedEngine } from "./simulated-engine.ts";
+import { SimulatedOutput } from "./simulated-output.ts";
 import { SimulatedProcess } from "./simulated-process.ts";
 import { VirtualTime } from "./virtual-time.ts";
 
@@ -32,6 +33,8 @@ export class World {
     this.redis = new MemoryRedis((writes) => this.invariants.onCommit(writes));
     this.engine = new SimulatedEngine(this);
     this.settings = { ...readSettings({}, {}), timeScale: 30, maxContainers: this.random.pick([2, 256, 256]) };
+    this.output = new SimulatedOutput(this);
+    Object.assign(this.settings, this.output.settings);
   }
 
   storeNowMs() {

@@ -37,11 +37,16 @@ export interface Driver {
   /** Sends the container's stop signal, or SIGKILL, without waiting. Does nothing unless it is running. */
   signal(id: string, signal: "stop" | "kill"): Promise<void>;
   /**
-   * Output in the order written, in batches of bounded size; nothing if the container is gone.
-   * With `follow` it ends some time after the container does, and may miss the last frames.
-   * Without, it gives all that was written so far. An abort ends it without an error.
+   * The output so far, in the order written and in batches of bounded size; nothing if the container is gone.
+   * The oldest may have been rotated away, but one read has no gap and no repeat. While the container runs,
+   * the newest may be left to a later read. An abort ends it without an error.
    */
   readOutput(id: string, options: OutputOptions): AsyncIterable<OutputFrame[]>;
+  /**
+   * Resolves when there may be output to read, some time after the container ends, or on an abort.
+   * It costs little while it waits. It can miss output, so the caller sets a limit.
+   */
+  awaitOutput(id: string, wait: OutputWait): Promise<void>;
   /** Kills the container if need be, and removes it with its output. */
   remove(id: string): Promise<void>;
   /** Removes all that a finished task still has: containers of any kind, volumes, and a network that only it used. */
@@ -251,7 +256,12 @@ export interface ContainerSummary {
 export interface OutputOptions {
   /** Frames older than this may be left out. */
   sinceNs?: bigint;
-  follow: boolean;
+  signal: AbortSignal;
+}
+
+export interface OutputWait {
+  /** The time of the newest frame that the caller has. */
+  afterNs?: bigint;
   signal: AbortSignal;
 }
 

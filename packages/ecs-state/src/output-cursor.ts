@@ -2,9 +2,11 @@ import { defineCollection } from "@slipway/store";
 import { z } from "zod";
 
 const channelCursorSchema = z.object({
-  /** The time of the last frame read, and how many frames were read at that time. */
+  /** The latest time of a frame, and how many frames were read from the first that has it. */
   timeNs: z.string(),
   frames: z.number(),
+  /** The CRC-32 of the last of them, by which a later read knows that it has found the same place. */
+  checksum: z.number().optional(),
   /** The start of a line whose end has not come yet, in base64. */
   partialLine: z.string(),
 });

@@ -9,7 +9,7 @@ function read(cursor, frames, { count, maxLineBytes = 1_000 } = {}) {
   const reader = new LineReader(cursor, maxLineBytes);
   const { sinceNs = 0n } = reader;
   for (const each of frames.slice(0, count)) if (each.timeNs >= sinceNs) reader.push(each);
-  if (count === undefined) reader.end();
+  if (count === undefined) reader.end(false, 0n);
   const { lines = [], position = cursor } = reader.take() ?? {};
   return {
     lines,
@@ -63,6 +63,52 @@ it("keeps the channels' lines apart, and a late frame of one after a resume", ()
 it("marks lines that were rotated away between two reads", () => {
   const { cursor } = read(undefined, [frame(5_000, "one\ntw")], { count: 1 });
   expect(read(cursor, [frame(9_000, "nine\n")]).messages).toEqual(["tw", LOST_LINES, "nine"]);
+});
+
+it("gives each line once or marks a loss, wherever a rotation cuts frames that share a time", () => {
+  const writes = fc.array(fc.tuple(fc.constantFrom("stdout", "stderr"), fc.constantFrom(0, 0, 1, 5_000)), {
+    minLength: 1,
+    size: "medium",
+  });
+  const steps = fc.array(fc.record({ written: fc.nat(6), dropped: fc.nat(6) }));
+  const property = fc.property(writes, steps, (all, reads) => {
+    let ms = 10_000;
+    const frames = all.map(([channel, gapMs], i) => {
+      ms += gapMs;
+      return frame(ms, `${i}\n`, channel);
+    });
+    let { messages, cursor } = read(undefined, frames, { count: 1 });
+    let [from, to] = [0, 1];
+    for (const { written, dropped } of reads) {
+      to = Math.min(to + written, frames.length);
+      from = Math.min(from + dropped, to - 1);
+      const result = read(cursor, frames.slice(from, to), { count: Infinity });
+      messages.push(...result.messages);
+      cursor = result.cursor;
+    }
+    messages.push(...read(cursor, frames.slice(from)).messages);
+    const numbers = messages.filter((message) => message !== LOST_LINES).map(Number);
+    expect(numbers).toEqual([...new Set(numbers)].sort((a, b) => a - b));
+    if (numbers.length < frames.length) expect(messages).toContain(LOST_LINES);
+    if (from === 0) expect(messages).not.toContain(LOST_LINES);
+  });
+  fc.assert(property, { numRuns: 300 });
+});
+
+it("marks a loss when the last read finds nothing of what was read before", () => {
+  const { cursor } = read(undefined, [frame(5_000, "one\n")], { count: 1 });
+  expect(read(cursor, []).messages).toEqual([LOST_LINES]);
+});
+
+it("neither loses nor repeats a line when the runtime's clock is set back", () => {
+  const frames = [frame(5_000, "a\n"), frame(4_500, "b\n"), frame(4_600, "c\n"), frame(5_100, "d\n")];
+  let cursor;
+  const messages = [1, 2, 3, 4].flatMap((count) => {
+    const result = read(cursor, frames, { count });
+    cursor = result.cursor;
+    return result.messages;
+  });
+  expect(messages).toEqual(["a", "b", "c", "d"]);
 });
 
 it("keeps to the limit and loses no sound character, whatever the bytes", () => {

@@ -1,3 +1,4 @@
+import { crc32 } from "node:zlib";
 import type { OutputFrame } from "@slipway/drivers";
 import type { OutputCursor } from "@slipway/ecs-state";
 
@@ -10,8 +11,11 @@ interface Channel {
   timeNs: bigint;
   frames: number;
   partialLine: Buffer;
-  /** How many of the frames at `timeNs` this read has still to pass over. Absent once past the cursor. */
-  toSkip?: number;
+  /** Of the last frame read. `lastData` is that frame's, once this read has taken one. */
+  checksum?: number;
+  lastData?: Buffer;
+  /** How many of `frames` this read has passed over. Absent once past the cursor. */
+  skipped?: number;
 }
 
 export const LOST_LINES = "[slipway] Lines may be missing here: the runtime no longer had them when they were read.";
@@ -21,14 +25,22 @@ const NS_PER_MS = 1_000_000n;
 /** Far more than the two channels' times are ever out of order. */
 const RESUME_OVERLAP_NS = 1_000_000_000n;
 
-/** Turns one read of a container's output into whole lines, passing over what the cursor has seen. */
+/**
+ * Turns one read of a container's output into whole lines, passing over what the cursor has seen. The read overlaps
+ * the cursor, so it must come across the frame that was read last. If it does not, the loss is marked.
+ */
 export class LineReader {
+  /** Where the read must begin. */
+  readonly sinceNs: bigint | undefined;
+  /** Of the lines that `take` would give. */
+  characterCount = 0;
   private readonly maxLineBytes: number;
   private readonly channels = new Map<OutputFrame["channel"], Channel>();
   private readonly resumedAtNs: bigint | undefined;
   private lastEventAtMs: number;
   private lines: LogLine[] = [];
   private isFirstFrame = true;
+  private hasMarkedLoss = false;
   private moved = false;
 
   constructor(cursor: OutputCursor | undefined, maxLineBytes: number) {
@@ -37,59 +49,56 @@ export class LineReader {
     for (const name of CHANNELS) {
       const saved = cursor?.[name];
       if (!saved) continue;
-      const timeNs = BigInt(saved.timeNs);
       const partialLine = Buffer.from(saved.partialLine, "base64");
-      this.channels.set(name, { timeNs, frames: saved.frames, partialLine, toSkip: saved.frames });
-      if (this.resumedAtNs === undefined || timeNs > this.resumedAtNs) this.resumedAtNs = timeNs;
+      this.channels.set(name, { ...saved, timeNs: BigInt(saved.timeNs), partialLine, skipped: 0 });
     }
-  }
-
-  /** Where the read must begin. The rest of a long line may carry the time at which the line began. */
-  get sinceNs(): bigint | undefined {
-    if (this.resumedAtNs === undefined) return undefined;
+    this.resumedAtNs = this.newestNs;
+    if (this.resumedAtNs === undefined) return;
+    // The rest of a long line may carry the time at which the line began.
     let oldestNs = this.resumedAtNs;
     for (const { timeNs, partialLine } of this.channels.values()) {
       if (partialLine.length > 0 && timeNs < oldestNs) oldestNs = timeNs;
     }
-    return oldestNs - RESUME_OVERLAP_NS;
+    this.sinceNs = oldestNs - RESUME_OVERLAP_NS;
+  }
+
+  get newestNs(): bigint | undefined {
+    return Array.from(this.channels.values(), ({ timeNs }) => timeNs).sort((a, b) => Number(b - a))[0];
   }
 
   get lineCount(): number {
     return this.lines.length;
   }
 
-  push(frame: OutputFrame): void {
-    // The read overlaps the cursor, so it starts with a frame that was seen before unless that one is gone.
-    if (this.isFirstFrame && this.resumedAtNs !== undefined && frame.timeNs > this.resumedAtNs)
-      this.markLoss(frame.timeNs);
-    this.isFirstFrame = false;
-
+  /** Answers whether the frame was new. */
+  push(frame: OutputFrame): boolean {
     const channel = this.channels.get(frame.channel) ?? { timeNs: -1n, frames: 0, partialLine: Buffer.alloc(0) };
-    if (channel.toSkip !== undefined) {
-      if (frame.timeNs < channel.timeNs || (frame.timeNs === channel.timeNs && channel.toSkip-- > 0)) return;
-      channel.toSkip = undefined;
+    const { isFirstFrame } = this;
+    this.isFirstFrame = false;
+    if (this.passesOver(channel, frame)) return false;
+    if (isFirstFrame && this.resumedAtNs !== undefined) this.markLoss(frame.timeNs);
+
+    // A frame from a clock that was set back is counted with those before it.
+    if (frame.timeNs > channel.timeNs) {
+      channel.timeNs = frame.timeNs;
+      channel.frames = 0;
     }
-    channel.frames = frame.timeNs === channel.timeNs ? channel.frames + 1 : 1;
-    channel.timeNs = frame.timeNs;
+    channel.frames++;
+    channel.lastData = frame.data;
     channel.partialLine = this.takeLines(
       channel.partialLine.length ? Buffer.concat([channel.partialLine, frame.data]) : frame.data,
       frame.timeNs,
     );
     this.channels.set(frame.channel, channel);
     this.moved = true;
+    return true;
   }
 
-  markLoss(timeNs: bigint): void {
-    this.end();
-    this.emit(timeNs, LOST_LINES);
-  }
-
-  /** The output is over, so a line with no newline is whole. */
-  end(): void {
-    for (const channel of this.channels.values()) {
-      this.emit(channel.timeNs, channel.partialLine.toString());
-      channel.partialLine = Buffer.alloc(0);
-    }
+  /** The output is over, so a line with no newline is whole. `isCut` says that the read is known to lack its end. */
+  end(isCut: boolean, nowNs: bigint): void {
+    const isMissing = [...this.channels.values()].some((channel) => this.lacksLastFrame(channel));
+    this.endLines();
+    if (isCut || (isMissing && !this.hasMarkedLoss)) this.emit(nowNs, LOST_LINES);
   }
 
   /** The lines since the last call, and the position to store with them. Nothing if it has not moved. */
@@ -97,6 +106,7 @@ export class LineReader {
     const { lines, lastEventAtMs } = this;
     if (!this.moved && lines.length === 0) return undefined;
     this.lines = [];
+    this.characterCount = 0;
     this.moved = false;
     const [stdout, stderr] = CHANNELS.map((name) => {
       const channel = this.channels.get(name);
@@ -104,11 +114,51 @@ export class LineReader {
         channel && {
           timeNs: String(channel.timeNs),
           frames: channel.frames,
+          checksum: channel.lastData ? crc32(channel.lastData) : channel.checksum,
           partialLine: channel.partialLine.toString("base64"),
         }
       );
     });
     return { lines, position: { lastEventAtMs, stdout, stderr } };
+  }
+
+  private passesOver(channel: Channel, { timeNs, data }: OutputFrame): boolean {
+    if (channel.skipped === undefined) return false;
+    if (timeNs > channel.timeNs) {
+      if (this.lacksLastFrame(channel)) this.markLoss(timeNs);
+      channel.skipped = undefined;
+      return false;
+    }
+    if (timeNs === channel.timeNs || channel.skipped > 0) channel.skipped++;
+    if (channel.skipped < channel.frames) return true;
+    channel.skipped = undefined;
+    // The first frames of that time have been rotated away, so new ones were passed over in their place.
+    if (channel.checksum !== undefined && channel.checksum !== crc32(data)) {
+      this.markLoss(timeNs);
+      channel.lastData = data;
+    }
+    return true;
+  }
+
+  /** The channel that was written to earlier may rightly have its last frames before the start of the read. */
+  private lacksLastFrame({ timeNs, skipped }: Channel): boolean {
+    if (skipped === undefined) return false;
+    return timeNs === this.resumedAtNs || (skipped > 0 && timeNs >= (this.sinceNs ?? 0n));
+  }
+
+  /** One read has one gap at most. */
+  private markLoss(timeNs: bigint): void {
+    if (this.hasMarkedLoss) return;
+    this.hasMarkedLoss = true;
+    this.endLines();
+    this.emit(timeNs, LOST_LINES);
+  }
+
+  private endLines(): void {
+    for (const channel of this.channels.values()) {
+      this.emit(channel.timeNs, channel.partialLine.toString());
+      channel.partialLine = Buffer.alloc(0);
+    }
   }
 
   /** Emits each whole line, and each full-sized piece of an overlong one. Gives what is left. */
@@ -140,6 +190,7 @@ export class LineReader {
     }
     this.lastEventAtMs = Math.max(this.lastEventAtMs, Number(timeNs / NS_PER_MS));
     this.lines.push({ timestamp: this.lastEventAtMs, message });
+    this.characterCount += message.length;
   }
 }
 

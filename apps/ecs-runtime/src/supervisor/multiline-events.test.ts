@@ -4,12 +4,13 @@ import { compileEventStart, EventJoiner, eventStartOf } from "./multiline-events
 
 it("joins the same events wherever it resumes, loses no text, and keeps to the limit", () => {
   const joiner = (open) => new EventJoiner((line) => line.startsWith("E"), 12, open);
+  const joinAll = (last, rest) => [...last.join(rest), ...last.close()];
   const lines = fc.array(fc.stringMatching(/^[Eaé]{1,4}$/).map((message) => ({ timestamp: 1, message })));
   fc.assert(
     fc.property(lines, fc.nat(10), (all, cut) => {
       const first = joiner();
-      const events = [...first.join(all.slice(0, cut), false), ...joiner(first.open).join(all.slice(cut), true)];
-      expect(events).toEqual(joiner().join(all, true));
+      const events = [...first.join(all.slice(0, cut)), ...joinAll(joiner(first.open), all.slice(cut))];
+      expect(events).toEqual(joinAll(joiner(), all));
       expect(events.map(({ message }) => message).join("")).toBe(all.map(({ message }) => `${message}\n`).join(""));
       for (const { message } of events) {
         expect(message).not.toContain("\nE");

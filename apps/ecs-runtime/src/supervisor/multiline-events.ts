@@ -45,6 +45,8 @@ export async function compileEventStart(pattern: string): Promise<(line: string)
 export class EventJoiner {
   /** The event that later lines may still join. It is stored with the cursor. */
   open: LogLine | undefined;
+  /** Whether it has begun an event itself, beyond the open one that it was given. */
+  hasBegunEvent = false;
   private readonly beginsEvent: (line: string) => boolean;
   private readonly maxEventBytes: number;
 
@@ -54,8 +56,8 @@ export class EventJoiner {
     this.open = open;
   }
 
-  /** Gives the events that are now whole: with `flush`, all. */
-  join(lines: LogLine[], flush: boolean): LogLine[] {
+  /** Gives the events that are now whole. */
+  join(lines: LogLine[]): LogLine[] {
     const events = this.open ? [{ ...this.open }] : [];
     let bytes = Buffer.byteLength(this.open?.message ?? "");
     for (const { timestamp, message } of lines) {
@@ -68,9 +70,17 @@ export class EventJoiner {
       } else {
         events.push({ timestamp, message: text });
         bytes = size;
+        this.hasBegunEvent = true;
       }
     }
-    this.open = flush ? undefined : events.pop();
+    this.open = events.pop();
+    return events;
+  }
+
+  /** Gives the open event, which no more lines may join. */
+  close(): LogLine[] {
+    const events = this.open ? [this.open] : [];
+    this.open = undefined;
     return events;
   }
 }

@@ -36,8 +36,18 @@ export function dockerRefusal(spec: ContainerSpec): string | undefined {
   return `The environment variable ${JSON.stringify(name)} needs a name, and may hold no NUL character.`;
 }
 
+function toLogConfig({ logDriver, maxLogBytes }: CreateSettings): Docker.HostConfig["LogConfig"] {
+  // Podman, which has no `local` driver, keeps one file and empties it when it is full.
+  const files = logDriver === "local" ? LOG_FILES : 1;
+  // Each read would have to unpack the older files, if they were compressed.
+  return {
+    Type: logDriver,
+    Config: { "max-size": `${Math.ceil(maxLogBytes / files)}`, "max-file": `${files}`, compress: "false" },
+  };
+}
+
 export function toCreateRequest(spec: ContainerSpec, settings: CreateSettings): Docker.ContainerCreateOptions {
-  const { storeId, maxLogBytes, logDriver } = settings;
+  const { storeId } = settings;
   const { sandbox } = spec;
   const inSandbox = `container:${settings.sandboxId}`;
   const network = toNetworkChoice(spec, settings);
@@ -64,15 +74,7 @@ export function toCreateRequest(spec: ContainerSpec, settings: CreateSettings): 
     HostConfig: {
       AutoRemove: false,
       RestartPolicy: { Name: "no" },
-      LogConfig: {
-        Type: logDriver,
-        Config: {
-          "max-size": `${Math.ceil(maxLogBytes / LOG_FILES)}`,
-          "max-file": `${LOG_FILES}`,
-          // Each read would have to unpack the older files.
-          compress: "false",
-        },
-      },
+      LogConfig: toLogConfig(settings),
       ...toResources(spec),
       ...network.HostConfig,
       // A bind, unlike a mount, makes a missing host folder, as ECS does.

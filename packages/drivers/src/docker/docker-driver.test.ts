@@ -348,11 +348,31 @@ describe("output", () => {
   const line = aLogFrame(1, STAMP, "a\n");
   beforeEach(() => void engine.on(INSPECT, found(running)));
 
-  it("asks for both channels with times, from just before the given time", async () => {
+  it("asks for ever more of the last frames, and then for all from just before the given time", async () => {
+    engine.on(INSPECT, found({ ...running, StartedAt: "2020-01-01T00:00:00Z" }));
     engine.on(LOGS, (response) => response.end(line));
-    expect(textOf(await framesOf(driver, id, { sinceNs: 1_714_557_600_000_001_005n }))).toBe("a\n");
+    expect(textOf(await framesOf(driver, id, { sinceNs: 1_600_000_000_000_001_005n }))).toBe("a\n");
     const both = { stdout: "true", stderr: "true", timestamps: "true" };
-    expect(engine.seen(LOGS)[0].query).toEqual({ ...both, follow: "false", since: "1714557600.000000005" });
+    expect(engine.seen(LOGS).map(({ query }) => query)).toEqual([
+      ...["32", "256", "2048", "16384"].map((tail) => ({ ...both, tail })),
+      { ...both, since: "1600000000.000000005" },
+    ]);
+  });
+
+  it("asks no further once the last frames reach back past the given time", async () => {
+    engine.on(LOGS, (response) => response.end(line));
+    await framesOf(driver, id, { sinceNs: 1_800_000_000_000_000_000n });
+    expect(engine.seen(LOGS).map(({ query }) => query.tail)).toEqual(["32"]);
+  });
+
+  it("leaves the frames that Podman may still be writing to a later read", async () => {
+    engine.on("GET /version", [200, { Version: "5.4.2", ApiVersion: "1.41", Components: [{ Name: "Podman Engine" }] }]);
+    const log = Buffer.concat([aLogFrame(1, "2024-05-01T10:00:00Z a\n"), aLogFrame(1, "2024-05-01T10:00:05Z half\n")]);
+    const date = "Wed, 01 May 2024 10:00:05 GMT";
+    engine.on(`GET /libpod/containers/${id}/logs`, (response) => response.writeHead(200, { date }).end(log));
+    expect(textOf(await framesOf(driver, id))).toBe("a\n");
+    engine.on(INSPECT, found({ Status: "exited" }));
+    expect(textOf(await framesOf(driver, id))).toBe("a\nhalf\n");
   });
 
   it.each([404, 409])("is empty after a %i", async (status) => {
@@ -372,21 +392,28 @@ describe("output", () => {
   it("gives up on a plain read that stalls", async () => {
     vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
     engine.on(LOGS, (response) => response.write(line));
-    const batches = driver.readOutput(id, { follow: false, signal: never });
+    const batches = driver.readOutput(id, { signal: never });
     await batches.next();
     const outcome = expect(batches.next()).rejects.toThrow(/stalled/);
     await vi.runAllTimersAsync();
     await outcome;
   });
 
-  it.each(["aborts", "leaves"])("hangs up quietly when a follower %s", async (how) => {
-    const following = new AbortController();
+  it.each(["aborts", "leaves"])("hangs up quietly when a reader %s", async (how) => {
+    const reading = new AbortController();
     const hungUp = new Promise((resolve) => engine.on(LOGS, (response) => response.on("close", resolve).write(line)));
-    for await (const frames of driver.readOutput(id, { follow: true, signal: following.signal })) {
+    for await (const frames of driver.readOutput(id, { signal: reading.signal })) {
       expect(textOf(frames)).toBe("a\n");
       if (how === "leaves") break;
-      setTimeout(() => following.abort());
+      setTimeout(() => reading.abort());
     }
+    await hungUp;
+  });
+
+  it("follows the log only until its next byte", async () => {
+    const hungUp = new Promise((resolve) => engine.on(LOGS, (response) => response.on("close", resolve).write("x")));
+    await driver.awaitOutput(id, { afterNs: 1_000_000_000n, signal: never });
+    expect(engine.seen(LOGS)[0].query).toMatchObject({ follow: "true", tail: "1", since: "1.000001000" });
     await hungUp;
   });
 
@@ -398,7 +425,7 @@ describe("output", () => {
       response.end();
     });
     let received = 0;
-    for await (const frames of driver.readOutput(id, { follow: false, signal: never })) {
+    for await (const frames of driver.readOutput(id, { signal: never })) {
       received += frames.length;
       await new Promise((resolve) => setTimeout(resolve, 5));
       expect(frames.length).toBeLessThan(1_000);

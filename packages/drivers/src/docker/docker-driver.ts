@@ -9,6 +9,7 @@ import {
   type Forwarder,
   type OutputFrame,
   type OutputOptions,
+  type OutputWait,
   type PullOptions,
   type RuntimeInfo,
   type UnusedResource,
@@ -22,7 +23,7 @@ import { Engine, refusedBy } from "./engine.ts";
 import { EventJournal } from "./event-journal.ts";
 import { EventWatcher } from "./event-watcher.ts";
 import { ImagePlatforms } from "./image-platforms.ts";
-import { readLogs } from "./log-reader.ts";
+import { awaitLogs, readLogs } from "./log-reader.ts";
 import { containerName, HOLDER_LABEL, isHolderName, sharedVolumeName, TASK_LABEL } from "./naming.ts";
 import type { NetworkPlace } from "./network-request.ts";
 import { OwnContainers } from "./own-containers.ts";
@@ -160,6 +161,14 @@ export class DockerDriver implements Driver {
       if (container) yield* readLogs(this.#engine, container, options);
     } catch (error) {
       if (!options.signal.aborted) throw error;
+    }
+  }
+
+  async awaitOutput(id: string, wait: OutputWait): Promise<void> {
+    try {
+      if (await this.#containers.find(id)) await awaitLogs(this.#engine, id, wait);
+    } catch (error) {
+      if (!wait.signal.aborted) throw error;
     }
   }
 

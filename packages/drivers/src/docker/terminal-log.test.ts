@@ -7,10 +7,10 @@ import { frameTerminalLog } from "./terminal-log.ts";
 const STAMP = "2024-05-01T10:00:00.000000001Z ";
 const PIECE = "x".repeat(16_384);
 
-async function read(chunks, { dropsLongLineEnds = false, follow = false } = {}) {
+async function read(chunks, { dropsLongLineEnds = false } = {}) {
   const parser = new LogParser({ dropsLongLineEnds });
   const frames = [];
-  for await (const chunk of frameTerminalLog(chunks, follow)) frames.push(...parser.push(chunk));
+  for await (const chunk of frameTerminalLog(chunks)) frames.push(...parser.push(chunk));
   return { text: textOf(frames), failure: parser.failure };
 }
 
@@ -43,8 +43,8 @@ it("reports text that has no time, and does not gather it without end", async ()
     fc.string({ unit: "binary" }).map((text) => `${text}\n`),
     fc.string({ minLength: 1 }).map((text) => text.padEnd(3 * PIECE.length, text)),
   );
-  const property = fc.asyncProperty(junk, fc.boolean(), async (text, follow) => {
-    expect(await read([Buffer.from(`${STAMP}kept\r\n${text}`)], { follow })).toEqual({
+  const property = fc.asyncProperty(junk, async (text) => {
+    expect(await read([Buffer.from(`${STAMP}kept\r\n${text}`)])).toEqual({
       text: "kept\r\n",
       failure: "The log stream is malformed.",
     });

@@ -11,7 +11,7 @@ const PIECE_AFTER_RETURN = new RegExp(`^${STAMP}(?=${STAMP})|${LATER_PIECE.sourc
 const MOST_UNDECIDED_BYTES = PIECE_BYTES + 2 * MAX_TIMESTAMP_BYTES;
 
 /** The engine sends a terminal's log as bare "<time> <data>". This gives it the frames of any other container's. */
-export async function* frameTerminalLog(chunks: AsyncIterable<Buffer>, follow: boolean): AsyncGenerator<Buffer> {
+export async function* frameTerminalLog(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let rest = "";
   let pattern = FIRST_PIECE;
   for await (const chunk of chunks) {
@@ -30,8 +30,7 @@ export async function* frameTerminalLog(chunks: AsyncIterable<Buffer>, follow: b
     }
     yield Buffer.concat(frames);
   }
-  // A follower cannot tell an unfinished last line from one that was cut short, and leaves it to the last read.
-  if (rest && !follow) yield toFrame(rest);
+  if (rest) yield toFrame(rest);
 }
 
 function patternAfter(fullPiece: string | undefined): RegExp {

@@ -17,7 +17,7 @@ async function read(bytes) {
   writeFileSync(join(folder.path, "output-7"), Buffer.from(bytes));
   const frames = [];
   try {
-    for await (const batch of readOutput(folder, { follow: false, signal: new AbortController().signal })) {
+    for await (const batch of readOutput(folder, { signal: new AbortController().signal })) {
       frames.push(...batch);
     }
     return { text: textOf(frames) };

@@ -1,8 +1,8 @@
-// The shim keeps output in a few segments, each named `output-<time of its first frame>`. A frame is a channel (1 byte:
+// The shim keeps output in segments, each named `output-<time of its first frame>`. A frame is a channel (1 byte:
 // 1 or 2), a time (8 bytes), a length (4 bytes) and the data. Times rise strictly, across both channels.
 import { type FileHandle, open, readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { ContainerError, type OutputFrame, type OutputOptions } from "../driver.ts";
+import { ContainerError, type OutputFrame, type OutputOptions, type OutputWait } from "../driver.ts";
 import { ifPresent } from "../system-errors.ts";
 import { ChangeWaiter } from "./change-waiter.ts";
 import type { ContainerFolder } from "./container-folder.ts";
@@ -11,68 +11,59 @@ const HEADER_BYTES = 13;
 const CHANNELS = [undefined, "stdout", "stderr"] as const;
 /** More than the largest frame. */
 const BATCH_BYTES = 262_144;
-/** A shim that is killed changes no file, so an idle follower still looks now and then. */
-const IDLE_LOOK_MS = 2_000;
-
-interface Segment {
-  startNs: bigint;
-  file: FileHandle;
-  position: number;
-}
+/** For a system that has no watches left. */
+const LONGEST_WAIT_MS = 2_000;
 
 export async function* readOutput(folder: ContainerFolder, options: OutputOptions): AsyncGenerator<OutputFrame[]> {
-  const { sinceNs = 0n, follow, signal } = options;
-  const waiter = follow ? new ChangeWaiter(signal) : undefined;
-  let segment: Segment | undefined;
+  const { sinceNs = 0n, signal } = options;
+  const files: FileHandle[] = [];
   try {
-    waiter?.watch(folder.path);
-    let lastStartNs: bigint | undefined;
-    let ended = !follow;
-    while (!signal.aborted) {
-      // Listed before the read: a segment that has a successor is complete.
-      const starts = await listSegments(folder);
-      if (segment) yield* readToEnd(segment, sinceNs, signal);
-      // A plain read must end even if the command writes faster than the caller reads.
-      if (!follow && segment && segment.startNs >= (lastStartNs ?? 0n)) return;
-
-      const currentNs = segment?.startNs;
-      const nextNs =
-        currentNs === undefined
-          ? (starts.findLast((startNs) => startNs <= sinceNs) ?? starts[0])
-          : starts.find((startNs) => startNs > currentNs);
-      lastStartNs ??= starts.at(-1);
-      if (nextNs !== undefined) {
-        const path = join(folder.path, `output-${nextNs}`);
+    // All are opened before any is read, and the newest first, so that a rotation leaves no gap between two.
+    for (let isStale = true; isStale; ) {
+      isStale = false;
+      for (const { startNs, path } of await listSegments(folder)) {
         const file = await ifPresent(open(path));
-        if (!file) continue;
-        await segment?.file.close();
-        segment = { startNs: nextNs, file, position: 0 };
-        // On macOS a folder's watch does not see writes to a file that is held open.
-        waiter?.watch(folder.path, path);
-      } else if (ended) {
-        return;
-      } else {
-        ended = (await folder.state()).status !== "running";
-        if (!ended) await waiter?.wait(IDLE_LOOK_MS);
+        if (file) files.unshift(file);
+        else isStale = files.length === 0;
+        if (!file || startNs <= sinceNs) break;
       }
     }
+    for (const file of files) yield* readToEnd(file, sinceNs, signal);
   } finally {
-    waiter?.close();
-    await segment?.file.close();
+    await Promise.all(files.map((file) => file.close()));
   }
 }
 
-async function listSegments(folder: ContainerFolder): Promise<bigint[]> {
-  const names = (await ifPresent(readdir(folder.path))) ?? [];
-  const starts = names.flatMap((name) => /^output-([1-9]\d*)$/.exec(name)?.[1] ?? []).map(BigInt);
-  return starts.sort((a, b) => Number(a - b));
+export async function awaitOutput(folder: ContainerFolder, { afterNs = 0n, signal }: OutputWait): Promise<void> {
+  const waiter = new ChangeWaiter(signal);
+  try {
+    while (!signal.aborted) {
+      const [newest] = await listSegments(folder);
+      // On macOS a folder's watch does not see writes to a file that is held open.
+      waiter.watch(folder.path, ...(newest ? [newest.path] : []));
+      for await (const _ of readOutput(folder, { sinceNs: afterNs + 1n, signal })) return;
+      if ((await folder.state()).status !== "running") return;
+      await waiter.wait(LONGEST_WAIT_MS);
+    }
+  } finally {
+    waiter.close();
+  }
 }
 
-async function* readToEnd(segment: Segment, sinceNs: bigint, signal: AbortSignal): AsyncGenerator<OutputFrame[]> {
-  const { size } = await segment.file.stat();
-  while (segment.position < size && !signal.aborted) {
-    const buffer = Buffer.allocUnsafe(Math.min(size - segment.position, BATCH_BYTES));
-    const { bytesRead } = await segment.file.read(buffer, 0, buffer.length, segment.position);
+/** Newest first. */
+async function listSegments(folder: ContainerFolder): Promise<{ startNs: bigint; path: string }[]> {
+  const names = (await ifPresent(readdir(folder.path))) ?? [];
+  const starts = names.flatMap((name) => /^output-([1-9]\d*)$/.exec(name)?.[1] ?? []).map(BigInt);
+  return starts
+    .sort((a, b) => Number(b - a))
+    .map((startNs) => ({ startNs, path: join(folder.path, `output-${startNs}`) }));
+}
+
+async function* readToEnd(file: FileHandle, sinceNs: bigint, signal: AbortSignal): AsyncGenerator<OutputFrame[]> {
+  const { size } = await file.stat();
+  for (let position = 0; position < size && !signal.aborted; ) {
+    const buffer = Buffer.allocUnsafe(Math.min(size - position, BATCH_BYTES));
+    const { bytesRead } = await file.read(buffer, 0, buffer.length, position);
     const frames: OutputFrame[] = [];
     let at = 0;
     while (at + HEADER_BYTES <= bytesRead) {
@@ -90,7 +81,7 @@ async function* readToEnd(segment: Segment, sinceNs: bigint, signal: AbortSignal
     }
     // The last frame is still being written, or its shim died writing it.
     if (at === 0) return;
-    segment.position += at;
+    position += at;
     if (frames.length > 0) yield frames;
   }
 }

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { ContainerError, createDriver, RuntimeUnavailableError } from "../index.ts";
-import { aSpec, finalOutput, finalState, firstOutput, framesOf, launch } from "../test-support/containers.ts";
+import { aSpec, finalOutput, finalState, firstOutput, framesOf, launch, textOf } from "../test-support/containers.ts";
 import { describeDriverContract } from "../test-support/driver-contract.ts";
 
 const dataDir = await realpath(await mkdtemp(join(tmpdir(), "slipway-process-")));
@@ -185,14 +185,11 @@ describe("ending", () => {
 });
 
 describe("endless output", () => {
-  it("stays within its bound on disk, and can be read and followed meanwhile", async () => {
+  it("stays within its bound on disk, and can be read meanwhile", async () => {
     const id = await launch(driver, "yes");
-    let followedBytes = 0;
-    for await (const frames of driver.readOutput(id, { follow: true, signal: new AbortController().signal })) {
-      for (const { data } of frames) followedBytes += data.length;
-      if (followedBytes > 10 * options.maxLogBytes) break;
+    for (let readBytes = 0; readBytes <= 10 * options.maxLogBytes; ) {
+      readBytes += textOf(await framesOf(driver, id)).length;
     }
-    expect(await framesOf(driver, id)).not.toEqual([]);
     await driver.signal(id, "kill");
     await finalState(driver, id);
     const segments = (await readdir(folderOf(id))).filter((name) => name.startsWith("output-"));

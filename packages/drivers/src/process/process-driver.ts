@@ -13,6 +13,7 @@ import {
   type Driver,
   type OutputFrame,
   type OutputOptions,
+  type OutputWait,
   type RuntimeInfo,
   RuntimeUnavailableError,
   type UnusedResource,
@@ -20,7 +21,7 @@ import {
 import type { DriverOptions } from "../driver-options.ts";
 import { hasCode, ifPresent, rethrowAsUnavailable } from "../system-errors.ts";
 import { ContainerFolder } from "./container-folder.ts";
-import { readOutput } from "./output-reader.ts";
+import { awaitOutput, readOutput } from "./output-reader.ts";
 import { processAccess } from "./process-access.ts";
 import { processRefusal } from "./process-refusal.ts";
 
@@ -94,6 +95,11 @@ export class ProcessDriver implements Driver {
     } catch (error) {
       rethrowAsUnavailable(error);
     }
+  }
+
+  async awaitOutput(id: string, wait: OutputWait): Promise<void> {
+    const folder = this.#folder(id);
+    if (folder) await awaitOutput(folder, wait).catch(rethrowAsUnavailable);
   }
 
   async remove(id: string): Promise<void> {

@@ -11,7 +11,8 @@ const { isMainThread, parentPort, Worker, workerData } = process.getBuiltinModul
 
 const STARTER_FD = 3;
 const HEADER_BYTES = 13;
-const SEGMENTS_KEPT = 4;
+/** Many, since a read that resumes goes through its segment from the start. */
+const SEGMENTS_KEPT = 32;
 const MAX_FRAME_BYTES = 65_536;
 /** The most that Linux lets a pipe hold. */
 const MAX_PIPE_BYTES = 1_048_576;

@@ -40,7 +40,7 @@ export async function finalState(driver: Driver, id: string): Promise<ContainerS
 export async function framesOf(driver: Driver, id: string, options: Partial<OutputOptions> = {}) {
   const batches: OutputFrame[][] = [];
   const signal = new AbortController().signal;
-  for await (const batch of driver.readOutput(id, { follow: false, signal, ...options })) batches.push(batch);
+  for await (const batch of driver.readOutput(id, { signal, ...options })) batches.push(batch);
   return batches.flat();
 }
 

@@ -16,6 +16,9 @@ export function describeDriverContract(makeDriver: DriverFactory, image = "busyb
   describe("the driver contract", () => {
     let storeId: string;
     let driver: Driver;
+    const readyFrames = (id: string) => firstOutput(driver, id).then(() => framesOf(driver, id));
+    const awaitMore = (id: string, seen: OutputFrame[], signal = new AbortController().signal) =>
+      driver.awaitOutput(id, { afterNs: seen.at(-1)?.timeNs, signal });
     const reopen = (maxLogBytes = MAX_LOG_BYTES) => makeDriver({ storeId, maxLogBytes });
     const spec = (overrides: Partial<ContainerSpec>) => aSpec({ image, ...overrides });
     const run = (script: string, overrides = {}) => launch(driver, script, { image, ...overrides });
@@ -105,11 +108,12 @@ export function describeDriverContract(makeDriver: DriverFactory, image = "busyb
 
     it("removes a running container, after which every call does nothing", async () => {
       const id = await run(`echo ready; ${IDLE}`);
-      const following = framesOf(driver, id, { follow: true });
+      const waiting = awaitMore(id, await readyFrames(id));
       await Promise.all([driver.remove(id), driver.remove(id)]);
-      await following;
+      await waiting;
       await Promise.all([driver.start(id), driver.signal(id, "stop"), driver.signal(id, "kill"), driver.remove(id)]);
-      expect(await framesOf(driver, id, { follow: true })).toEqual([]);
+      await awaitMore(id, []);
+      expect(await framesOf(driver, id)).toEqual([]);
       expect(await driver.list()).toEqual([]);
     });
 
@@ -177,23 +181,31 @@ export function describeDriverContract(makeDriver: DriverFactory, image = "busyb
       }
     });
 
-    it("follows output while the container runs, and ends after it", async () => {
+    it("tells of output that came before the wait or during it, and of the container's end", async () => {
       const id = await run(`trap 'echo more' TERM; echo ready; ${IDLE}`);
-      let text = "";
-      for await (const frames of driver.readOutput(id, { follow: true, signal: new AbortController().signal })) {
-        text += textOf(frames);
-        await driver.signal(id, text.includes("more") ? "kill" : "stop");
-      }
-      expect(text).toBe("ready\nmore\n");
+      const ready = await readyFrames(id);
+      await awaitMore(id, []);
+      await Promise.all([awaitMore(id, ready), driver.signal(id, "stop")]);
+      await expect.poll(async () => textOf(await framesOf(driver, id))).toBe("ready\nmore\n");
+      await Promise.all([awaitMore(id, await framesOf(driver, id)), driver.signal(id, "kill")]);
     });
 
-    it("ends a follow without an error when it is aborted", async () => {
+    it("waits while there is no new output, and ends without an error when it is aborted", async () => {
       const id = await run(`echo ready; ${IDLE}`);
-      const reading = new AbortController();
-      for await (const _ of driver.readOutput(id, { follow: true, signal: reading.signal })) {
-        setTimeout(() => reading.abort());
+      const signal = AbortSignal.timeout(500);
+      await awaitMore(id, await readyFrames(id), signal);
+      expect(signal.aborted).toBe(true);
+    });
+
+    it("resumes from a time however much came after it", async () => {
+      const id = await run("echo 0; sleep 0.1; seq 20000");
+      await finalState(driver, id);
+      const frames = await framesOf(driver, id);
+      for (const back of [1, 100, 19_000]) {
+        const sinceNs = frames.at(-back)?.timeNs ?? 0n;
+        const textSince = (all: OutputFrame[]) => textOf(all.filter(({ timeNs }) => timeNs >= sinceNs));
+        expect(textSince(await framesOf(driver, id, { sinceNs }))).toBe(textSince(frames));
       }
-      expect(await driver.inspect(id)).toMatchObject({ status: "running" });
     });
 
     it("keeps only the newest output, without a gap", async () => {
