@@ -106,6 +106,9 @@ export class Invariants {
         "false success",
         job.id,
       );
+      const timeoutMs = ((job.timeoutSeconds ?? Infinity) * 1000) / this.world.settings.timeScale;
+      const isLate = ran.some(({ state }) => state.finishedAtMs - state.startedAtMs > timeoutMs);
+      this.check(!isLate, "succeeded past its timeout", job.id);
     }
   }
 

@@ -6,9 +6,11 @@ export class ServiceInvariants {
   configurations = new Map();
   #wanted = new Set();
   #known = new Set();
+  #ready = new Set();
 
-  constructor({ invariants, redis }) {
-    this.invariants = invariants;
+  constructor(world) {
+    const { invariants, redis } = world;
+    Object.assign(this, { world, invariants });
     const { onCommit } = redis;
     redis.onCommit = (writes) => {
       onCommit(writes);
@@ -33,6 +35,16 @@ export class ServiceInvariants {
       if (launched.length > 0) this.#checkMaximum(service);
       if (stopped.length > 0) this.#checkMinimum(service, stopped);
       this.#checkWaiter(service);
+      this.#checkReadiness(service);
+    }
+  }
+
+  /** Judged by the container's script. No definition of the workload has a health check. */
+  #checkReadiness({ members }) {
+    for (const { taskId } of members.filter(({ taskId, wasReady }) => wasReady && !this.#ready.has(taskId))) {
+      this.#ready.add(taskId);
+      const { script } = this.world.engine.history.findLast(({ spec }) => spec.taskId === taskId);
+      this.invariants.check(script.durationMs >= 1_000, "ready though dead", taskId);
     }
   }
 

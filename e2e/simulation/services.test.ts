@@ -41,6 +41,11 @@ describe("catches a planted bug", () => {
       "too many tasks",
       dropping("guards", ({ key }) => key.startsWith("service:")),
     ],
+    [
+      "readiness goes by the clock alone",
+      "ready though dead",
+      misreading(/"lastStatus":"RUNNING","desiredStatus"/g, '"runningCheck":"passed",$&'),
+    ],
     ["a service's timers are lost", "never converged", dropping("writes", ({ key }) => key === "outbox:service")],
   ])("where %s: %s", async (_bug, kind, planted) => {
     let caught;

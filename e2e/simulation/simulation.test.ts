@@ -98,6 +98,11 @@ describe("catches a planted bug", () => {
       "needless interruption",
       { needsEngineShutdown: true, driver: unsubscribingOnFailure },
     ],
+    [
+      "every run reads as instant",
+      "succeeded past its timeout",
+      editingStates((state) => ({ ...state, finishedAtMs: state.startedAtMs })),
+    ],
     ["containers are not removed", "left behind", { driver: () => ({ remove: async () => {} }) }],
     ["two schedulers ignore each other", "over capacity", withoutGuardsOn("scheduler:")],
     ["the scheduler overlooks a lane", "waited with room", { backend: hidingLanesOf("fair") }],

@@ -5,6 +5,8 @@ export function cleanEnv(extra: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
     ...Object.fromEntries(inherited),
     AWS_EC2_METADATA_DISABLED: "true",
     DOCKER_HOST: "unix:///nonexistent/docker.sock",
+    // An update would otherwise take 40 s.
+    SLIPWAY_DEPLOYMENT_WAIT_SECONDS: "1",
     // Reading certificates doubles the time that Node takes to start.
     NODE_EXTRA_CA_CERTS: undefined,
     ...extra,

@@ -60,7 +60,7 @@ const serviceNotes: CoverageNotes = {
     "Changing a service's `deploymentController`": "",
   },
   differences: [
-    "A task with no health check counts after 1 s, not 40 s.",
+    "A task with no health check counts after 1 s, not 40 s, unless its deployment takes over from another.",
     "Back-off starts at 250 ms, ends at 30 s, and also applies to a task that starts and exits at once.",
     "While a deployment is in progress, a service counts its tasks as pending until they are ready.",
     "A deployment does not pin image tags to digests: each new task takes the tag as it is then.",

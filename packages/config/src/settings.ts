@@ -160,8 +160,13 @@ export const SETTINGS = {
   }),
   timeScale: setting({
     value: "FACTOR",
-    help: "divide job timeouts, queue time limits, share decay, and health check and restart periods by this",
+    help: "divide job timeouts, queue time limits, share decay, the deployment wait, and health check and restart periods by this",
     schema: number(1, 1_000_000, false).default(1),
+  }),
+  deploymentWaitSeconds: setting({
+    value: "SECONDS",
+    help: "how long an updated service's task with no health check must run before it replaces an old one",
+    schema: seconds.default(40),
   }),
   maxLogMib: setting({
     value: "MIB",

@@ -46,9 +46,10 @@ function indexes(task: Task): IndexEntry[] {
 }
 
 function wakes(task: Task, before: Task | undefined): Wake[] {
-  const hasNewOrders = task.desiredStatus !== before?.desiredStatus && task.lastStatus !== "STOPPED";
+  const isToBeChecked = task.runningCheck === "requested" && !before?.runningCheck;
+  const hasNewOrders = (task.desiredStatus !== before?.desiredStatus || isToBeChecked) && task.lastStatus !== "STOPPED";
   const batchMustHear = task.lastStatus !== before?.lastStatus && task.startedBy?.startsWith(STARTED_BY_BATCH);
-  const serviceMustHear = (["lastStatus", "desiredStatus", "healthStatus"] as const).some(
+  const serviceMustHear = (["lastStatus", "desiredStatus", "healthStatus", "runningCheck"] as const).some(
     (field) => before && task[field] !== before[field],
   );
   return [

@@ -39,6 +39,17 @@ function healthOf({ containers }: Task): Task["healthStatus"] {
   return all.length > 0 && !all.includes("UNKNOWN") ? "HEALTHY" : undefined;
 }
 
+function finishOf({ clockLagMs = 0 }: Task, { finishedAtMs }: TaskContainer): number | undefined {
+  return finishedAtMs === undefined ? undefined : finishedAtMs + clockLagMs;
+}
+
+/** When the last essential container ended. Others may have been stopped much later, after a restart. */
+export function executionStoppedAtMsOf(task: Task): number | undefined {
+  if (task.stoppedAtMs === undefined) return undefined;
+  const finishes = task.containers.flatMap((container) => (container.essential && finishOf(task, container)) || []);
+  return finishes.length > 0 ? Math.max(task.startedAtMs ?? task.createdAtMs, ...finishes) : task.stoppedAtMs;
+}
+
 /** Derives the task's status from its containers'. All but its health only moves forward. */
 export function deriveStatus(task: Task, nowMs: number): Task {
   if (task.lastStatus === "STOPPED") return task;
@@ -50,19 +61,22 @@ export function deriveStatus(task: Task, nowMs: number): Task {
   const isPastStart = ({ startedAtMs, isExpendable, reason }: TaskContainer) =>
     startedAtMs !== undefined || (isExpendable && reason !== undefined);
   if (task.startedAtMs === undefined && task.stopCode !== "TaskFailedToStart" && containers.every(isPastStart)) {
-    next = { ...next, lastStatus: "RUNNING", startedAtMs: Math.max(task.createdAtMs, ...starts) };
+    const earliestMs = Math.max(task.createdAtMs, task.containersCreatedAtMs ?? 0);
+    const lagMs = Math.max(0, earliestMs - Math.min(...starts));
+    const startedAtMs = Math.max(earliestMs, Math.max(...starts) + lagMs);
+    next = { ...next, lastStatus: "RUNNING", startedAtMs, clockLagMs: lagMs || undefined };
   }
   const exited = containers.find(({ essential, exitCode }) => essential && exitCode !== undefined);
   if (exited) {
     next = beginStop(
       next,
-      exited.finishedAtMs ?? nowMs,
+      finishOf(next, exited) ?? nowMs,
       "EssentialContainerExited",
       "Essential container in task exited",
     );
   }
   if (containers.every(({ lastStatus }) => lastStatus === "STOPPED")) {
-    const finishes = containers.map(({ finishedAtMs }) => finishedAtMs ?? nowMs);
+    const finishes = containers.map((container) => finishOf(next, container) ?? nowMs);
     const stoppedAtMs = Math.max(next.startedAtMs ?? task.createdAtMs, next.stoppingAtMs ?? 0, ...finishes);
     next = { ...next, lastStatus: "STOPPED", stoppedAtMs, settledAtMs: nowMs };
   }

@@ -88,9 +88,15 @@ export const taskSchema = z.object({
   createdAtMs: z.number(),
   pullStartedAtMs: z.number().optional(),
   pullStoppedAtMs: z.number().optional(),
+  /** When its containers had been created and none had started, on the store's clock. */
+  containersCreatedAtMs: z.number().optional(),
+  /** What is added to the times of a runtime whose clock is behind, so that a run keeps its length. */
+  clockLagMs: z.number().optional(),
   startedAtMs: z.number().optional(),
   stoppingAtMs: z.number().optional(),
   stoppedAtMs: z.number().optional(),
+  /** Its service's request for a fresh look at its containers: open, or answered by finding them running. */
+  runningCheck: z.enum(["requested", "passed"]).optional(),
   /** When the stop was recorded, on the store's clock. Grace periods and retention count from here. */
   settledAtMs: z.number().optional(),
   containers: z.array(taskContainerSchema),

@@ -3,11 +3,11 @@ import type { Finding, PassOptions } from "./finding.ts";
 import { FindingCounts, type ReconcilerLog } from "./finding-counts.ts";
 import { adoptJobs, interruptStaleJobs, type JobRepair } from "./jobs.ts";
 import { Pruner } from "./pruner.ts";
-import { repairZombies, type ZombieGraces } from "./zombies.ts";
+import { repairZombies, type ZombieSettings } from "./zombies.ts";
 
 const PASS_EVERY_MS = 5_000;
 
-export interface JobReconcilerSettings extends ZombieGraces {
+export interface JobReconcilerSettings extends ZombieSettings {
   retentionSeconds: number;
 }
 

@@ -10,13 +10,24 @@ import {
   rootIdOf,
   type TaskReport,
 } from "@slipway/batch-state";
-import { INTERRUPTED_STOP_CODE, readGeneration, type Task, taskArnOf, tasks } from "@slipway/ecs-state";
+import {
+  executionStoppedAtMsOf,
+  INTERRUPTED_STOP_CODE,
+  readGeneration,
+  type Task,
+  taskArnOf,
+  tasks,
+} from "@slipway/ecs-state";
 import type { Store, Transaction } from "@slipway/store";
 import type { Finding, PassOptions } from "./finding.ts";
 
 export interface ZombieGraces {
   zombieGraceSeconds: number;
   leaseGraceSeconds: number;
+}
+
+export interface ZombieSettings extends ZombieGraces {
+  timeScale: number;
 }
 
 export type Diagnosis = "zombie-job" | "lost-launch" | "unrepairable-job";
@@ -46,13 +57,17 @@ export function diagnose(job: Job, task: Task | undefined, graces: ZombieGraces,
 }
 
 /** Finds jobs that look unfinished although their attempt is over, because its follow-up was lost. */
-export async function repairZombies(store: Store, graces: ZombieGraces, { dryRun }: PassOptions): Promise<Finding[]> {
+export async function repairZombies(
+  store: Store,
+  settings: ZombieSettings,
+  { dryRun }: PassOptions,
+): Promise<Finding[]> {
   const findings: Finding[] = [];
   for await (const page of store.pages(jobs, jobIndexes.placed)) {
     const found = new Map((await store.getMany(tasks, page.map(taskIdOf))).map((task) => [task.id, task]));
-    for (const suspect of page.filter((job) => diagnose(job, found.get(taskIdOf(job)), graces, store.nowMs()))) {
+    for (const suspect of page.filter((job) => diagnose(job, found.get(taskIdOf(job)), settings, store.nowMs()))) {
       // Decided again inside the commit, which fails if the job or its task has moved on.
-      const kind = await store.transact((tx) => repair(tx, suspect.id, graces, dryRun));
+      const kind = await store.transact((tx) => repair(tx, suspect.id, settings, dryRun));
       if (kind) findings.push({ kind, subject: suspect.id, action: ACTIONS[kind] });
     }
   }
@@ -64,7 +79,7 @@ const taskIdOf = ({ placement }: Job) => lastArnSegment(placement?.taskArn ?? ""
 async function repair(
   tx: Transaction,
   jobId: string,
-  graces: ZombieGraces,
+  settings: ZombieSettings,
   dryRun: boolean,
 ): Promise<Diagnosis | undefined> {
   const [job] = await tx.getMany(jobs, [jobId]);
@@ -74,11 +89,14 @@ async function repair(
     tx.getMany(jobSpecs, [rootIdOf(jobId)]),
     readGeneration(tx),
   ]);
-  const diagnosis = diagnose(job, task, graces, tx.nowMs);
+  const diagnosis = diagnose(job, task, settings, tx.nowMs);
   if (dryRun || diagnosis === undefined || diagnosis === "unrepairable-job") return diagnosis;
   if (task && spec) {
     const withRetries = diagnosis === "zombie-job" ? spec : { ...spec, retryStrategy: undefined };
-    tx.put(jobs, applyTask(job, reportOf(task), { spec: withRetries, generation, nowMs: tx.nowMs }));
+    tx.put(
+      jobs,
+      applyTask(job, reportOf(task), { spec: withRetries, generation, nowMs: tx.nowMs, timeScale: settings.timeScale }),
+    );
   } else {
     tx.put(jobs, finish(job, "FAILED", job.stop?.reason ?? (task ? JOB_INTERRUPTED : LAUNCH_LOST), tx.nowMs));
   }
@@ -89,5 +107,14 @@ async function repair(
 function reportOf(task: Task): TaskReport {
   const { stopCode, stoppedReason, startedAtMs, stoppedAtMs } = task;
   const containers = task.containers.map(({ name, exitCode, reason }) => ({ name, exitCode, reason }));
-  return { taskArn: taskArnOf(task), isStopped: true, stopCode, stoppedReason, startedAtMs, stoppedAtMs, containers };
+  return {
+    taskArn: taskArnOf(task),
+    isStopped: true,
+    stopCode,
+    stoppedReason,
+    startedAtMs,
+    executionStoppedAtMs: executionStoppedAtMsOf(task),
+    stoppedAtMs,
+    containers,
+  };
 }

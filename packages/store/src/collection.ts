@@ -20,6 +20,8 @@ export interface Collection<T> {
   counters?(record: T): CounterEntry[];
   /** Who must look at what, now that `record` was created or has changed. */
   wakes?(record: T, before: T | undefined): Wake[];
+  /** The change marks that this change renews. See `Reader.changeMark`. */
+  marks?(record: T, before: T | undefined): string[];
   /** What a journal is told of this change. It is asked at each put, so two steps in one commit are both told. */
   announces?(record: T, before: T | undefined): Announcement[];
 }

@@ -6,6 +6,7 @@ const NUMBER_DIGITS = 16;
 export const recordKey = (collection: { name: string }, id: string) => `${collection.name}:${id}`;
 export const indexKey = (index: string) => `index:${index}`;
 export const counterKey = (counter: string) => `count:${counter}`;
+export const changeMarkKey = (name: string) => `mark:${name}`;
 export const outboxKey = (queue: string) => `outbox:${queue}`;
 
 /** Joins parts so that no text in one can pass for a boundary between two. */

@@ -1,7 +1,7 @@
 import type { Backend, RangeBounds } from "./backend.ts";
 import type { Collection, Loaded } from "./collection.ts";
 import type { UnreadableRecordError } from "./errors.ts";
-import { counterKey, indexKey, recordKey, splitIndexMember } from "./keys.ts";
+import { changeMarkKey, counterKey, indexKey, recordKey, splitIndexMember } from "./keys.ts";
 import { decodeRecord } from "./record-decoder.ts";
 
 export interface ScanOptions {
@@ -109,6 +109,12 @@ export abstract class Reader {
   /** A field at zero is absent. */
   counters(counter: string): Promise<Map<string, number>> {
     return this.backend.counters(counterKey(counter));
+  }
+
+  /** Stays the same until a commit renews it, and never comes back. One read thus tells that many records are unchanged. */
+  async changeMark(name: string): Promise<string> {
+    const [stored] = await this.backend.read([changeMarkKey(name)]);
+    return stored ?? "";
   }
 
   protected load<T>(collection: Collection<T>, ids: string[]): Promise<Loaded<T>[]> {

@@ -22,6 +22,7 @@ export class Transaction extends Reader {
   private readonly changes = new Map<string, Change>();
   private readonly sizeGuards: Guard[] = [];
   private readonly extraWakes: Wake[] = [];
+  private readonly deletedMarks: string[] = [];
 
   constructor(backend: Backend, onUnreadable: (error: UnreadableRecordError) => void) {
     super(backend, onUnreadable);
@@ -37,6 +38,10 @@ export class Transaction extends Reader {
   /** Deletes a record that was read here. */
   delete<T>(collection: Collection<T>, record: T): void {
     this.change(collection, collection.idOf(record), undefined);
+  }
+
+  deleteChangeMark(name: string): void {
+    this.deletedMarks.push(name);
   }
 
   wake(queue: string, id: string): void {
@@ -61,6 +66,7 @@ export class Transaction extends Reader {
     const writes = new WriteSet();
     for (const change of this.changes.values()) change.addTo(writes);
     for (const wake of this.extraWakes) writes.wake(wake);
+    for (const name of this.deletedMarks) writes.deleteMark(name);
     return { guards: guards.concat(this.sizeGuards), writes: writes.writes, wakes: writes.wakes };
   }
 

@@ -1,6 +1,6 @@
 import type { Write } from "./backend.ts";
 import type { Collection, CounterEntry, IndexEntry, Wake } from "./collection.ts";
-import { counterKey, indexKey, indexMember, recordKey } from "./keys.ts";
+import { changeMarkKey, counterKey, indexKey, indexMember, recordKey } from "./keys.ts";
 
 type Count = Write & { kind: "count" };
 
@@ -9,11 +9,15 @@ export class WriteSet {
   private readonly changes: Write[] = [];
   /** By counter, then by field. */
   private readonly counts = new Map<string, Map<string, Count>>();
+  private readonly marks = new Map<string, Write>();
   private readonly distinctWakes = new Map<string, Wake>();
 
   get writes(): Write[] {
     const counts = [...this.counts.values()].flatMap((fields) => [...fields.values()]);
-    return this.changes.concat(counts.filter(({ by }) => by !== 0));
+    return this.changes.concat(
+      counts.filter(({ by }) => by !== 0),
+      [...this.marks.values()],
+    );
   }
 
   get wakes(): Wake[] {
@@ -35,6 +39,13 @@ export class WriteSet {
     if (after === undefined) return;
     for (const entry of collection.counters?.(after) ?? []) this.count(entry, 1);
     for (const wake of collection.wakes?.(after, before) ?? []) this.wake(wake);
+    // The stamp that every put gets is the mark.
+    for (const name of collection.marks?.(after, before) ?? [])
+      this.marks.set(name, { kind: "put", key: changeMarkKey(name), json: "{}" });
+  }
+
+  deleteMark(name: string): void {
+    this.marks.set(name, { kind: "delete", key: changeMarkKey(name) });
   }
 
   wake(wake: Wake): void {

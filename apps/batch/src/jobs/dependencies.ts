@@ -1,6 +1,7 @@
 import {
   arrayIndexOf,
   dependencyPrefix,
+  hasEndToPassOn,
   interruptIfStale,
   isFinished,
   type Job,
@@ -8,11 +9,12 @@ import {
   jobs,
   resolveDependency,
   rootIdOf,
+  withEndPassedOn,
 } from "@slipway/batch-state";
 import { readGeneration } from "@slipway/ecs-state";
-import type { Store, Transaction } from "@slipway/store";
+import { idsOf, type Store, type Transaction } from "@slipway/store";
 
-const WAITERS_PER_COMMIT = 200;
+const WAITERS_PER_COMMIT = 50;
 
 /**
  * Makes `job` wait for another, and marks that one so that its end is passed on.
@@ -37,41 +39,59 @@ export async function dependOn(tx: Transaction, job: Job, dependencyId: string):
   return waiting;
 }
 
-/**
- * Tells some of those who wait for a finished job. Answers whether more may be left.
- * A failure goes on down a chain in the same commit. Each job that it ends gets its own look, which takes it further.
- */
-export function releaseWaiters(store: Store, finished: Job): Promise<boolean> {
+/** Tells some of those who wait for a queue's finished jobs. Answers whether more may be left. */
+export function releaseWaitersOfQueue(store: Store, queueArn: string): Promise<boolean> {
   return store.transact(async (tx) => {
-    const told = await tellWaiters(tx, finished, WAITERS_PER_COMMIT);
-    // This loop also reaches the jobs that it adds.
-    for (const job of told) {
-      const room = WAITERS_PER_COMMIT - told.length;
-      if (room > 0 && job.awaited && isFinished(job)) told.push(...(await tellWaiters(tx, job, room)));
-    }
-    // Even a short scan may have missed some: children made since then took over their parent's wait.
-    return told.length > 0;
+    const hits = await tx.scan(jobIndexes.endsToPassOn(queueArn), { limit: WAITERS_PER_COMMIT });
+    return releaseWaiters(tx, await tx.getMany(jobs, idsOf(hits)));
   });
 }
 
+/** The same for the given jobs. A failure goes on down a chain in the same commit. */
+export async function releaseWaiters(tx: Transaction, finished: Job[]): Promise<boolean> {
+  let room = WAITERS_PER_COMMIT;
+  const waits = await findWaits(tx, finished, room);
+  // Only an empty scan is the last. A short one may have missed children that have since taken over their parent's wait.
+  for (const [i, job] of finished.entries()) if (waits[i]?.length === 0) tx.put(jobs, withEndPassedOn(job));
+  for (let next = waits.flat(); next.length > 0; ) {
+    const told = await tellWaiters(tx, next);
+    room -= told.length;
+    next = room > 0 ? (await findWaits(tx, told.filter(hasEndToPassOn), room)).flat() : [];
+  }
+  return room < WAITERS_PER_COMMIT || waits.some(({ length }) => length === 0);
+}
+
+interface Wait {
+  waiterId: string;
+  dependencyId: string;
+}
+
+/** For each job, its part of about `most` waits. */
+function findWaits(tx: Transaction, finished: Job[], most: number): Promise<Wait[][]> {
+  const limit = Math.ceil(most / finished.length);
+  return Promise.all(
+    finished.map(async ({ id }) => {
+      // An array's end also releases those who wait for its children, some of which may never have been made.
+      const prefix = arrayIndexOf(id) === undefined ? undefined : dependencyPrefix(id);
+      const hits = await tx.scan(jobIndexes.waitingOn(rootIdOf(id)), { prefix, limit });
+      return hits.map((hit) => ({ waiterId: hit.id, dependencyId: hit.order.trimEnd() }));
+    }),
+  );
+}
+
 /** Gives the waiters as they are afterwards. */
-async function tellWaiters(tx: Transaction, finished: Job, limit: number): Promise<Job[]> {
-  // An array's end also releases those who wait for its children, some of which may never have been made.
-  const prefix = arrayIndexOf(finished.id) === undefined ? undefined : dependencyPrefix(finished.id);
-  const hits = await tx.scan(jobIndexes.waitingOn(rootIdOf(finished.id)), { prefix, limit });
-  if (hits.length === 0) return [];
-  const waits = hits.map(({ id, order }) => ({ id, dependencyId: order.trimEnd() }));
+async function tellWaiters(tx: Transaction, waits: Wait[]): Promise<Job[]> {
   const [generation, known] = await Promise.all([
     readGeneration(tx),
-    tx.getMany(jobs, [...new Set(waits.flatMap(({ id, dependencyId }) => [id, dependencyId]))]),
+    tx.getMany(jobs, [...new Set(waits.flatMap(({ waiterId, dependencyId }) => [waiterId, dependencyId]))]),
   ]);
   const byId = new Map(known.map((job) => [job.id, job]));
-  return waits.flatMap(({ id, dependencyId }) => {
-    const waiter = byId.get(id);
+  return waits.flatMap(({ waiterId, dependencyId }) => {
+    const waiter = byId.get(waiterId);
     if (!waiter) return [];
     const succeeded = byId.get(dependencyId)?.status === "SUCCEEDED";
     const next = resolveDependency(interruptIfStale(waiter, generation, tx.nowMs), dependencyId, succeeded, tx.nowMs);
-    byId.set(id, next);
+    byId.set(waiterId, next);
     return tx.put(jobs, next);
   });
 }

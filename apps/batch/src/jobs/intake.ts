@@ -8,6 +8,7 @@ import {
   jobIndexes,
   jobSpecs,
   jobs,
+  resolveArn,
 } from "@slipway/batch-state";
 import { isEngineAvailable, readGeneration } from "@slipway/ecs-state";
 import { Grouper } from "@slipway/queues";
@@ -83,11 +84,13 @@ export class Intake {
   }
 
   /** Whether the scheduler would admit a job at once. Not read in the transaction: the engine's lease keeps changing. */
-  private async isSchedulerReady({ scope }: Submission): Promise<boolean> {
+  private async isSchedulerReady({ scope, request }: Submission): Promise<boolean> {
     const { store } = this;
+    const queueArn = resolveArn("job-queue", scope, request.jobQueue);
+    if (!queueArn) return false;
     const [hasEngine, ahead] = await Promise.all([
       isEngineAvailable(store, store.nowMs()),
-      store.size(jobIndexes.submitted(scope)),
+      store.size(jobIndexes.inQueueByStatus(queueArn, "SUBMITTED")),
     ]);
     return hasEngine && ahead === 0;
   }

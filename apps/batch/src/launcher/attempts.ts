@@ -3,6 +3,7 @@ import {
   applyLiveTask,
   applyTask,
   computeEnvironments,
+  deadlineOf,
   finish,
   JOB_INTERRUPTED,
   type Job,
@@ -12,10 +13,9 @@ import {
   lostTask,
   type Placement,
   renewLaunchLease,
-  requestStop,
   rootIdOf,
-  type Stop,
   specOf,
+  stopIfOverdue,
   type TaskReport,
 } from "@slipway/batch-state";
 import { readGeneration } from "@slipway/ecs-state";
@@ -26,7 +26,6 @@ import { describeTask, reportOf, stopTask } from "./ecs-tasks.ts";
 import { TaskDefinitions } from "./task-definitions.ts";
 import { hasOwnNetwork, type Launch, runTaskRequestFor, taskDefinitionFor } from "./task-request.ts";
 
-const TIMEOUT: Stop = { cause: "timeout", reason: "Job attempt duration exceeded timeout" };
 const NO_LONGER_WANTED = "The job has moved on from this attempt";
 
 /** Keeps each job's attempt and its ECS task in step, through ECS's public API alone. */
@@ -48,16 +47,11 @@ export class Attempts {
     });
     if (!task) return undefined;
 
-    const deadlineOf = ({ placement, timeoutSeconds }: Job) =>
-      timeoutSeconds && placement?.runningSinceMs
-        ? placement.runningSinceMs + (timeoutSeconds * 1000) / settings.timeScale
-        : undefined;
     const job = await store.transact(async (tx) => {
-      const next = await takeReport(tx, seen.id, reportOf(task));
-      const isOverdue = next && (deadlineOf(next) ?? Infinity) <= tx.nowMs;
-      return isOverdue ? tx.put(jobs, requestStop(next, TIMEOUT, tx.nowMs)) : next;
+      const next = await takeReport(tx, seen.id, reportOf(task), settings.timeScale);
+      return next && tx.put(jobs, stopIfOverdue(next, settings.timeScale, tx.nowMs));
     });
-    if (job && !job.stop) return deadlineOf(job);
+    if (job && !job.stop) return deadlineOf(job, settings.timeScale);
     await stopTask(ecs, task, job?.stop?.reason ?? NO_LONGER_WANTED);
     return undefined;
   }
@@ -123,12 +117,18 @@ export class Attempts {
   }
 
   private report(jobId: string, report: TaskReport): Promise<Job | undefined> {
-    return this.context.store.transact((tx) => takeReport(tx, jobId, report));
+    const { store, settings } = this.context;
+    return store.transact((tx) => takeReport(tx, jobId, report, settings.timeScale));
   }
 }
 
 /** Changes a job whose current attempt is still the reported task's. Gives nothing if it is not. */
-async function takeReport(tx: Transaction, jobId: string, report: TaskReport): Promise<Job | undefined> {
+async function takeReport(
+  tx: Transaction,
+  jobId: string,
+  report: TaskReport,
+  timeScale: number,
+): Promise<Job | undefined> {
   const { nowMs } = tx;
   const [job, ending] = await Promise.all([
     tx.get(jobs, jobId),
@@ -137,5 +137,5 @@ async function takeReport(tx: Transaction, jobId: string, report: TaskReport): P
   if (job?.placement?.taskArn !== report.taskArn) return undefined;
   if (!ending) return tx.put(jobs, applyLiveTask(job, report, nowMs));
   const [spec, generation] = ending;
-  return spec && tx.put(jobs, applyTask(job, report, { spec, generation, nowMs }));
+  return spec && tx.put(jobs, applyTask(job, report, { spec, generation, nowMs, timeScale }));
 }

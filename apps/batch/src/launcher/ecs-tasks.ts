@@ -39,6 +39,7 @@ export function reportOf(task: Ecs.Task): TaskReport {
     stopCode: task.stopCode,
     stoppedReason: task.stoppedReason,
     startedAtMs: toMs(task.startedAt),
+    executionStoppedAtMs: toMs(task.executionStoppedAt),
     stoppedAtMs: toMs(task.stoppedAt),
     network: task.containers?.[0]?.networkInterfaces?.[0],
     containers: (task.containers ?? []).map(({ name = "", exitCode, reason }) => ({ name, exitCode, reason })),

@@ -2,6 +2,7 @@ import {
   type ArrayParent,
   childIds,
   followMain,
+  hasEndToPassOn,
   isArrayParent,
   isFinished,
   type Job,
@@ -16,7 +17,8 @@ import type { Store, Transaction } from "@slipway/store";
 import { releaseWaiters } from "../jobs/dependencies.ts";
 import type { Attempts } from "./attempts.ts";
 
-const CHILDREN_PER_COMMIT = 200;
+/** Small, since each step of every other job may have to wait for one such commit. */
+const CHILDREN_PER_COMMIT = 50;
 
 /** Takes a job's next step, unless that is the scheduler's to take. */
 export async function lookAtJob(store: Store, attempts: Attempts, jobId: string): Promise<NextLook> {
@@ -25,7 +27,8 @@ export async function lookAtJob(store: Store, attempts: Attempts, jobId: string)
   if (!job || job.placement?.awaitsMain) return undefined;
   if (job.placement) return attempts.look(job, job.placement);
   let hasMore = false;
-  if (isFinished(job) && !job.node) hasMore = await releaseWaiters(store, job);
+  if (hasEndToPassOn(job))
+    hasMore = await store.transact(async (tx) => releaseWaiters(tx, await tx.getMany(jobs, [jobId])));
   else if (job.array) hasMore = await store.transact((tx) => tendArray(tx, jobId));
   return hasMore ? store.nowMs() : undefined;
 }

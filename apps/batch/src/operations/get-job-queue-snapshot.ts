@@ -3,7 +3,7 @@ import { jobArnOf, jobCounters, schedulerStates } from "@slipway/batch-state";
 import { capacityUsageOf } from "../jobs/wire-job.ts";
 import type { Operation } from "../operation.ts";
 import { requireJobQueue } from "../resources/job-queue.ts";
-import { openQueueFront } from "../scheduler/queue-front.ts";
+import { groupLanes, QueueFront, readShares } from "../scheduler/queue-front.ts";
 
 const MOST_JOBS = 100;
 const MOST_SHARES = 20;
@@ -18,13 +18,11 @@ export const getJobQueueSnapshot: Operation<"GetJobQueueSnapshot"> = async (
     store.counters(jobCounters.lanes(scope)),
   ]);
   const nowMs = store.nowMs();
-  const front = await openQueueFront(store, queue, {
-    laneKeys: [...lanes.keys()],
-    histories: state?.histories ?? [],
-    nowMs,
-    timeScale: settings.timeScale,
-  });
-  const inUse = [...front.shares.inUse].sort(([, a], [, b]) => b - a);
+  const histories = state?.histories ?? [];
+  const shares = await readShares(store, queue, { histories, nowMs, timeScale: settings.timeScale });
+  const inUse = [...shares.inUse].sort(([, a], [, b]) => b - a);
+  const laneKeys = groupLanes(lanes.keys(), "queueArn").get(queue.jobQueueArn) ?? [];
+  const front = await QueueFront.open(store, laneKeys, shares);
 
   const jobs: Batch.FrontOfQueueJobSummary[] = [];
   for (let job = await front.next(); job && jobs.length < MOST_JOBS; job = await front.next()) {

@@ -8,7 +8,7 @@ import {
 } from "@slipway/batch-state";
 import type { Operation } from "../operation.ts";
 import { createOnce, putNew } from "../resources/create-once.ts";
-import { newJobQueue, updatedJobQueue } from "../resources/job-queue.ts";
+import { deleteEmptyQueue, newJobQueue, updatedJobQueue } from "../resources/job-queue.ts";
 import { namedArns, readPage } from "../resources/paging.ts";
 import { doesNotExist, stillEnabled } from "../resources/preconditions.ts";
 
@@ -45,7 +45,7 @@ export const deleteJobQueue: Operation<"DeleteJobQueue"> = async ({ jobQueue }, 
     const unfinished = await tx.guardedSize(jobIndexes.unfinishedInQueue(queue.jobQueueArn));
     // `drainQueue` terminates the jobs of a DELETING queue, and then deletes it.
     if (unfinished > 0) tx.put(jobQueues, { ...queue, status: "DELETING", statusReason: undefined });
-    else tx.delete(jobQueues, queue);
+    else deleteEmptyQueue(tx, queue);
   });
   return {};
 };

@@ -4,6 +4,8 @@ import {
   findJobQueue,
   findSchedulingPolicy,
   type JobQueue,
+  jobQueues,
+  queueMark,
   resourceArn,
   type SchedulingPolicy,
 } from "@slipway/batch-state";
@@ -109,4 +111,9 @@ async function requirePolicy(tx: Transaction, scope: Scope, reference: string): 
   const policy = await findSchedulingPolicy(tx, scope, reference);
   if (!policy) throw doesNotExist("scheduling-policy", scope, reference);
   return policy;
+}
+
+export function deleteEmptyQueue(tx: Transaction, queue: JobQueue): void {
+  tx.delete(jobQueues, queue);
+  tx.deleteChangeMark(queueMark(queue.jobQueueArn));
 }

@@ -7,22 +7,37 @@ import {
   interruptIfStale,
   isArrayParent,
   jobIndexes,
+  jobQueues,
+  jobQueuesIndex,
   jobs,
   newChild,
   recordChildrenCreated,
 } from "@slipway/batch-state";
 import { readGeneration } from "@slipway/ecs-state";
-import { idsOf, type Transaction } from "@slipway/store";
+import { idsOf, type Store, type Transaction } from "@slipway/store";
 import { dependOn } from "../jobs/dependencies.ts";
 
 const JOBS_PER_COMMIT = 200;
 
+/** Gives each queue one commit, so that a large array delays only its own. Answers whether more may be waiting. */
+export async function admitJobs(store: Store, scope: Scope): Promise<boolean> {
+  if ((await store.size(jobIndexes.submitted(scope))) === 0) return false;
+  const queues = await store.all(jobQueues, jobQueuesIndex(scope));
+  const lines = queues.map(({ jobQueueArn }) => jobIndexes.inQueueByStatus(jobQueueArn, "SUBMITTED"));
+  const sizes = await Promise.all(lines.map((line) => store.size(line)));
+  let hasMore = false;
+  for (const line of lines.filter((_, i) => sizes[i])) {
+    if (await store.transact((tx) => admitOldest(tx, line))) hasMore = true;
+  }
+  return hasMore;
+}
+
 /**
- * Takes the oldest submitted jobs on to PENDING or RUNNABLE. An array's children are all made before any later job
- * is admitted, which keeps the queue first in, first out. Answers whether more may be waiting.
+ * Takes the oldest jobs of an index on to PENDING or RUNNABLE. An array's children are all made before any later job
+ * is admitted, which keeps the queue first in, first out.
  */
-export async function admitJobs(tx: Transaction, scope: Scope): Promise<boolean> {
-  const hits = await tx.scan(jobIndexes.submitted(scope), { limit: JOBS_PER_COMMIT });
+async function admitOldest(tx: Transaction, index: string): Promise<boolean> {
+  const hits = await tx.scan(index, { limit: JOBS_PER_COMMIT });
   if (hits.length === 0) return false;
   const [submitted, generation] = await Promise.all([tx.getMany(jobs, idsOf(hits)), readGeneration(tx)]);
   let room = JOBS_PER_COMMIT;

@@ -14,6 +14,11 @@ export class CapacityFaults {
     this.store = store;
   }
 
+  /** Changes when a fault is set or cleared. */
+  get ids(): string[] {
+    return this.list.all.map(({ id }) => id);
+  }
+
   /** AWS's reason, if the job is held. Asking again spends nothing more, so a transaction may rerun it. */
   reasonFor({ id, name, queueArn }: Job, environments: ComputeEnvironment[]): string | undefined {
     if (!this.held.has(id)) {

@@ -16,9 +16,27 @@ export async function countNodeContainers(reader: Reader): Promise<number> {
   return (await reader.counters(jobCounters.host)).get(NODE_CONTAINERS) ?? 0;
 }
 
-/** Main nodes that filled the host between them would wait for ever for their other nodes. */
-export function fitsOnHost({ nodes }: Job, nodeContainers: number, maxContainers: number): boolean {
-  return !nodes || nodeContainers === 0 || nodeContainers + nodes.containers <= maxContainers;
+/** The host's room for multi-node jobs during one pass. Main nodes that filled it would wait for ever for their others. */
+export class NodeRoom {
+  private readonly reader: Reader;
+  private readonly maxContainers: number;
+  /** Read when the first multi-node job needs it. */
+  private taken: number | undefined;
+
+  constructor(reader: Reader, maxContainers: number) {
+    this.reader = reader;
+    this.maxContainers = maxContainers;
+  }
+
+  /** Takes room for the job's nodes, or gives the reason why they cannot start. */
+  async take(job: Job): Promise<"live-nodes" | "full-host" | undefined> {
+    if (!job.nodes) return undefined;
+    if (await hasLiveNodes(this.reader, job)) return "live-nodes";
+    this.taken ??= await countNodeContainers(this.reader);
+    if (this.taken > 0 && this.taken + job.nodes.containers > this.maxContainers) return "full-host";
+    this.taken += job.nodes.containers;
+    return undefined;
+  }
 }
 
 /** A retry waits until the nodes of the attempt before it have stopped. */

@@ -1,62 +1,86 @@
+// One pass over an account and region:
+// 1. Load the room that is free, and the queues that have runnable jobs.
+// 2. Plan a turn for each, in order of priority. A turn is short, so a long queue holds up no other.
+// 3. Commit all the turns together, if the jobs that they change are still as they were read.
+import { isDeepStrictEqual } from "node:util";
 import { type Scope, scopeKey } from "@slipway/aws-protocol";
 import {
-  availableQuantityOf,
   type ComputeEnvironment,
   consumableResources,
+  environmentArnsOf,
   environmentsOf,
-  interruptIfStale,
-  type Job,
   type JobQueue,
   jobCounters,
   jobQueues,
   jobs,
   parseLaneKey,
-  place,
-  requestStop,
+  queueMark,
   rootIdOf,
   type ShareHistory,
   schedulerStates,
 } from "@slipway/batch-state";
 import { readGeneration } from "@slipway/ecs-state";
 import type { NextLook } from "@slipway/queues";
-import type { Transaction } from "@slipway/store";
-import { blockedReasonOf, environmentWithRoom, milliVcpuLimitOf, takesJobs, timeLimitOf } from "./capacity.ts";
+import { idsOf, type Reader, type Transaction } from "@slipway/store";
 import type { CapacityFaults } from "./capacity-faults.ts";
-import { countNodeContainers, fitsOnHost, hasLiveNodes, placeOtherNodes } from "./place-nodes.ts";
-import { openQueueFront, type QueueFront } from "./queue-front.ts";
+import { NodeRoom, placeOtherNodes } from "./place-nodes.ts";
+import { type JobChange, planTurn, type Turn } from "./plan-turn.ts";
+import { groupLanes, readShares } from "./queue-front.ts";
+import { Room } from "./room.ts";
+import type { Shares } from "./shares.ts";
+import { type Stall, type Stalls, stallOf, stillHolds } from "./stalls.ts";
 
-const JOBS_PER_COMMIT = 100;
 /** The longest that a policy can remember. */
 const HISTORY_KEPT_MS = 7 * 86_400_000;
 
-/** Another account or region may be what fills the host, and its jobs' ends do not wake this scheduler. */
-const AWAIT_HOST_MS = 1_000;
-
-interface Limits {
-  timeScale: number;
-  maxContainers: number;
-}
-
-interface Pass extends Limits {
-  tx: Transaction;
+/** What a process keeps from one pass to the next. */
+export interface SchedulerMemory {
   faults: CapacityFaults;
-  generation: number;
-  /** By ARN, with this pass's placements added. */
-  vcpusInUse: Map<string, number>;
-  consumablesInUse: Map<string, number>;
-  /** Read when the first multi-node job needs it. */
-  nodeContainers?: number;
-  jobsMoved: number;
-  againAtMs: number;
+  stalls: Stalls;
 }
 
-/** Starts the runnable jobs that have room, queue by queue in order of priority. Gives the time of the next pass. */
-export async function placeJobs(
-  tx: Transaction,
-  scope: Scope,
-  { timeScale, maxContainers }: Limits,
-  faults: CapacityFaults,
-): Promise<NextLook> {
+interface PassContext extends SchedulerMemory {
+  /** Jobs are planned from this, unguarded. Changes to those that only wait would otherwise keep undoing the pass. */
+  store: Reader;
+  settings: { timeScale: number; maxContainers: number };
+}
+
+interface LoadedQueue {
+  queue: JobQueue;
+  environments: ComputeEnvironment[];
+  shares: Shares;
+  laneKeys: string[];
+  changeMark: string;
+}
+
+interface Loaded {
+  scopeKey: string;
+  nowMs: number;
+  generation: number;
+  histories: ShareHistory[];
+  room: Room;
+  /** In order of priority. */
+  queues: LoadedQueue[];
+}
+
+/** Starts the runnable jobs that have room. Gives the time of the next pass. */
+export async function placeJobs(tx: Transaction, scope: Scope, context: PassContext): Promise<NextLook> {
+  const loaded = await load(tx, scope, context.settings.timeScale);
+  const turns = await planTurns(loaded, context);
+  const changes = turns.flatMap((turn) => turn.changes);
+  if (!(await areCurrent(tx, changes))) return tx.nowMs;
+  await write(tx, loaded, changes);
+  const againAtMs = Math.min(...turns.map((turn) => turn.againAtMs));
+  return againAtMs === Infinity ? undefined : againAtMs;
+}
+
+const isBusy = ({ shares }: ShareHistory) => shares.some(({ inUse }) => inUse > 0);
+
+const consumableArnsOf = (laneKeys: Iterable<string>) =>
+  new Set([...laneKeys].flatMap((key) => parseLaneKey(key).consumableArns));
+
+async function load(tx: Transaction, scope: Scope, timeScale: number): Promise<Loaded> {
+  const { nowMs } = tx;
   // Read before the counters: use rises only in a commit that rewrites this record.
   const [state, generation] = await Promise.all([tx.get(schedulerStates, scopeKey(scope)), readGeneration(tx)]);
   const [lanes, vcpusInUse, consumablesInUse] = await Promise.all([
@@ -64,41 +88,90 @@ export async function placeJobs(
     tx.counters(jobCounters.vcpus(scope)),
     tx.counters(jobCounters.consumables(scope)),
   ]);
-  const pass: Pass = {
-    tx,
-    faults,
-    timeScale,
-    maxContainers,
-    generation,
-    vcpusInUse,
-    consumablesInUse,
-    jobsMoved: 0,
-    againAtMs: Infinity,
-  };
-  const laneKeys = [...lanes.keys()];
   const histories = state?.histories ?? [];
-  // A queue with nothing waiting is visited too while it has shares in use, to keep their history.
-  const busy = histories.filter(({ shares }) => shares.some(({ inUse }) => inUse > 0));
-  const queueArns = [...new Set([...laneKeys.map(parseLaneKey), ...busy].map(({ queueArn }) => queueArn))].sort();
-  const queues = await tx.getMany(jobQueues, queueArns);
-
-  const nextHistories = histories.filter(
-    ({ queueArn, atMs }) => !queueArns.includes(queueArn) && tx.nowMs - atMs < HISTORY_KEPT_MS,
-  );
-  for (const queue of queues.sort((a, b) => b.priority - a.priority)) {
-    const [front, environments] = await Promise.all([
-      openQueueFront(tx, queue, { laneKeys, histories, nowMs: tx.nowMs, timeScale }),
+  const lanesByQueue = groupLanes(lanes.keys(), "queueArn");
+  // A queue with nothing waiting is loaded too while it has shares in use, to keep their history.
+  const busy = histories.filter(isBusy);
+  const queueArns = new Set([...lanesByQueue.keys(), ...busy.map(({ queueArn }) => queueArn)]);
+  const [found, consumables] = await Promise.all([
+    tx.getMany(jobQueues, [...queueArns].sort()),
+    tx.getMany(consumableResources, [...consumableArnsOf(lanes.keys())]),
+  ]);
+  const loadQueue = async (queue: JobQueue): Promise<LoadedQueue> => {
+    // Before all that it stands for.
+    const changeMark = await tx.changeMark(queueMark(queue.jobQueueArn));
+    const [environments, shares] = await Promise.all([
       environmentsOf(tx, queue),
+      readShares(tx, queue, { histories, nowMs, timeScale }),
     ]);
-    if (queue.status !== "DELETING") await serveQueue(pass, queue, front, environments);
-    if (queue.schedulingPolicyArn) nextHistories.push({ queueArn: queue.jobQueueArn, ...front.shares.toHistory() });
-  }
+    return { queue, environments, shares, changeMark, laneKeys: lanesByQueue.get(queue.jobQueueArn) ?? [] };
+  };
+  const queues = await Promise.all(found.sort((a, b) => b.priority - a.priority).map(loadQueue));
+  const room = new Room(vcpusInUse, consumablesInUse, consumables);
+  return { scopeKey: scopeKey(scope), nowMs, generation, histories, room, queues };
+}
 
-  if (pass.jobsMoved > 0 || useOf(histories) !== useOf(nextHistories)) {
-    tx.put(schedulerStates, { scopeKey: scopeKey(scope), histories: nextHistories });
+async function planTurns(loaded: Loaded, { store, settings, faults, stalls }: PassContext): Promise<Turn[]> {
+  const { room, generation, nowMs } = loaded;
+  const nodeRoom = new NodeRoom(store, settings.maxContainers);
+  const stalled = new Map<string, Stall>();
+  const turns: Turn[] = [];
+  /** Queues that were still starting jobs when their turn ended. */
+  const cutShort: LoadedQueue[] = [];
+
+  for (const each of loaded.queues) {
+    const { queue, environments, shares, laneKeys, changeMark } = each;
+    if (queue.status === "DELETING" || cutShort.some((other) => goesBefore(other, each))) continue;
+    const situation = { queue, environments, shares, room, faults, generation, nowMs, timeScale: settings.timeScale };
+    const inputs = JSON.stringify([changeMark, laneKeys, queue, environments, shares.policy, generation, faults.ids]);
+    const known = stalls.get(loaded.scopeKey)?.get(queue.jobQueueArn);
+    const holds = known && stillHolds(known, inputs, situation);
+    const turn = holds ? known.turn : await planTurn(store, laneKeys, situation, nodeRoom);
+    const stall = holds ? known : stallOf(turn, inputs, situation);
+    if (stall) stalled.set(queue.jobQueueArn, stall);
+    if (turn.hasMore && turn.changes.some(({ after }) => after.placement)) cutShort.push(each);
+    turns.push(turn);
   }
-  if (pass.jobsMoved >= JOBS_PER_COMMIT) return tx.nowMs;
-  return pass.againAtMs === Infinity ? undefined : pass.againAtMs;
+  if (stalled.size > 0) stalls.set(loaded.scopeKey, stalled);
+  else stalls.delete(loaded.scopeKey);
+  return turns;
+}
+
+/** Priority counts only between queues that need the same environment or consumable resource. */
+function goesBefore(a: LoadedQueue, b: LoadedQueue): boolean {
+  const needsOf = ({ queue, laneKeys }: LoadedQueue) => [...environmentArnsOf(queue), ...consumableArnsOf(laneKeys)];
+  const needed = needsOf(b);
+  return a.queue.priority > b.queue.priority && needsOf(a).some((arn) => needed.includes(arn));
+}
+
+/** Reads the jobs again, and the arrays of those that start, which also has the commit guarded by them. */
+async function areCurrent(tx: Transaction, changes: JobChange[]): Promise<boolean> {
+  const planned = changes.map(({ before }) => before);
+  const rootIds = new Set(changes.flatMap(({ after }) => (after.placement ? rootIdOf(after.id) : [])));
+  const [current, roots] = await Promise.all([tx.getMany(jobs, idsOf(planned)), tx.getMany(jobs, [...rootIds])]);
+  return isDeepStrictEqual(current, planned) && !roots.some(({ array, stop }) => array && stop);
+}
+
+async function write(tx: Transaction, loaded: Loaded, changes: JobChange[]): Promise<void> {
+  for (const { after } of changes) {
+    tx.put(jobs, after);
+    if (after.placement) await placeOtherNodes(tx, after);
+  }
+  // Written even when unchanged, so that a delete or update which read the old use must read it again.
+  for (const resource of loaded.room.drawnOn.values()) tx.put(consumableResources, resource);
+  const histories = historiesAfter(loaded);
+  if (changes.some(({ after }) => after.placement) || useOf(histories) !== useOf(loaded.histories))
+    tx.put(schedulerStates, { scopeKey: loaded.scopeKey, histories });
+}
+
+function historiesAfter({ histories, queues, nowMs }: Loaded): ShareHistory[] {
+  const isLoaded = (arn: string) => queues.some(({ queue }) => queue.jobQueueArn === arn);
+  return [
+    ...histories.filter((each) => !isLoaded(each.queueArn) && !isBusy(each) && nowMs - each.atMs < HISTORY_KEPT_MS),
+    ...queues.flatMap(({ queue, shares }) =>
+      queue.schedulingPolicyArn ? { queueArn: queue.jobQueueArn, ...shares.toHistory() } : [],
+    ),
+  ];
 }
 
 function useOf(histories: ShareHistory[]): string {
@@ -106,93 +179,4 @@ function useOf(histories: ShareHistory[]): string {
     shares.flatMap(({ share, inUse }) => (inUse > 0 ? `${queueArn} ${share} ${inUse}` : [])),
   );
   return uses.sort().join();
-}
-
-async function serveQueue(
-  pass: Pass,
-  queue: JobQueue,
-  front: QueueFront,
-  environments: ComputeEnvironment[],
-): Promise<void> {
-  const { tx, vcpusInUse } = pass;
-  const capacity = environments.filter(takesJobs).reduce((sum, environment) => sum + milliVcpuLimitOf(environment), 0);
-  while (pass.jobsMoved < JOBS_PER_COMMIT) {
-    const job = await front.next();
-    if (!job) return;
-    const { milliVcpus } = job.demand;
-    const checked = checkFit(pass, await applyPendingStop(pass, job), queue, environments);
-    const environment = checked.statusReason ? undefined : environmentWithRoom(job, environments, vcpusInUse);
-
-    if (checked.status !== "RUNNABLE") {
-      tx.put(jobs, checked);
-      front.drop(job);
-      pass.jobsMoved++;
-    } else if (!(await hasConsumables(pass, job))) {
-      tx.put(jobs, checked);
-      front.skipLane(job);
-    } else if (
-      !environment ||
-      !front.shares.allows(job.share ?? "", milliVcpus, capacity) ||
-      !(await canStartNodes(pass, job))
-    ) {
-      tx.put(jobs, checked);
-      front.skipShare(job);
-    } else {
-      await placeOtherNodes(tx, tx.put(jobs, place(job, environment, tx.nowMs)));
-      if (job.nodes) pass.nodeContainers = (pass.nodeContainers ?? 0) + job.nodes.containers;
-      add(vcpusInUse, environment.computeEnvironmentArn, milliVcpus);
-      await takeConsumables(pass, job);
-      front.take(job);
-      pass.jobsMoved += job.nodes?.count ?? 1;
-    }
-  }
-}
-
-/** A stop takes a while to reach all the jobs that it covers, and none of them may start meanwhile. */
-async function applyPendingStop({ tx, generation }: Pass, job: Job): Promise<Job> {
-  const parentId = rootIdOf(job.id);
-  const stop = parentId === job.id ? undefined : (await tx.get(jobs, parentId))?.stop;
-  return stop ? requestStop(job, stop, tx.nowMs) : interruptIfStale(job, generation, tx.nowMs);
-}
-
-/** Gives a job that can never fit its reason, and cancels it once it is past the queue's time limit. */
-function checkFit(pass: Pass, job: Job, queue: JobQueue, environments: ComputeEnvironment[]): Job {
-  if (job.status !== "RUNNABLE") return job;
-  const statusReason = blockedReasonOf(job, environments) ?? pass.faults.reasonFor(job, environments);
-  const limit = statusReason === undefined ? undefined : timeLimitOf(job, statusReason, queue, pass.timeScale);
-  if (limit && limit.atMs <= pass.tx.nowMs)
-    return requestStop(job, { cause: "cancel", reason: limit.reason }, pass.tx.nowMs);
-  if (limit) pass.againAtMs = Math.min(pass.againAtMs, limit.atMs);
-  return statusReason === job.statusReason ? job : { ...job, statusReason };
-}
-
-async function canStartNodes(pass: Pass, job: Job): Promise<boolean> {
-  if (!job.nodes) return true;
-  if (await hasLiveNodes(pass.tx, job)) return false;
-  pass.nodeContainers ??= await countNodeContainers(pass.tx);
-  if (fitsOnHost(job, pass.nodeContainers, pass.maxContainers)) return true;
-  pass.againAtMs = Math.min(pass.againAtMs, pass.tx.nowMs + AWAIT_HOST_MS);
-  return false;
-}
-
-async function hasConsumables({ tx, consumablesInUse }: Pass, { demand }: Job): Promise<boolean> {
-  for (const { arn, quantity } of demand.consumables ?? []) {
-    const resource = await tx.get(consumableResources, arn);
-    if (!resource || availableQuantityOf(resource, consumablesInUse.get(arn) ?? 0) < quantity) return false;
-  }
-  return true;
-}
-
-async function takeConsumables({ tx, consumablesInUse }: Pass, { demand }: Job): Promise<void> {
-  for (const { arn, quantity } of demand.consumables ?? []) {
-    add(consumablesInUse, arn, quantity);
-    const resource = await tx.get(consumableResources, arn);
-    const usedUp = resource?.resourceType === "NON_REPLENISHABLE" ? quantity : 0;
-    // Written even when unchanged, so that a delete or update which read the old use must read it again.
-    if (resource) tx.put(consumableResources, { ...resource, quantity: resource.quantity - usedUp });
-  }
-}
-
-function add(amounts: Map<string, number>, key: string, amount: number): void {
-  amounts.set(key, (amounts.get(key) ?? 0) + amount);
 }

@@ -4,7 +4,6 @@ import {
   jobCounters,
   jobIndexes,
   jobs,
-  laneKeyOf,
   parseLaneKey,
   rankOf,
   type ShareHistory,
@@ -15,7 +14,6 @@ import { Shares } from "./shares.ts";
 
 /** Reads a lane from its front, a little at first and more if it keeps being asked. */
 class Lane {
-  readonly share: string;
   private readonly reader: Reader;
   private readonly key: string;
   private ahead: Job[] = [];
@@ -26,19 +24,14 @@ class Lane {
   constructor(reader: Reader, key: string) {
     this.reader = reader;
     this.key = key;
-    this.share = parseLaneKey(key).share;
   }
 
   get head(): Job | undefined {
     return this.ahead[0];
   }
 
-  get needsReading(): boolean {
-    return this.ahead.length === 0 && !this.isDrained;
-  }
-
   async read(): Promise<void> {
-    while (this.needsReading) {
+    while (this.ahead.length === 0 && !this.isDrained) {
       const hits = await this.reader.scan(jobIndexes.lane(this.key), { after: this.after, limit: this.step });
       this.ahead = (await this.reader.getMany(jobs, idsOf(hits))).filter(({ status }) => status === "RUNNABLE");
       this.after = hits.at(-1)?.position;
@@ -52,72 +45,110 @@ class Lane {
   }
 }
 
+/** One share's lanes. They come in the order of their first jobs, of which `head` is the first. */
+interface ShareLine {
+  head: Job;
+  lanes: Lane[];
+}
+
+async function lineOf(lanes: Lane[]): Promise<ShareLine | undefined> {
+  await Promise.all(lanes.map((lane) => lane.read()));
+  const ranked = lanes
+    .flatMap((lane) => (lane.head ? { lane, head: lane.head } : []))
+    .sort((a, b) => (rankOf(a.head) < rankOf(b.head) ? -1 : 1));
+  return ranked[0] && { head: ranked[0].head, lanes: ranked.map(({ lane }) => lane) };
+}
+
 /** A queue's runnable jobs in the order of dispatch. After each `next`, call one of the methods that move on. */
 export class QueueFront {
-  readonly shares: Shares;
-  private readonly lanes: Map<string, Lane>;
+  private readonly shares: Shares;
+  /** The share that goes next is last. */
+  private readonly lines: ShareLine[];
+  /** The lanes of the share that `next` last gave a job of, which has to take its place in `lines` again. */
+  private current: Lane[] = [];
 
-  constructor(reader: Reader, laneKeys: string[], shares: Shares) {
+  private constructor(lines: ShareLine[], shares: Shares) {
     this.shares = shares;
-    this.lanes = new Map(laneKeys.map((key) => [key, new Lane(reader, key)]));
+    this.lines = lines.sort((a, b) => (this.precedes(a, b) ? 1 : -1));
+  }
+
+  static async open(reader: Reader, laneKeys: string[], shares: Shares): Promise<QueueFront> {
+    const byShare = groupLanes(laneKeys, "share").values();
+    const lines = await Promise.all(Array.from(byShare, (keys) => lineOf(keys.map((key) => new Lane(reader, key)))));
+    return new QueueFront(
+      lines.filter((line) => line !== undefined),
+      shares,
+    );
   }
 
   async next(): Promise<Job | undefined> {
-    const lanes = [...this.lanes.values()];
-    await Promise.all(lanes.filter((lane) => lane.needsReading).map((lane) => lane.read()));
-    let best: Job | undefined;
-    for (const { head } of lanes) if (head && !(best && this.precedes(best, head))) best = head;
-    return best;
+    const moved = await lineOf(this.current);
+    if (moved) this.lines.splice(this.placeOf(moved), 0, moved);
+    const line = this.lines.pop();
+    this.current = line?.lanes ?? [];
+    return line?.head;
   }
 
   /** The job is dispatched, and counts against its share. */
   take(job: Job): void {
     this.shares.add(job.share ?? "", job.demand.milliVcpus);
-    this.drop(job);
+    this.drop();
   }
 
   /** The job has left the queue without running. */
-  drop(job: Job): void {
-    this.lanes.get(laneKeyOf(job))?.advance();
+  drop(): void {
+    this.current[0]?.advance();
   }
 
-  /** The job lacks a consumable, which holds up only those that need the same ones. */
-  skipLane(job: Job): void {
-    this.lanes.delete(laneKeyOf(job));
+  /** The job holds up only those that need the same consumables. */
+  skipLane(): void {
+    this.current.shift();
   }
 
-  /** The job lacks room, which holds up all behind it in its share. */
-  skipShare({ share = "" }: Job): void {
-    for (const [key, lane] of this.lanes) if (lane.share === share) this.lanes.delete(key);
+  /** The job holds up all behind it in its share. */
+  skipShare(): void {
+    this.current = [];
   }
 
-  private precedes(a: Job, b: Job): boolean {
-    // Priority orders jobs within a share, never between shares.
-    if (a.share === b.share) return rankOf(a) < rankOf(b);
+  /** A binary search, since a queue can have thousands of shares. */
+  private placeOf(line: ShareLine): number {
+    let [low, high] = [0, this.lines.length];
+    while (low < high) {
+      const middle = Math.floor((low + high) / 2);
+      const other = this.lines[middle];
+      if (other && this.precedes(line, other)) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  /** Priority orders jobs within a share, never between shares. */
+  private precedes({ head: a }: ShareLine, { head: b }: ShareLine): boolean {
     const byShare = this.shares.compare(a.share ?? "", b.share ?? "");
     return byShare === 0 ? a.order < b.order : byShare < 0;
   }
 }
 
-export interface FrontSource {
-  /** Of every queue in the scope. */
-  laneKeys: string[];
-  histories: ShareHistory[];
-  nowMs: number;
-  timeScale: number;
+export function groupLanes(laneKeys: Iterable<string>, by: "queueArn" | "share"): Map<string, string[]> {
+  const groups = new Map<string, string[]>();
+  for (const key of laneKeys) {
+    const name = parseLaneKey(key)[by];
+    const group = groups.get(name) ?? [];
+    groups.set(name, group);
+    group.push(key);
+  }
+  return groups;
 }
 
-export async function openQueueFront(
+export async function readShares(
   reader: Reader,
-  queue: JobQueue,
-  { laneKeys, histories, ...time }: FrontSource,
-): Promise<QueueFront> {
-  const { jobQueueArn, schedulingPolicyArn } = queue;
+  { jobQueueArn, schedulingPolicyArn }: JobQueue,
+  { histories, ...time }: { histories: ShareHistory[]; nowMs: number; timeScale: number },
+): Promise<Shares> {
   const [policy, inUse] = await Promise.all([
     schedulingPolicyArn ? reader.get(schedulingPolicies, schedulingPolicyArn) : undefined,
     reader.counters(jobCounters.shareVcpus(jobQueueArn)),
   ]);
   const history = histories.find(({ queueArn }) => queueArn === jobQueueArn);
-  const own = laneKeys.filter((key) => parseLaneKey(key).queueArn === jobQueueArn).sort();
-  return new QueueFront(reader, own, new Shares({ policy: policy?.fairsharePolicy, history, inUse, ...time }));
+  return new Shares({ policy: policy?.fairsharePolicy, history, inUse, ...time });
 }

@@ -4,8 +4,7 @@ import { isEngineAvailable } from "@slipway/ecs-state";
 import type { NextLook } from "@slipway/queues";
 import type { OperationContext } from "../operation.ts";
 import { admitJobs } from "./admission-pass.ts";
-import type { CapacityFaults } from "./capacity-faults.ts";
-import { placeJobs } from "./placement-pass.ts";
+import { placeJobs, type SchedulerMemory } from "./placement-pass.ts";
 
 const AWAIT_ENGINE_MS = 500;
 
@@ -13,7 +12,7 @@ const AWAIT_ENGINE_MS = 500;
 export async function schedule(
   { store, settings }: OperationContext,
   key: string,
-  faults: CapacityFaults,
+  memory: SchedulerMemory,
 ): Promise<NextLook> {
   const scope = parseScopeKey(key);
   if (!(await isEngineAvailable(store, store.nowMs()))) {
@@ -23,7 +22,7 @@ export async function schedule(
     ]);
     return submitted + lanes.size > 0 ? store.nowMs() + AWAIT_ENGINE_MS : undefined;
   }
-  const hasMore = await store.transact((tx) => admitJobs(tx, scope));
-  const againAtMs = await store.transact((tx) => placeJobs(tx, scope, settings, faults));
+  const hasMore = await admitJobs(store, scope);
+  const againAtMs = await store.transact((tx) => placeJobs(tx, scope, { store, settings, ...memory }));
   return hasMore ? store.nowMs() : againAtMs;
 }

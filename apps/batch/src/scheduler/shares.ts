@@ -17,7 +17,7 @@ export interface SharesSource {
 /** One queue's fair shares during one pass. A queue with no policy has a single share, and nothing is held back. */
 export class Shares {
   readonly inUse: Map<string, number>;
-  private readonly policy: Batch.FairsharePolicy;
+  readonly policy: Batch.FairsharePolicy;
   private readonly averages: Map<string, number>;
   /** A pass compares shares pair by pair, and a policy may have 500 patterns. */
   private readonly weights = new Map<string, number>();

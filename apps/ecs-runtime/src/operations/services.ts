@@ -16,7 +16,7 @@ import { toWireService } from "../services/wire-service.ts";
 
 const MOST_DESCRIBED = 10;
 
-export const createService: Operation<"CreateService"> = async (input, { store, scope, invocationId }) => {
+export const createService: Operation<"CreateService"> = async (input, { store, settings, scope, invocationId }) => {
   refuseFirst(nameFaults("Service name", input.serviceName), ecsErrors.invalidParameter);
   const requestKey = requestKeyOf(input, invocationId);
   const clusterArn = clusterArnFrom(scope, input.cluster);
@@ -35,7 +35,7 @@ export const createService: Operation<"CreateService"> = async (input, { store, 
     return saveService(tx, { ...created, requestKey });
   });
   // With nothing to run, a waiter would pass before the controller had completed the deployment.
-  if (service.desiredCount === 0) await lookAtService(store, service.arn);
+  if (service.desiredCount === 0) await lookAtService({ store, settings }, service.arn);
   return { service: toWireService(service, { withTags: true }) };
 };
 
@@ -49,7 +49,7 @@ export const updateService: Operation<"UpdateService"> = async (input, { store, 
   return { service: toWireService(service, { withTags: false }) };
 };
 
-export const deleteService: Operation<"DeleteService"> = async (input, { store, scope }) => {
+export const deleteService: Operation<"DeleteService"> = async (input, { store, settings, scope }) => {
   const clusterArn = clusterArnFrom(scope, input.cluster);
   const service = await store.transact(async (tx) => {
     const current = await requireService(tx, clusterArn, input.service);
@@ -59,7 +59,7 @@ export const deleteService: Operation<"DeleteService"> = async (input, { store, 
     return saveService(tx, beginDraining(current, tx.nowMs));
   });
   // One with no tasks is then INACTIVE by the time of the answer, so its name can be used again at once.
-  if (service.members.length === 0) await lookAtService(store, service.arn);
+  if (service.members.length === 0) await lookAtService({ store, settings }, service.arn);
   return { service: toWireService(service, { withTags: false }) };
 };
 

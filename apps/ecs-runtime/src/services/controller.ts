@@ -1,7 +1,6 @@
 import { beginStop, isEngineAvailable, planService, SERVICE_QUEUE, services, tasks } from "@slipway/ecs-state";
 import { type NextLook, QueueWorker } from "@slipway/queues";
 import type { AppContext } from "@slipway/service";
-import type { Store } from "@slipway/store";
 import { launchTasks } from "./launch-tasks.ts";
 import { saveService } from "./save-service.ts";
 
@@ -9,23 +8,27 @@ const CONCURRENT_LOOKS = 8;
 const OUTAGE_POLL_MS = 1_000;
 
 /** Every ecs-runtime process may run one: it touches no container, and each commit is guarded by the service. */
-export function createServiceWorker({ store, transport, log }: AppContext): QueueWorker {
+export function createServiceWorker({ store, transport, settings, log }: AppContext): QueueWorker {
   return new QueueWorker({
     store,
     transport,
     queue: SERVICE_QUEUE,
     concurrency: CONCURRENT_LOOKS,
-    look: (arn) => lookAtService(store, arn),
+    look: (arn) => lookAtService({ store, settings }, arn),
     onError: log.failure,
   });
 }
 
 /** Commits a service's next step together with the tasks that it launches and stops. */
-export function lookAtService(store: Store, arn: string): Promise<NextLook> {
+export function lookAtService(
+  { store, settings }: Pick<AppContext, "store" | "settings">,
+  arn: string,
+): Promise<NextLook> {
+  const deploymentWaitMs = (settings.deploymentWaitSeconds * 1000) / settings.timeScale;
   return store.transact(async (tx) => {
     const service = await tx.get(services, arn);
     if (!service) return undefined;
-    // While nobody watches the runtime, a task that has died still reads as running, and must not become ready.
+    // While nobody watches the runtime, a task's health is stale, and must not decide its fate.
     const isWarming = service.members.some(({ runningSinceMs, wasReady }) => runningSinceMs !== undefined && !wasReady);
     if (isWarming && !(await isEngineAvailable(store, tx.nowMs))) return tx.nowMs + OUTAGE_POLL_MS;
     // Not guarded, or a service whose tasks keep changing could never commit. A change wakes it again, and only a
@@ -34,7 +37,10 @@ export function lookAtService(store: Store, arn: string): Promise<NextLook> {
       tasks,
       service.members.map(({ taskId }) => taskId),
     );
-    const plan = planService(service, known, { nowMs: tx.nowMs, newId: store.newId });
+    const plan = planService(service, known, { nowMs: tx.nowMs, newId: store.newId, deploymentWaitMs });
+    for (const task of await tx.getMany(tasks, plan.runningChecks)) {
+      if (!task.runningCheck && task.desiredStatus === "RUNNING") tx.put(tasks, { ...task, runningCheck: "requested" });
+    }
     if (plan.service === service) return plan.againAtMs;
 
     for (const task of await tx.getMany(

@@ -29,6 +29,8 @@ export type Step =
   | { kind: "restart"; container: CreatedContainer; exit: ContainerState }
   | { kind: "failToStart"; container: TaskContainer; reason: string }
   | { kind: "interrupt" }
+  /** Tells the task's service that what is recorded has just been seen. */
+  | { kind: "passRunningCheck" }
   /** Marks as stopped the containers that never started. */
   | { kind: "abandonUnstarted" }
   /** Sends the stop signal unless it has been sent, and sets the time for SIGKILL. */
@@ -66,6 +68,7 @@ export function nextStep(situation: Situation): Step {
   }
   const hasStarted = task.containers.some(({ lastStatus }) => lastStatus !== "PENDING");
   if (isStale || (shuttingDown && hasStarted)) return { kind: "interrupt" };
+  if (task.runningCheck === "requested") return { kind: "passRunningCheck" };
   return shuttingDown ? { kind: "wait" } : startingStep(situation);
 }
 

@@ -18,7 +18,9 @@ export async function recordCreation(
   const logStream = container.logStream ?? logStreamOf(source, made.runtimeId);
   const stream = streamRefOf(task, { ...container, logStream });
   const pullStoppedAtMs = task.pullStartedAtMs === undefined ? undefined : tx.nowMs;
-  const created = changeContainer({ ...task, lastStatus: "PENDING", pullStoppedAtMs }, container.name, made);
+  const hasBegun = task.containers.some(({ startedAtMs }) => startedAtMs !== undefined);
+  const times = { pullStoppedAtMs, containersCreatedAtMs: hasBegun ? task.containersCreatedAtMs : tx.nowMs };
+  const created = changeContainer({ ...task, ...times, lastStatus: "PENDING" }, container.name, made);
   try {
     const createGroup = definition.logConfiguration?.options?.["awslogs-create-group"] === "true";
     if (stream) await ensureLogStream(tx, stream, { createGroup });

@@ -106,6 +106,8 @@ export class TaskRunner {
         return this.fail(task, step.container, step.reason);
       case "interrupt":
         return this.commit(task, interrupt);
+      case "passRunningCheck":
+        return this.commit(task, (current) => ({ ...current, runningCheck: "passed" }));
       case "abandonUnstarted":
         return this.commit(task, abandonUnstarted);
       case "stop":

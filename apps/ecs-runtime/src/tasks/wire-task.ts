@@ -2,6 +2,7 @@ import { type Ecs, scopeOfArn, toSeconds } from "@slipway/aws-protocol";
 import {
   containerArnOf,
   containerInstanceArnOf,
+  executionStoppedAtMsOf,
   type Task,
   type TaskContainer,
   taskArnOf,
@@ -78,7 +79,7 @@ function toWireTask(task: Task): Ecs.Task {
     pullStoppedAt: toSeconds(task.pullStoppedAtMs),
     startedAt: toSeconds(task.startedAtMs),
     stoppingAt: toSeconds(task.stoppingAtMs),
-    executionStoppedAt: toSeconds(task.stoppedAtMs),
+    executionStoppedAt: toSeconds(executionStoppedAtMsOf(task)),
     stoppedAt: toSeconds(task.stoppedAtMs),
     enableExecuteCommand: task.enableExecuteCommand ?? false,
     attachments: attachment ? [attachment] : [],

@@ -1,13 +1,15 @@
 import type { Ecs } from "@slipway/aws-protocol";
 import { INTERRUPTED_STOP_CODE } from "@slipway/ecs-state";
-import { type Attempt, type Job, latestTimeOf, type Placement } from "./job.ts";
+import { type Attempt, type Job, latestTimeOf, type Placement, type Stop } from "./job.ts";
 import { nextTaskArnOf } from "./job-ids.ts";
 import { essentialNamesOf, type JobSpec, specOf } from "./job-spec.ts";
 import { shouldRetry } from "./retry.ts";
-import { finish, JOB_INTERRUPTED, makeRunnable } from "./waiting-transitions.ts";
+import { finish, JOB_INTERRUPTED, makeRunnable, requestStop } from "./waiting-transitions.ts";
 
 /** A launch takes milliseconds. While ECS is away, each try renews the lease. */
 export const LAUNCH_LEASE_MS = 60_000;
+
+const TIMEOUT: Stop = { cause: "timeout", reason: "Job attempt duration exceeded timeout" };
 
 /** What Batch needs to know of an attempt's task. */
 export interface TaskReport {
@@ -16,6 +18,8 @@ export interface TaskReport {
   stopCode?: Ecs.TaskStopCode;
   stoppedReason?: string;
   startedAtMs?: number;
+  /** When its essential containers had ended, on the same clock as `startedAtMs`. */
+  executionStoppedAtMs?: number;
   stoppedAtMs?: number;
   network?: Attempt["network"];
   containers: Attempt["containers"];
@@ -26,6 +30,7 @@ interface AttemptContext {
   /** The restart marker's generation. A job from an earlier one is not retried. */
   generation: number;
   nowMs: number;
+  timeScale: number;
 }
 
 export function place(
@@ -52,7 +57,29 @@ export function renewLaunchLease(job: Job, nowMs: number): Job {
 export function applyTask(job: Job, report: TaskReport, context: AttemptContext): Job {
   if (!report.isStopped) return applyLiveTask(job, report, context.nowMs);
   if (job.placement?.taskArn !== report.taskArn) return job;
-  return endAttempt(job, report, { ...context, spec: specOf(job, context.spec) });
+  const judged = ranPastTimeout(job, report, context.timeScale) ? requestStop(job, TIMEOUT, context.nowMs) : job;
+  return endAttempt(judged, report, { ...context, spec: specOf(job, context.spec) });
+}
+
+const timeoutMsOf = ({ timeoutSeconds }: Job, timeScale: number) =>
+  timeoutSeconds ? (timeoutSeconds * 1000) / timeScale : Infinity;
+
+/** When a running attempt is out of time, on the store's clock. */
+export function deadlineOf(job: Job, timeScale: number): number | undefined {
+  const deadlineMs = (job.placement?.runningSinceMs ?? Infinity) + timeoutMsOf(job, timeScale);
+  return deadlineMs === Infinity ? undefined : deadlineMs;
+}
+
+export function stopIfOverdue(job: Job, timeScale: number, nowMs: number): Job {
+  return (deadlineOf(job, timeScale) ?? Infinity) <= nowMs ? requestStop(job, TIMEOUT, nowMs) : job;
+}
+
+/** An attempt can run out of time and then end by itself while nobody is there to stop it. */
+function ranPastTimeout(job: Job, report: TaskReport, timeScale: number): boolean {
+  const { stopCode, startedAtMs, executionStoppedAtMs } = report;
+  if (stopCode !== "EssentialContainerExited" || startedAtMs === undefined || executionStoppedAtMs === undefined)
+    return false;
+  return executionStoppedAtMs - startedAtMs > timeoutMsOf(job, timeScale);
 }
 
 /** For a task that has not stopped, which needs neither the spec nor the restart marker. */
@@ -62,7 +89,8 @@ export function applyLiveTask(job: Job, report: TaskReport, nowMs: number): Job 
   const launched = { ...placement, leaseExpiresAtMs: undefined };
   if (job.status === "STARTING" && report.startedAtMs !== undefined) {
     const startedAtMs = Math.max(report.startedAtMs, latestTimeOf(job));
-    const running = { startedAtMs, runningSinceMs: nowMs, network: report.network };
+    // The news may be old. A start in the future means that the runtime's clock is ahead.
+    const running = { startedAtMs, runningSinceMs: Math.min(startedAtMs, nowMs), network: report.network };
     return { ...job, status: "RUNNING", placement: { ...launched, ...running } };
   }
   return placement.leaseExpiresAtMs === undefined ? job : { ...job, placement: launched };
@@ -74,7 +102,8 @@ export function lostTask({ taskArn, startedAtMs }: Placement, reason?: string): 
   return { taskArn, isStopped: true, startedAtMs, containers: [], ...stop };
 }
 
-function endAttempt(job: Job, report: TaskReport, { spec, generation, nowMs }: AttemptContext): Job {
+function endAttempt(job: Job, report: TaskReport, context: AttemptContext): Job {
+  const { spec, generation, nowMs, timeScale } = context;
   const startedAtMs = report.startedAtMs === undefined ? undefined : Math.max(report.startedAtMs, latestTimeOf(job));
   const stoppedAtMs = Math.max(report.stoppedAtMs ?? nowMs, startedAtMs ?? latestTimeOf(job));
   const essential = essentialNamesOf(spec).map((name) =>
@@ -82,7 +111,9 @@ function endAttempt(job: Job, report: TaskReport, { spec, generation, nowMs }: A
   );
   // Only a container that ended by itself can succeed: one that exits 0 on a stop signal has not.
   const succeeded =
-    report.stopCode === "EssentialContainerExited" && essential.every((container) => container?.exitCode === 0);
+    report.stopCode === "EssentialContainerExited" &&
+    essential.every((container) => container?.exitCode === 0) &&
+    !ranPastTimeout(job, report, timeScale);
   const statusReason = (succeeded ? undefined : job.stop?.reason) ?? reasonOf(report);
   const attempt: Attempt = {
     taskArn: report.taskArn,

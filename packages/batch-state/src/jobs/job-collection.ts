@@ -7,9 +7,9 @@ import {
   sortableNumber,
   type Wake,
 } from "@slipway/store";
-import { LAUNCH_QUEUE } from "../queues.ts";
+import { ARRAY_QUEUE, DEPENDENCY_QUEUE, LAUNCH_QUEUE } from "../queues.ts";
 import { wakeScheduler } from "../resources/named-kind.ts";
-import { isFinished, type Job, jobSchema } from "./job.ts";
+import { hasEndToPassOn, isFinished, type Job, jobSchema } from "./job.ts";
 import { jobAnnouncements } from "./job-announcements.ts";
 import { arrayIndexOf, rootIdOf } from "./job-ids.ts";
 import { laneKeyOf, rankOf } from "./lanes.ts";
@@ -33,11 +33,16 @@ export const jobIndexes = {
   placed: "jobs:placed",
   /** Who waits for this job or its children, by `dependencyPrefix`. */
   waitingOn: (rootId: string) => `jobs:waiting:${rootId}`,
+  /** Finished jobs for which others may still wait, by `settledAtMs`. */
+  endsToPassOn: (queueArn: string) => `jobs:ended:${queueArn}`,
   /** The unfinished arrays that depend on this one child by child. */
   pairedWith: (rootId: string) => `jobs:paired:${rootId}`,
   /** Without array children and nodes, by `settledAtMs`. */
   finished: "jobs:finished",
 };
+
+/** The change mark of a queue's runnable jobs, and of the room that its jobs hold. */
+export const queueMark = (queueArn: string) => `jobs:${queueArn}`;
 
 export const namePrefix = (jobName: string) => `${jobName.toLowerCase()} `;
 export const dependencyPrefix = (jobId: string) => `${jobId} `;
@@ -85,6 +90,8 @@ function listingIndexes(job: Job): IndexEntry[] {
 }
 
 function workIndexes(job: Job): IndexEntry[] {
+  if (hasEndToPassOn(job))
+    return [{ index: jobIndexes.endsToPassOn(job.queueArn), order: sortableNumber(job.settledAtMs ?? 0) }];
   if (isFinished(job)) return [];
   const entries: IndexEntry[] = [
     { index: jobIndexes.unfinished, order: sortableNumber(job.generation) },
@@ -134,20 +141,27 @@ function wakes(job: Job, before: Job | undefined): Wake[] {
   const leftQueue = before?.status === "RUNNABLE" && ended;
   const needsScheduler =
     became(({ status }) => status === "SUBMITTED") || became(({ status }) => status === "RUNNABLE");
+  const hasNewStop = job.stop?.cause !== before?.stop?.cause;
   const needsLook =
     became(({ placement }) => placement && !placement.awaitsMain) ||
     // The look sets the timeout's timer, and clears it, or it would stay in the outbox until it was due.
     isTimed(job) !== isTimed(before) ||
-    (job.stop?.cause !== before?.stop?.cause && (job.placement || job.array)) ||
-    (ended && (job.awaited || job.array?.childrenAwaited));
+    (hasNewStop && job.placement);
+  const needsArrayLook = job.array ? hasNewStop : ended && arrayIndexOf(job.id) !== undefined;
   const nodesMustFollow =
     freesRoom || became(({ placement }) => placement?.network) || became(({ placement, stop }) => placement && stop);
   return [
     ...(nodesMustFollow ? otherNodeIdsOf(job).map(look) : []),
     ...(needsScheduler || freesRoom || leftQueue ? [wakeScheduler(job.queueArn)] : []),
     ...(needsLook ? [look(job.id)] : []),
-    ...(ended && arrayIndexOf(job.id) !== undefined ? [look(rootIdOf(job.id))] : []),
+    ...(needsArrayLook ? [{ queue: ARRAY_QUEUE, id: rootIdOf(job.id) }] : []),
+    ...(became(hasEndToPassOn) ? [{ queue: DEPENDENCY_QUEUE, id: job.queueArn }] : []),
   ];
+}
+
+function marks(job: Job, before: Job | undefined): string[] {
+  const isInLane = job.status === "RUNNABLE" || before?.status === "RUNNABLE";
+  return isInLane || !job.placement !== !before?.placement ? [queueMark(job.queueArn)] : [];
 }
 
 export const jobs = defineCollection<Job>({
@@ -158,5 +172,6 @@ export const jobs = defineCollection<Job>({
   indexes: (job) => [...listingIndexes(job), ...workIndexes(job)],
   counters,
   wakes,
+  marks,
   announces: jobAnnouncements,
 });

@@ -101,7 +101,7 @@ export const jobSchema = z.object({
   /** Dependencies that have not finished. */
   waitingFor: z.array(z.string()),
   dependencyFailed: z.boolean().optional(),
-  /** Another job waits for this one, so its end must be passed on. */
+  /** Another job waits for this one, so its end must be passed on. Cleared once it has been. */
   awaited: z.boolean().optional(),
   stop: stopSchema.optional(),
   placement: placementSchema.optional(),
@@ -124,6 +124,8 @@ export type NodeLayout = z.infer<typeof nodeLayoutSchema>;
 export type NodePosition = z.infer<typeof nodePositionSchema>;
 
 export const isFinished = ({ status }: Job) => status === "SUCCEEDED" || status === "FAILED";
+
+export const hasEndToPassOn = (job: Job) => isFinished(job) && Boolean(job.awaited || job.array?.childrenAwaited);
 
 /** The number of the attempt that is under way or comes next, from 1. */
 export const attemptNumberOf = ({ attempts, node }: Job) => node?.attempt ?? attempts.length + 1;

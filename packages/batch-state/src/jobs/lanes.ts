@@ -11,9 +11,9 @@ export function laneKeyOf({ queueArn, share = "", demand }: Job): string {
   return [queueArn, share, ...consumables].join(" ");
 }
 
-export function parseLaneKey(laneKey: string): { queueArn: string; share: string } {
-  const [queueArn = "", share = ""] = laneKey.split(" ");
-  return { queueArn, share };
+export function parseLaneKey(laneKey: string): { queueArn: string; share: string; consumableArns: string[] } {
+  const [queueArn = "", share = "", ...consumableArns] = laneKey.split(" ");
+  return { queueArn, share, consumableArns };
 }
 
 /** The lower goes first: by priority, then by submission. */

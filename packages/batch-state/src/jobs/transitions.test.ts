@@ -8,7 +8,7 @@ import { admit, interruptIfStale, JOB_INTERRUPTED, requestStop, resolveDependenc
 
 const CAUSES = ["cancel", "terminate", "timeout", "queue-deleted", "restart"];
 const environment = { computeEnvironmentArn: "e", ecsClusterArn: "arn:aws:ecs:us-east-1:000000000000:cluster/c" };
-const context = { spec: { retryStrategy: { attempts: 3 } }, generation: 0, nowMs: 500 };
+const context = { spec: { retryStrategy: { attempts: 3 } }, generation: 0, nowMs: 500, timeScale: 1 };
 
 const aJob = (fields) => ({
   ...{ id: "job", name: "job", queueArn: "q", definitionArn: "d", order: "1", generation: 0 },

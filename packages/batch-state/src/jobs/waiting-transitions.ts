@@ -45,6 +45,10 @@ export function resolveDependency(job: Job, dependencyId: string, succeeded: boo
   return leavePending({ ...job, ...rest }, nowMs);
 }
 
+export function withEndPassedOn(job: Job): Job {
+  return { ...job, awaited: undefined, array: job.array && { ...job.array, childrenAwaited: undefined } };
+}
+
 /** An array's parent stays PENDING until its children have finished. */
 function leavePending(job: Job, nowMs: number): Job {
   if (job.status !== "PENDING" || job.array || job.waitingFor.length > 0) return job;

@@ -3,7 +3,7 @@ import { changeDeployment } from "./deployments.ts";
 import { addEvent } from "./events.ts";
 import type { Deployment, Member, Moment, Service } from "./service.ts";
 
-/** How long a task with no health check must run before it counts. AWS waits 40 s. */
+/** The least that a task with no health check must run before it counts. A first deployment waits no longer. */
 const READY_AFTER_MS = 1_000;
 const FIRST_BACK_OFF_MS = 250;
 const LONGEST_BACK_OFF_MS = 30_000;
@@ -12,8 +12,13 @@ const IMPAIRED_AT_ROUND = 4;
 
 export type ServiceTask = Pick<
   Task,
-  "id" | "lastStatus" | "desiredStatus" | "stopCode" | "healthStatus" | "capacityProviderName"
+  "id" | "lastStatus" | "desiredStatus" | "stopCode" | "healthStatus" | "capacityProviderName" | "runningCheck"
 >;
+
+export interface PlanContext extends Moment {
+  /** How long a task with no health check must run before it counts, if its deployment takes over from another. */
+  deploymentWaitMs: number;
+}
 
 /** A task that has not stopped, as the controller judges it. `warming` runs, but does not count yet. */
 export interface Replica extends Member {
@@ -21,10 +26,12 @@ export interface Replica extends Member {
   task: ServiceTask;
   /** When time alone changes what may be done with it. */
   changesAtMs: number[];
+  /** It has had its time, and is ready if the supervisor finds that it still runs. */
+  needsRunningCheck?: boolean;
 }
 
 /** Takes in what has become of a service's tasks. Each success and each failure is counted once. */
-export function observeTasks(before: Service, tasks: ServiceTask[], moment: Moment) {
+export function observeTasks(before: Service, tasks: ServiceTask[], moment: PlanContext) {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const members: Member[] = [];
   const replicas: Replica[] = [];
@@ -37,7 +44,7 @@ export function observeTasks(before: Service, tasks: ServiceTask[], moment: Mome
     if (!task || !deployment) continue;
     const member = { ...known };
     if (task.lastStatus === "RUNNING") member.runningSinceMs ??= moment.nowMs;
-    const verdict = judge(before, deployment, member, task, moment.nowMs);
+    const verdict = judge(before, deployment, member, task, moment);
     if (verdict.condition === "ready" && !member.wasReady) {
       member.wasReady = true;
       service = countSuccess(service, deployment.id);
@@ -57,12 +64,12 @@ export function observeTasks(before: Service, tasks: ServiceTask[], moment: Mome
 }
 
 function judge(
-  { settings }: Service,
-  { traits }: Deployment,
+  { settings, deployments }: Service,
+  { traits, rolloutState }: Deployment,
   { runningSinceMs, wasReady, protectedUntilMs = 0 }: Member,
   task: ServiceTask,
-  nowMs: number,
-): Pick<Replica, "condition" | "changesAtMs"> {
+  { nowMs, deploymentWaitMs }: PlanContext,
+): Pick<Replica, "condition" | "changesAtMs" | "needsRunningCheck"> {
   const is = (condition: Replica["condition"], untilMs = 0) => ({
     condition,
     changesAtMs: [untilMs, protectedUntilMs],
@@ -75,8 +82,11 @@ function judge(
   }
   if (wasReady) return is("ready");
   if (traits.hasHealthCheck) return is(task.healthStatus === "HEALTHY" ? "ready" : "warming");
-  const readyAtMs = runningSinceMs + READY_AFTER_MS;
-  return nowMs < readyAtMs ? is("warming", readyAtMs) : is("ready");
+  const takesOver = rolloutState !== "COMPLETED" && deployments.length > 1;
+  const readyAtMs = runningSinceMs + Math.max(READY_AFTER_MS, takesOver ? deploymentWaitMs : 0);
+  if (nowMs < readyAtMs) return is("warming", readyAtMs);
+  // The record alone will not do: under load, or in an outage, a task that has died still reads as running.
+  return task.runningCheck === "passed" ? is("ready") : { ...is("warming"), needsRunningCheck: !task.runningCheck };
 }
 
 function countSuccess(service: Service, deploymentId: string): Service {

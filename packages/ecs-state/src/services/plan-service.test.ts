@@ -7,12 +7,14 @@ import { planService } from "./plan-service.ts";
 const CHECKED = { containerDefinitions: [{ healthCheck: { command: ["CMD", "true"] } }] };
 const HEALTHY = { lastStatus: "RUNNING", healthStatus: "HEALTHY" };
 const UNHEALTHY = { lastStatus: "RUNNING", healthStatus: "UNHEALTHY" };
+const SEEN_RUNNING = { runningCheck: "passed" };
 const DEAD = { lastStatus: "STOPPED", desiredStatus: "STOPPED", stopCode: "EssentialContainerExited" };
 
 /** A service whose plans are applied to tasks that do only what the test says. */
 class Rig {
   nowMs = 1_000_000;
   newId = randomUUID;
+  deploymentWaitMs = 40_000;
   tasks = [];
 
   constructor(desiredCount, deploymentConfiguration = {}, healthCheckGracePeriodSeconds = 0) {
@@ -38,8 +40,8 @@ class Rig {
   look() {
     for (let before; before !== this.service; ) {
       before = this.service;
-      const { service, launches, stops, againAtMs } = planService(before, this.tasks, this);
-      Object.assign(this, { service, againAtMs });
+      const { service, launches, stops, runningChecks, againAtMs } = planService(before, this.tasks, this);
+      Object.assign(this, { service, runningChecks, againAtMs });
       for (const id of launches.flatMap(({ taskIds }) => taskIds))
         this.tasks.push({ id, lastStatus: "PENDING", desiredStatus: "RUNNING" });
       for (const { taskId, reason } of stops) {
@@ -170,7 +172,44 @@ it("does not wait for a health check that is switched off", () => {
   rig.deploy({ containerDefinitions: [{ healthCheck: { command: ["NONE"] } }] });
   rig.tasks[0].lastStatus = "RUNNING";
   rig.look();
-  rig.nowMs += 1_000;
-  rig.look();
+  rig.wait();
+  rig.set(rig.tasks, SEEN_RUNNING);
   expect(rig.service.deployments).toMatchObject([{ rolloutState: "COMPLETED" }]);
+});
+
+describe("a task with no health check", () => {
+  function firstDeployment(configuration) {
+    const rig = new Rig(0, configuration);
+    Object.assign(rig.service, { desiredCount: 1, deployments: [] });
+    rig.deploy({});
+    rig.set(rig.tasks, { lastStatus: "RUNNING" });
+    return rig;
+  }
+
+  it("is ready after a second of a first deployment, but never by the clock alone", () => {
+    const rig = firstDeployment();
+    expect([rig.runningChecks, rig.wait(), rig.runningChecks]).toEqual([[], 1_000, [rig.tasks[0].id]]);
+    rig.set(rig.tasks, { runningCheck: "requested" });
+    rig.wait(3_600_000);
+    expect([rig.runningChecks, rig.service.rollout.status]).toEqual([[], "IN_PROGRESS"]);
+    rig.set(rig.tasks, SEEN_RUNNING);
+    expect(rig.service.rollout.status).toBe("SUCCESSFUL");
+  });
+
+  it.each([
+    ["beside the old task", {}],
+    ["after the old task has made room", { minimumHealthyPercent: 0, maximumPercent: 100 }],
+  ])("waits 40 s in an update, %s", (_, configuration) => {
+    const rig = firstDeployment(configuration);
+    rig.wait();
+    rig.set(rig.tasks, SEEN_RUNNING);
+    rig.deploy({});
+    const stopped = () => rig.tasks.filter(({ desiredStatus }) => desiredStatus === "STOPPED");
+    rig.set(stopped(), { lastStatus: "STOPPED" });
+    rig.set([rig.tasks[1]], { lastStatus: "RUNNING" });
+    expect([rig.wait(), rig.service.rollout.status]).toEqual([40_000, "IN_PROGRESS"]);
+    rig.set([rig.tasks[1]], SEEN_RUNNING);
+    rig.set(stopped(), { lastStatus: "STOPPED" });
+    expect([rig.wanted, rig.service.rollout.status]).toEqual([[rig.tasks[1]], "SUCCESSFUL"]);
+  });
 });

@@ -1,7 +1,7 @@
 import { chooseMoves } from "./choose-moves.ts";
 import { applyCircuitBreaker, completeDeployment, goalOf, isUnderWay } from "./deployments.ts";
 import { addEvent, addEventOnce } from "./events.ts";
-import { observeTasks, type Replica, type ServiceTask } from "./observe-tasks.ts";
+import { observeTasks, type PlanContext, type Replica, type ServiceTask } from "./observe-tasks.ts";
 import type { Deployment, Moment, Service, TaskCounts } from "./service.ts";
 
 export interface ServicePlan {
@@ -9,6 +9,8 @@ export interface ServicePlan {
   service: Service;
   launches: { deployment: Deployment; taskIds: string[] }[];
   stops: { taskId: string; reason: string }[];
+  /** The ids of tasks for the supervisor to look at afresh. */
+  runningChecks: string[];
   againAtMs: number | undefined;
 }
 
@@ -19,8 +21,9 @@ const listed = (taskIds: string[]) => taskIds.map((id) => `(task ${id})`).join("
 const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
 /** Decides a service's next step from the tasks of its `members`. It does no I/O. */
-export function planService(before: Service, tasks: ServiceTask[], moment: Moment): ServicePlan {
-  if (before.status === "INACTIVE") return { service: before, launches: [], stops: [], againAtMs: undefined };
+export function planService(before: Service, tasks: ServiceTask[], moment: PlanContext): ServicePlan {
+  if (before.status === "INACTIVE")
+    return { service: before, launches: [], stops: [], runningChecks: [], againAtMs: undefined };
   const { nowMs, newId } = moment;
   const { service: observed, replicas } = observeTasks(before, tasks, moment);
   let service = applyCircuitBreaker(observed, moment);
@@ -57,6 +60,7 @@ export function planService(before: Service, tasks: ServiceTask[], moment: Momen
     service: stops.length === 0 && isSame(service, before) ? before : service,
     launches,
     stops,
+    runningChecks: replicas.filter(({ needsRunningCheck }) => needsRunningCheck).map(({ taskId }) => taskId),
     againAtMs: deadlines.length > 0 ? Math.min(...deadlines) : undefined,
   };
 }
