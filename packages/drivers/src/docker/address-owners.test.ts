@@ -26,7 +26,7 @@ async function accessWith(Labels) {
   }
   mock.on("GET /containers/c/json", [200, anInspection({}, { Config: { Labels } })]);
   mock.on("GET /containers/json", [200, [{ Id: "j", State: "created", Labels: { ...OURS, "slipway.task": "t2" } }]]);
-  return { mock, access: new DockerDriver({ storeId: "s1", taskNetwork: "tasks" }).access };
+  return { mock, access: new DockerDriver({ storeId: "s1", dataDir: mock.folder, taskNetwork: "tasks" }).access };
 }
 
 it.each([

@@ -1,5 +1,5 @@
 import { getEventListeners, once } from "node:events";
-import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { ContainerError, createDriver, ImageAbsentError, RuntimeUnavailableError } from "../index.ts";
 import { aSpec, framesOf, textOf } from "../test-support/containers.ts";
 import { aLogFrame, anInspection, startMockEngine } from "../test-support/mock-engine.ts";
@@ -454,6 +454,7 @@ describe("list and watch", () => {
     engine.on("GET /events", (response) => response.write(event("other", "t0") + event("s1", "t1")));
     const changed = [];
     const subscription = new AbortController();
+    onTestFinished(() => subscription.abort());
     const { ended } = await driver.watch((taskId) => changed.push(taskId), subscription.signal);
     await expect.poll(() => changed).toEqual(["t1"]);
     await (ender === "the signal" ? subscription.abort() : engine.down());
