@@ -12,6 +12,8 @@ const LOG_FILES = 4;
 const MIN_MEMORY_MIB = 6;
 const MIN_CPU_SHARES = 2;
 const MAX_CPU_SHARES = 262_144;
+/** A container's default host name is this much of its id. */
+const SHORT_ID_LENGTH = 12;
 
 export interface CreateSettings extends NetworkPlace {
   maxLogBytes: number;
@@ -110,11 +112,13 @@ export function toCreateRequest(spec: ContainerSpec, settings: CreateSettings): 
 }
 
 function toNetworkChoice(spec: ContainerSpec, settings: CreateSettings): Docker.ContainerCreateOptions {
-  const { holder, sandboxId } = settings;
+  const { holder, sandboxId, podmanVersion } = settings;
   const joining = (id: string | undefined) => ({ NetworkMode: `container:${id}` });
   if (holder) return { Labels: { [HOLDER_LABEL]: holder.name }, HostConfig: joining(holder.id) };
-  if (spec.sandbox?.network) return { Labels: portsLabel(spec), HostConfig: joining(sandboxId) };
-  return toNetworkRequest(spec, settings);
+  if (!spec.sandbox?.network) return toNetworkRequest(spec, settings);
+  // Docker passes on the sandbox's host name. Podman would make another, which resolves to loopback.
+  const Hostname = podmanVersion && sandboxId?.slice(0, SHORT_ID_LENGTH);
+  return { Hostname, Labels: portsLabel(spec), HostConfig: joining(sandboxId) };
 }
 
 /** ECS runs only the health check of a task definition, never the image's. */
