@@ -9,12 +9,10 @@ import {
   jobReaches,
   outputOf,
 } from "../support/jobs.ts";
-import { openOnDocker, serve } from "./support.ts";
+import { openOnDocker } from "./support.ts";
 
 it("runs every job once although BullMQ's keys keep being deleted", async () => {
   await using slipway = await openOnDocker().start();
-  // Messages go through BullMQ once a second process shares the Redis.
-  await using _peer = await serve(slipway, "logs");
   await expect.poll(() => slipway.redis.keys("slipway:bull:*")).not.toEqual([]);
   const journal = createJournal(slipway);
   const queue = await createQueue(slipway);

@@ -1,70 +1,87 @@
 import { Queue, Worker } from "bullmq";
-import type { Redis } from "ioredis";
-import { connectTo, ignore, RECONNECT_MS } from "./redis-connection.ts";
+import { Redis } from "ioredis";
+import { Grouper } from "./grouper.ts";
 import type { Message, Transport } from "./transport.ts";
 import { within } from "./within.ts";
 
+/** The data of a BullMQ job. */
+interface Delivery {
+  messages: Message[];
+}
+
 const PREFIX = "slipway:bull";
-/** Each costs a round trip, which is slow on a busy machine. */
-const MESSAGES_AT_ONCE = 16;
+const RECONNECT_MS = 200;
+const MOST_MESSAGES_IN_A_JOB = 100;
+/** A new job ends an idle worker's wait at once, so asking Redis more often would only cost time. */
+const IDLE_WAIT_SECONDS = 60;
 /** BullMQ waits for ever to close while Redis is away. */
 const CLOSE_WITHIN_MS = 500;
 
+/** Failures here are the outbox's to make up for, and the store's own connection reports an absent Redis. */
+const ignore = () => {};
+
+/**
+ * Carries messages as BullMQ jobs, within a process as between processes.
+ *
+ * A job costs three synced writes: adding, taking and finishing it. So the messages that come while a queue's last job
+ * is being added share its next one. All queues share one connection, and each worker has one more, on which it waits.
+ * Jobs are not deduplicated, since BullMQ would drop a message while one with the same id is active.
+ */
 export class BullmqTransport implements Transport {
-  private readonly url: string;
-  private readonly sender: Redis;
-  private readonly queues = new Map<string, Queue<Message>>();
+  private readonly connection: Redis;
+  private readonly senders = new Map<string, Queue<Delivery>>();
+  private readonly outgoing = new Grouper<{ queue: string; message: Message }, void>(
+    MOST_MESSAGES_IN_A_JOB,
+    async (group) => {
+      await this.senderFor(group[0].queue).add("look", { messages: group.map(({ message }) => message) });
+      return group.map(() => ({ status: "fulfilled", value: undefined }));
+    },
+  );
 
   constructor(url: string) {
-    this.url = url;
-    this.sender = connectTo(this.url);
-  }
-
-  get isReady(): boolean {
-    return this.sender.status === "ready";
+    const options = { maxRetriesPerRequest: null, retryStrategy: () => RECONNECT_MS, disconnectTimeout: 0 };
+    this.connection = new Redis(url, options).on("error", ignore);
   }
 
   send(queue: string, message: Message): void {
-    if (!this.isReady) return;
-    this.queueNamed(queue).add("look", message, { removeOnComplete: true, removeOnFail: true }).catch(ignore);
+    this.outgoing.add(queue, { queue, message }).catch(ignore);
   }
 
   receive(queue: string, accept: (message: Message) => Promise<void>): { close(): Promise<void> } {
-    const connection = connectTo(this.url);
-    // A job is done once it is handed over, so none stays active for long and stall recovery is only tidying.
-    const worker = new Worker<Message>(queue, (job) => accept(job.data), {
-      connection,
-      prefix: PREFIX,
-      concurrency: MESSAGES_AT_ONCE,
-      runRetryDelay: RECONNECT_MS,
-      skipVersionCheck: true,
-    });
-    worker.on("error", ignore);
-    return {
-      async close() {
-        await within(CLOSE_WITHIN_MS, worker.close(true).catch(ignore));
-        connection.disconnect();
+    // A job is done once it is handed over, so one at a time is enough, and stall recovery is only tidying.
+    const worker = new Worker<Delivery>(
+      queue,
+      async ({ data }) => void (await Promise.all(data.messages.map(accept))),
+      {
+        connection: this.connection,
+        prefix: PREFIX,
+        drainDelay: IDLE_WAIT_SECONDS,
+        runRetryDelay: RECONNECT_MS,
+        skipVersionCheck: true,
       },
-    };
+    );
+    worker.on("error", ignore);
+    return { close: () => within(CLOSE_WITHIN_MS, worker.close(true).catch(ignore)) };
   }
 
   async close(): Promise<void> {
-    await within(CLOSE_WITHIN_MS, Promise.allSettled([...this.queues.values()].map((queue) => queue.close())));
-    this.sender.disconnect();
+    await within(CLOSE_WITHIN_MS, Promise.allSettled([...this.senders.values()].map((sender) => sender.close())));
+    this.connection.disconnect();
   }
 
-  private queueNamed(name: string): Queue<Message> {
-    let queue = this.queues.get(name);
-    if (!queue) {
-      queue = new Queue<Message>(name, {
-        connection: this.sender,
+  private senderFor(queue: string): Queue<Delivery> {
+    let sender = this.senders.get(queue);
+    if (!sender) {
+      sender = new Queue<Delivery>(queue, {
+        connection: this.connection,
         prefix: PREFIX,
+        defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
         streams: { events: { maxLen: 10 } },
         skipVersionCheck: true,
       });
-      queue.on("error", ignore);
-      this.queues.set(name, queue);
+      sender.on("error", ignore);
+      this.senders.set(queue, sender);
     }
-    return queue;
+    return sender;
   }
 }

@@ -1,6 +1,6 @@
 import type { Settings } from "@slipway/config";
 import { type ManagedRedis, openManagedRedis, type RedisFolder } from "@slipway/managed-redis";
-import { RedisTransport, relayTo } from "@slipway/queues";
+import { BullmqTransport, relayTo } from "@slipway/queues";
 import { openData, RedisBackend, Store, StoreUnavailableError, settleIn } from "@slipway/store";
 import type { RedisHealth } from "./admin.ts";
 import type { AppContext } from "./app.ts";
@@ -50,7 +50,7 @@ export async function connect(
   const gaps = managed ? [] : await backend.durabilityGaps();
   if (gaps.length > 0) log.warn(`Redis at ${shownUrl} can lose accepted work in a crash. Set: ${gaps.join(", ")}.`);
 
-  const transport = new RedisTransport(url);
+  const transport = new BullmqTransport(url);
   cleanups.add(() => transport.close());
   const store = new Store(backend, { relay: relayTo(transport), onUnreadable: (error) => log.warn(error.message) });
   const opened = await openData(store);
