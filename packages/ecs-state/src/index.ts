@@ -4,6 +4,7 @@ export * from "./cluster.ts";
 export * from "./container-instance.ts";
 export * from "./engine.ts";
 export * from "./fargate-sizes.ts";
+export * from "./finished-work-dictionary.ts";
 export * from "./output-cursor.ts";
 export * from "./queues.ts";
 export * from "./services/index.ts";

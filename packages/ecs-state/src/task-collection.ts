@@ -1,5 +1,6 @@
 import { scopeKey, scopeOfArn } from "@slipway/aws-protocol";
 import { defineCollection, type IndexEntry, type Reader, sortableNumber, type Wake } from "@slipway/store";
+import { FINISHED_WORK_DICTIONARY } from "./finished-work-dictionary.ts";
 import { SERVICE_QUEUE, STARTED_BY_BATCH, STATUS_SYNC_QUEUE, TASK_QUEUE } from "./queues.ts";
 import { type Task, taskSchema } from "./task.ts";
 import { taskArnOf } from "./task-arn.ts";
@@ -62,7 +63,7 @@ function wakes(task: Task, before: Task | undefined): Wake[] {
 export const tasks = defineCollection<Task>({
   name: "task",
   schema: taskSchema,
-  isAtRest: ({ lastStatus }) => lastStatus === "STOPPED",
+  compression: { appliesTo: ({ lastStatus }) => lastStatus === "STOPPED", dictionary: FINISHED_WORK_DICTIONARY },
   idOf: ({ id }) => id,
   indexes,
   counters: ({ clusterArn, lastStatus, launchType }) =>

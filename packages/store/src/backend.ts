@@ -33,7 +33,7 @@ export interface Commit {
   writes: Write[];
 }
 
-/** A stored record is the id of the commit that wrote it, followed by JSON. */
+/** A stored record is the id of the commit that wrote it, followed by JSON, which may be packed. */
 export const STAMP_LENGTH = 16;
 
 export type Guard =
@@ -41,7 +41,8 @@ export type Guard =
   { kind: "stamp"; key: string; stamp: string } | { kind: "size"; key: string; size: number };
 
 export type Write =
-  | { kind: "put"; key: string; json: string; isAtRest?: boolean }
+  /** With a dictionary, the backend may store the JSON packed. */
+  | { kind: "put"; key: string; json: string; dictionary?: Buffer }
   | { kind: "delete"; key: string }
   | { kind: "index" | "unindex"; key: string; member: string }
   | { kind: "count"; key: string; field: string; by: number }

@@ -14,8 +14,7 @@ export interface Collection<T> {
   isReplaceable?: boolean;
   /** It is read far more often than it changes, so readers share one parsed copy, which is frozen. */
   isReadOften?: boolean;
-  /** The record is now only kept, among very many, so it is stored compressed. */
-  isAtRest?(record: T): boolean;
+  compression?: Compression<T>;
   indexes?(record: T): IndexEntry[];
   counters?(record: T): CounterEntry[];
   /** Who must look at what, now that `record` was created or has changed. */
@@ -24,6 +23,16 @@ export interface Collection<T> {
   marks?(record: T, before: T | undefined): string[];
   /** What a journal is told of this change. It is asked at each put, so two steps in one commit are both told. */
   announces?(record: T, before: T | undefined): Announcement[];
+}
+
+/** For records that are only kept, among very many. */
+interface Compression<T> {
+  appliesTo(record: T): boolean;
+  /**
+   * Up to 3 KB of text that the records are likely to hold, since one is too short to compress well alone.
+   * It is part of the stored format: a record opens only with the dictionary that it was compressed against.
+   */
+  dictionary: Buffer;
 }
 
 export interface Announcement {

@@ -31,7 +31,8 @@ export function toSteps({ id, guards, writes }: Commit, prefix: string): string[
   const unindexed = new Map<string, string[]>();
   for (const write of writes) {
     const { key } = write;
-    if (write.kind === "put") puts.push(prefix + key, id + (write.isAtRest ? pack(write.json) : write.json));
+    if (write.kind === "put")
+      puts.push(prefix + key, id + (write.dictionary ? pack(write.json, write.dictionary) : write.json));
     else if (write.kind === "delete") deletes.push(prefix + key);
     else if (write.kind === "count") add("count", prefix + key, write.field, `${write.by}`);
     else if (write.kind === "wake") add("wake", prefix + key, write.id, `${write.dueAtMs}`);

@@ -1,6 +1,7 @@
 import { STAMP_LENGTH } from "./backend.ts";
 import type { Collection, Loaded } from "./collection.ts";
 import { UnreadableRecordError } from "./errors.ts";
+import { unpack } from "./packing.ts";
 
 const MOST_REMEMBERED = 256;
 const LONGEST_REMEMBERED = 16_384;
@@ -24,7 +25,8 @@ export function decodeRecord<T>(collection: Collection<T>, key: string, stored: 
 function parse<T>(collection: Collection<T>, key: string, stored: string): Loaded<T> {
   const stamp = stored.slice(0, STAMP_LENGTH);
   try {
-    return { stamp, record: collection.schema.parse(JSON.parse(stored.slice(STAMP_LENGTH))) };
+    const json = unpack(stored.slice(STAMP_LENGTH), collection.compression?.dictionary);
+    return { stamp, record: collection.schema.parse(JSON.parse(json)) };
   } catch (cause) {
     return { stamp, unreadable: new UnreadableRecordError(key, cause) };
   }

@@ -4,7 +4,6 @@ import type { Backend, Claim, Commit, RangeBounds } from "./backend.ts";
 import { CommandBatcher } from "./command-batcher.ts";
 import { toSteps } from "./commit-steps.ts";
 import { StoreUnavailableError } from "./errors.ts";
-import { unpack } from "./packing.ts";
 import { RedisClock } from "./redis-clock.ts";
 
 declare module "ioredis" {
@@ -122,7 +121,7 @@ export class RedisBackend implements Backend {
   }
 
   read(keys: string[]): Promise<(string | null)[]> {
-    return this.batcher.read(keys.map((key) => PREFIX + key)).then((values) => values.map(unpack), this.explain);
+    return this.batcher.read(keys.map((key) => PREFIX + key)).catch(this.explain);
   }
 
   range(key: string, { lower, upper, reverse }: RangeBounds, limit: number): Promise<readonly string[]> {

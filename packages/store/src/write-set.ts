@@ -26,11 +26,7 @@ export class WriteSet {
 
   change<T>(collection: Collection<T>, id: string, before: T | undefined, after: T | undefined): void {
     const key = recordKey(collection, id);
-    this.changes.push(
-      after === undefined
-        ? { kind: "delete", key }
-        : { kind: "put", key, json: JSON.stringify(after), isAtRest: collection.isAtRest?.(after) },
-    );
+    this.changes.push(after === undefined ? { kind: "delete", key } : putOf(collection, key, after));
     const indexesOf = (record: T | undefined) => (record === undefined ? [] : (collection.indexes?.(record) ?? []));
     const [old, current] = [indexesOf(before), indexesOf(after)];
     this.reindex("unindex", id, old, current);
@@ -67,4 +63,9 @@ export class WriteSet {
     count.by += sign * amount;
     this.counts.set(counter, fields.set(field, count));
   }
+}
+
+function putOf<T>({ compression }: Collection<T>, key: string, record: T): Write {
+  const dictionary = compression?.appliesTo(record) ? compression.dictionary : undefined;
+  return { kind: "put", key, json: JSON.stringify(record), dictionary };
 }

@@ -1,4 +1,5 @@
 import { type Batch, type Scope, scopeKey, scopeOfArn } from "@slipway/aws-protocol";
+import { FINISHED_WORK_DICTIONARY } from "@slipway/ecs-state";
 import {
   type CounterEntry,
   defineCollection,
@@ -167,7 +168,7 @@ function marks(job: Job, before: Job | undefined): string[] {
 export const jobs = defineCollection<Job>({
   name: "job",
   schema: jobSchema,
-  isAtRest: isFinished,
+  compression: { appliesTo: isFinished, dictionary: FINISHED_WORK_DICTIONARY },
   idOf: ({ id }) => id,
   indexes: (job) => [...listingIndexes(job), ...workIndexes(job)],
   counters,
