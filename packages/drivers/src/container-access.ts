@@ -1,5 +1,4 @@
 import type { Writable } from "node:stream";
-import type { OutputFrame } from "./driver.ts";
 
 /** The ways between Slipway and the inside of a container. Supervision needs none of them. */
 export interface ContainerAccess {
@@ -60,9 +59,14 @@ export interface ExecSession {
   hasTerminal: boolean;
   /** Ending it closes the command's input. */
   input: Writable;
-  output: AsyncIterable<Omit<OutputFrame, "timeNs">>;
+  output: AsyncIterable<OutputChunk>;
   resize(size: TerminalSize): Promise<void>;
   /** For after the output has ended. */
   exitCode(): Promise<number>;
   close(): void;
+}
+
+export interface OutputChunk {
+  channel: "stdout" | "stderr";
+  data: Buffer;
 }

@@ -1,4 +1,4 @@
-import type { ContainerAccess } from "./container-access.ts";
+import type { ContainerAccess, OutputChunk } from "./container-access.ts";
 
 /**
  * A container runtime. Every method is safe to repeat, and a driver keeps nothing in memory that a restart
@@ -269,10 +269,8 @@ export interface OutputWait {
  * Bytes as the container wrote them: a frame may hold part of a line or character, or several lines.
  * Each read gives the same frames with the same times, which rise or repeat within a channel.
  */
-export interface OutputFrame {
-  channel: "stdout" | "stderr";
+export interface OutputFrame extends OutputChunk {
   timeNs: bigint;
-  data: Buffer;
 }
 
 export class RuntimeUnavailableError extends Error {

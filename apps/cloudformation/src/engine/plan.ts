@@ -8,7 +8,8 @@ import { fillReferences, isPlainReference, referencesIn } from "../template/dyna
 import { type Bindings, Evaluator, unresolved } from "../template/evaluator.ts";
 import { dependencyOrder } from "../template/graph.ts";
 import { pseudoParameters, readDeclarations, typedValue } from "../template/parameters.ts";
-import { readTemplate, type Template } from "../template/template.ts";
+import { readTemplate } from "../template/template.ts";
+import type { Template } from "../template/template-schema.ts";
 import { isFields, isScalar, own, type Path, PENDING, type Value } from "../template/values.ts";
 
 /** What the template asks of one resource. */

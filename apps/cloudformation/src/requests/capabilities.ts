@@ -1,6 +1,6 @@
 import type { CloudFormation } from "@slipway/aws-protocol";
 import { typeNamed } from "../resources/index.ts";
-import type { Template } from "../template/template.ts";
+import type { Template } from "../template/template-schema.ts";
 
 /** What the caller must acknowledge, as on AWS, if the template has IAM resources. */
 export function neededCapability({

@@ -1,7 +1,7 @@
 import type { Scope } from "@slipway/aws-protocol";
 import type { Apis } from "../apis.ts";
 import type { Fields } from "../template/values.ts";
-import type { Tags } from "./tags.ts";
+import type { Tags, TagsForm } from "./tags.ts";
 
 /** One resource, and the APIs that reach it. */
 export interface Subject<Spec = unknown> extends Apis {
@@ -32,8 +32,7 @@ export interface Found {
 }
 
 export interface Tagging {
-  /** How the template writes `Tags`. */
-  form: "list" | "map";
+  form: TagsForm;
   add(subject: Subject, tags: Tags): Promise<unknown>;
   remove(subject: Subject, keys: string[]): Promise<unknown>;
 }

@@ -3,9 +3,11 @@ import { iamService } from "@slipway/aws-protocol/iam";
 import { resourceFault } from "../errors.ts";
 import { PENDING, type Value } from "../template/values.ts";
 import { convert } from "./convert.ts";
-import type { Tagging } from "./resource-type.ts";
 
 export type Tags = Record<string, string>;
+
+/** How a template writes `Tags`. */
+export type TagsForm = "list" | "map";
 
 /** Its value is made up and stored before the resource is made, so no other resource has it. */
 export const OWNER_TAG = "slipway:cloudformation:id";
@@ -18,7 +20,7 @@ export function tagsFrom(list: { Key?: string; Value?: string; key?: string; val
 }
 
 /** Reads the `Tags` property. Any service's shapes would do for the two forms. */
-export function readTags(value: Value | undefined, form: Tagging["form"]): Tags {
+export function readTags(value: Value | undefined, form: TagsForm): Tags {
   if (value === undefined || value === PENDING) return {};
   const tags =
     form === "map"

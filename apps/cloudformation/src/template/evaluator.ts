@@ -1,5 +1,5 @@
 import { ArgumentFault, FUNCTIONS, joinTexts, list, MOST_TEXT_LENGTH, text } from "./functions.ts";
-import type { Template } from "./template.ts";
+import type { Template } from "./template-schema.ts";
 import { type Fields, isFields, isPending, mapFields, own, type Path, PENDING, type Value } from "./values.ts";
 
 const MOST_MADE_LENGTH = 16 * MOST_TEXT_LENGTH;
