@@ -482,6 +482,9 @@ importers:
       dockerode:
         specifier: 5.0.1
         version: 5.0.1
+      tar-stream:
+        specifier: 2.2.0
+        version: 2.2.0
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -489,6 +492,9 @@ importers:
       '@types/dockerode':
         specifier: 4.0.2
         version: 4.0.2
+      '@types/tar-stream':
+        specifier: 2.2.3
+        version: 2.2.3
 
   packages/drivers:
     dependencies:
@@ -1328,6 +1334,9 @@ packages:
 
   '@types/ssh2@1.15.6':
     resolution: {integrity: sha512-oGdxhBqcRTwSTKFm+9EiKzkNVYRLEFkcW44lhguvBalGJbWfGnDt/ezwSUZc+SF9m9bMc3VyklNAtp7zICjS5w==}
+
+  '@types/tar-stream@2.2.3':
+    resolution: {integrity: sha512-if3mugZfjVkXOMZdFjIHySxY13r6GXPpyOlsDmLffvyI7tLz9wXE8BFjNivXsvUeyJ1KNlOpfLnag+ISmxgxPw==}
 
   '@types/ws@8.18.2':
     resolution: {integrity: sha512-67MQl+fpWKVTT1NYdnmo3U4sc/xPo/zQBncVnI74qmQa0z/b+1g6iYqNmGCPbxO+zz2aklb08a0oHfegiVd0/w==}
@@ -3238,6 +3247,10 @@ snapshots:
   '@types/ssh2@1.15.6':
     dependencies:
       '@types/node': 18.19.130
+
+  '@types/tar-stream@2.2.3':
+    dependencies:
+      '@types/node': 20.19.43
 
   '@types/ws@8.18.2':
     dependencies:

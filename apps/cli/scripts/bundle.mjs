@@ -39,4 +39,5 @@ await build({
 // These are read at run time, from beside the code that names them.
 cpSync(at("../../packages/store/src/lua"), at("dist/lua"), { recursive: true });
 cpSync(at("../../packages/drivers/src/process/process-shim.mjs"), at("dist/process-shim.mjs"));
+cpSync(at("../../packages/drivers/src/docker/sandbox-program"), at("dist/sandbox-program"), { recursive: true });
 writeFileSync(at("dist/console.html"), await buildPage());
