@@ -182,6 +182,9 @@ importers:
       '@slipway/store':
         specifier: workspace:*
         version: link:../../packages/store
+      ip-address:
+        specifier: 10.7.8
+        version: 10.7.8
       yaml:
         specifier: 2.9.1
         version: 2.9.1
@@ -326,6 +329,9 @@ importers:
       '@slipway/store':
         specifier: workspace:*
         version: link:../../packages/store
+      ip-address:
+        specifier: 10.7.8
+        version: 10.7.8
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -482,6 +488,19 @@ importers:
       dockerode:
         specifier: 5.0.1
         version: 5.0.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@types/dockerode':
+        specifier: 4.0.2
+        version: 4.0.2
+
+  packages/drivers:
+    dependencies:
+      '@slipway/docker-config':
+        specifier: workspace:*
+        version: link:../docker-config
       tar-stream:
         specifier: 2.2.0
         version: 2.2.0
@@ -495,19 +514,6 @@ importers:
       '@types/tar-stream':
         specifier: 2.2.3
         version: 2.2.3
-
-  packages/drivers:
-    dependencies:
-      '@slipway/docker-config':
-        specifier: workspace:*
-        version: link:../docker-config
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
-    devDependencies:
-      '@types/dockerode':
-        specifier: 4.0.2
-        version: 4.0.2
 
   packages/ecs-state:
     dependencies:
@@ -1884,6 +1890,10 @@ packages:
   ioredis@6.2.0:
     resolution: {integrity: sha512-83CkI1bvtxX/Cw02kXUpLe4vrc5UX1N4q3iQawwXTiM2/+G0zSzkvUrTxn8fW4dCuWe5yDOd/HoYfmGLtk4Nfg==}
     engines: {node: '>=20.0.0'}
+
+  ip-address@10.7.8:
+    resolution: {integrity: sha512-+8FnKCMojco38ZaIPeXH3tuGvPugGeu9qn3047/yst8m7wfd4B9H4rXTi9rD3hRTIQqYEj8EAea0MpBHR0m6Lg==}
+    engines: {node: '>= 12'}
 
   ipaddr.js@2.5.0:
     resolution: {integrity: sha512-aq+t5NAc+cS6rZQQVWC2x98CPqGtKKTMDd4Gaodv0wShnItdKg/51djkGJ1hqH+Oy0ivDftCbSLCQob8zso01w==}
@@ -3772,6 +3782,8 @@ snapshots:
       standard-as-callback: 2.1.0
     transitivePeerDependencies:
       - supports-color
+
+  ip-address@10.7.8: {}
 
   ipaddr.js@2.5.0: {}
 

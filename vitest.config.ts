@@ -1,15 +1,14 @@
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
 const testsEndingIn = (ending: string) => [`{apps,packages}/*/src/**/*${ending}`, `e2e/**/*${ending}`];
 const CONTAINER_TESTS = testsEndingIn(".docker.test.ts");
-/** These replace the clock or the environment, so each gets a process of its own. */
-const ISOLATED_TESTS = [
-  "e2e/simulation/*.test.ts",
-  "packages/{docker-config,drivers,managed-redis,service}/src/**/*.test.ts",
-];
+/** Their tests replace the clock or the environment, as the simulator's do, so each file gets a process of its own. */
+export const ISOLATED_PACKAGES = ["docker-config", "drivers", "managed-redis", "service"];
+const ISOLATED_TESTS = ["e2e/simulation/*.test.ts", `packages/{${ISOLATED_PACKAGES}}/src/**/*.test.ts`];
 
 export const common = {
-  setupFiles: ["e2e/support/setup.ts"],
+  setupFiles: [join(import.meta.dirname, "e2e/support/setup.ts")],
   env: { AWS_EC2_METADATA_DISABLED: "true", AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true" },
   // Generous, since no test measures speed: these only end a test that hangs.
   testTimeout: 120_000,

@@ -1,4 +1,8 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+
+/** In the folder where vitest ran. Turbo caches a package's with its tests, so that those are still counted. */
+export const TALLY_FILE = ".turbo/tally.json";
 
 /** A vitest reporter that writes `{ passed, failed }` to TALLY_FILE. An error outside any test counts as a failure. */
 export default class TallyReporter {
@@ -7,6 +11,7 @@ export default class TallyReporter {
     const suites = modules.flatMap((module) => [module, ...module.children.allSuites()]);
     const broken = suites.filter((suite) => suite.errors().length > 0);
     const failed = count("failed") + broken.length + unhandledErrors.length;
-    writeFileSync(process.env.TALLY_FILE, JSON.stringify({ passed: count("passed"), failed }));
+    mkdirSync(dirname(TALLY_FILE), { recursive: true });
+    writeFileSync(TALLY_FILE, JSON.stringify({ passed: count("passed"), failed }));
   }
 }
