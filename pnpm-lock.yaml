@@ -446,6 +446,9 @@ importers:
       '@rgrove/parse-xml':
         specifier: 4.2.3
         version: 4.2.3
+      '@slipway/store':
+        specifier: workspace:*
+        version: link:../store
       zod:
         specifier: 'catalog:'
         version: 4.6.7

@@ -1,9 +1,9 @@
-import { AwsError } from "@slipway/aws-protocol";
+import { AwsError, refusal } from "@slipway/aws-protocol";
 
-export const invalid = (message: string) => new AwsError("ValidationError", message);
+export const invalid = refusal("ValidationError");
 
 /** Why one resource cannot be made or changed. It ends up in an event, not in a response. */
-export const resourceFault = (message: string) => new AwsError("InvalidRequest", message);
+export const resourceFault = refusal("InvalidRequest");
 
 export const hasCode = (error: unknown, ...codes: string[]) => error instanceof AwsError && codes.includes(error.code);
 

@@ -8,7 +8,7 @@ import {
   scopeOfArn,
 } from "@slipway/aws-protocol";
 import { arnUnderCluster } from "@slipway/ecs-state";
-import { countFaults, refuseFirst } from "./faults.ts";
+import { checkCount } from "./input-checks.ts";
 
 const MOST_DESCRIBED = 100;
 
@@ -41,7 +41,7 @@ export function arnsInCluster(clusterArn: string, kind: KindInCluster, reference
 
 export function checkDescribeCount(subject: string, references: string[], most = MOST_DESCRIBED): void {
   if (references.length === 0) throw ecsErrors.invalidParameter(`${subject} cannot be empty.`);
-  refuseFirst(countFaults(subject, references, most), ecsErrors.invalidParameter);
+  checkCount(subject, references, most);
 }
 
 /** Describe calls report what they did not find beside what they did, not as an error. */

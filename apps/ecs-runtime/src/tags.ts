@@ -1,5 +1,5 @@
 import { type Ecs, ecsErrors } from "@slipway/aws-protocol";
-import { firstRepeat } from "./faults.ts";
+import { firstRepeat } from "./input-checks.ts";
 
 const MOST_TAGS = 50;
 

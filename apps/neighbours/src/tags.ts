@@ -1,5 +1,5 @@
+import type { Refusal } from "@slipway/aws-protocol";
 import { z } from "zod";
-import type { Refusal } from "./refusal.ts";
 
 const MOST_TAGS = 50;
 const LONGEST_KEY = 128;

@@ -17,6 +17,8 @@ export type * as Sts from "./generated/sts-types.ts";
 export * from "./json.ts";
 export type { ServiceModel, Shape } from "./model.ts";
 export * from "./page-token.ts";
+export * from "./paging.ts";
+export * from "./refusal.ts";
 export * from "./scope.ts";
 export type { AwsService, Dialect, OperationTable } from "./service.ts";
 export * from "./services/batch.ts";

@@ -1,4 +1,4 @@
-import { type Batch, batchErrors, decodePageToken, encodePageToken } from "@slipway/aws-protocol";
+import { type Batch, batchErrors, type Listed, pageOfIndex } from "@slipway/aws-protocol";
 import { matchesPattern } from "@slipway/batch-state";
 import type { Collection, Reader, ScanOptions } from "@slipway/store";
 import { checkAtLeast, demand } from "../resources/input-checks.ts";
@@ -21,14 +21,16 @@ export async function readFilteredPage<T>(
   listing: FilteredListing<T>,
   request: PageRequest,
   most: number,
-): Promise<{ items: T[]; nextToken?: string }> {
+): Promise<Listed<T>> {
   const { filters = [], maxResults = most, nextToken } = request;
   checkAtLeast("maxResults", maxResults, 1);
-  const name = JSON.stringify([listing.index, filters]);
-  const after = decodePageToken(name, nextToken, batchErrors.badToken);
-  const limit = Math.min(maxResults, most);
-  const { items, next } = await reader.page(collection, listing.index, { ...listing, after, limit });
-  return { items, nextToken: encodePageToken(name, next) };
+  return pageOfIndex(reader, collection, listing.index, {
+    ...listing,
+    limit: Math.min(maxResults, most),
+    token: nextToken,
+    refuse: batchErrors.badToken,
+    listing: JSON.stringify([listing.index, filters]),
+  });
 }
 
 /** Filters on a name ignore case. */

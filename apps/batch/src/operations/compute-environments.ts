@@ -2,7 +2,7 @@ import { computeEnvironments, computeEnvironmentsIndex, findComputeEnvironment }
 import type { Operation } from "../operation.ts";
 import { newComputeEnvironment, updatedComputeEnvironment } from "../resources/compute-environment.ts";
 import { createOnce, putNew } from "../resources/create-once.ts";
-import { namedArns, readPage } from "../resources/paging.ts";
+import { namedArns, readPage } from "../resources/listing.ts";
 import { checkNoQueueUses, doesNotExist, stillEnabled } from "../resources/preconditions.ts";
 import { provisionAtOnce } from "../resources/provision.ts";
 

@@ -12,7 +12,7 @@ import type { Operation } from "../operation.ts";
 import { createOnce } from "../resources/create-once.ts";
 import { checkOneOf, demand } from "../resources/input-checks.ts";
 import { acceptJobDefinition } from "../resources/job-definition.ts";
-import { namedArns, readPage } from "../resources/paging.ts";
+import { namedArns, readPage } from "../resources/listing.ts";
 
 export const registerJobDefinition: Operation<"RegisterJobDefinition"> = async (input, context) => {
   const definition = acceptJobDefinition(input);

@@ -9,7 +9,7 @@ import {
 import type { Operation } from "../operation.ts";
 import { createOnce, putNew } from "../resources/create-once.ts";
 import { deleteEmptyQueue, newJobQueue, updatedJobQueue } from "../resources/job-queue.ts";
-import { namedArns, readPage } from "../resources/paging.ts";
+import { namedArns, readPage } from "../resources/listing.ts";
 import { doesNotExist, stillEnabled } from "../resources/preconditions.ts";
 
 export const createJobQueue: Operation<"CreateJobQueue"> = async (input, context) => {

@@ -6,7 +6,7 @@ import { checkCapacityLimits } from "../resources/capacity-limits.ts";
 import { createOnce, putNew } from "../resources/create-once.ts";
 import { checkAtLeast, checkName, demand } from "../resources/input-checks.ts";
 import { requireJobQueue } from "../resources/job-queue.ts";
-import { readPage } from "../resources/paging.ts";
+import { readPage } from "../resources/listing.ts";
 import { stillEnabled } from "../resources/preconditions.ts";
 import { checkTags } from "../resources/tags.ts";
 

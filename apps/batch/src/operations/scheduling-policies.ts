@@ -2,7 +2,7 @@ import { findSchedulingPolicy, resourceArn, schedulingPolicies, schedulingPolici
 import type { Operation } from "../operation.ts";
 import { createOnce, putNew } from "../resources/create-once.ts";
 import { checkName } from "../resources/input-checks.ts";
-import { namedArns, readPage } from "../resources/paging.ts";
+import { namedArns, readPage } from "../resources/listing.ts";
 import { checkNoQueueUses, doesNotExist } from "../resources/preconditions.ts";
 import { acceptRules } from "../resources/scheduling-policy.ts";
 import { checkTags } from "../resources/tags.ts";

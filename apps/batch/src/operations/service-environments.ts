@@ -10,7 +10,7 @@ import type { Operation } from "../operation.ts";
 import { checkCapacityLimits } from "../resources/capacity-limits.ts";
 import { createOnce, putNew } from "../resources/create-once.ts";
 import { checkName } from "../resources/input-checks.ts";
-import { namedArns, readPage } from "../resources/paging.ts";
+import { namedArns, readPage } from "../resources/listing.ts";
 import { checkNoQueueUses, doesNotExist, stillEnabled } from "../resources/preconditions.ts";
 import { checkTags } from "../resources/tags.ts";
 

@@ -1,4 +1,4 @@
-import { batchErrors } from "@slipway/aws-protocol";
+import { batchErrors, rangeCheck } from "@slipway/aws-protocol";
 import { HIGHEST_PRIORITY } from "@slipway/batch-state";
 
 const NAME = /^[\w-]{1,128}$/;
@@ -11,9 +11,7 @@ export function checkName(label: string, name: string): void {
   demand(NAME.test(name), `${label} should match valid pattern: 1 to 128 letters, numbers, hyphens and underscores.`);
 }
 
-export function checkRange(label: string, value: number | undefined, least: number, most: number): void {
-  demand(value === undefined || (value >= least && value <= most), `${label} must be between ${least} and ${most}.`);
-}
+export const checkRange = rangeCheck(batchErrors.invalidInput);
 
 export function checkPriority(label: string, value: number | undefined): void {
   checkRange(label, value, 0, HIGHEST_PRIORITY);

@@ -1,4 +1,4 @@
-import { AwsError, type CloudFormation, formatArn, type Scope } from "@slipway/aws-protocol";
+import { AwsError, type CloudFormation, formatArn, pageOfIndex, type Scope } from "@slipway/aws-protocol";
 import type { Reader } from "@slipway/store";
 import { changesStackItself, previewChanges } from "../engine/differences.ts";
 import { Draft } from "../engine/draft.ts";
@@ -10,7 +10,7 @@ import type { Operation } from "../operation.ts";
 import { findChangeSet, requireChangeSet } from "../requests/find-change-set.ts";
 import { findStack, requireStack } from "../requests/find-stack.ts";
 import { checkName, newIdentity, newStack } from "../requests/new-stack.ts";
-import { readPage } from "../requests/paging.ts";
+import { pageRequest } from "../requests/page-request.ts";
 import { prepare } from "../requests/prepare.ts";
 import { callIdOf, checkUpdatable, isRetry, newOperation } from "../requests/stack-operation.ts";
 import { wireDeployment } from "../requests/wire-deployment.ts";
@@ -131,10 +131,11 @@ export const describeChangeSet: Operation<"DescribeChangeSet"> = async (input, {
 export const listChangeSets: Operation<"ListChangeSets"> = async (input, { store, scope }) => {
   const stack = await requireStack(store, scope, input.StackName);
   const where = ({ isExecuted }: ChangeSet) => !isExecuted;
-  const { items, NextToken } = await readPage(store, changeSets, recordIndexes.changeSets(stack.id), input.NextToken, {
+  const { items, nextToken } = await pageOfIndex(store, changeSets, recordIndexes.changeSets(stack.id), {
+    ...pageRequest(input),
     where,
   });
-  return { Summaries: items.map((changeSet) => summaryOf(changeSet, stack)), NextToken };
+  return { Summaries: items.map((changeSet) => summaryOf(changeSet, stack)), NextToken: nextToken };
 };
 
 export const executeChangeSet: Operation<"ExecuteChangeSet"> = (input, context) =>

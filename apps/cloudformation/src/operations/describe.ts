@@ -1,8 +1,8 @@
-import { type CloudFormation, encodePageToken, toSeconds } from "@slipway/aws-protocol";
+import { type CloudFormation, pageOfIndex, pageOfList, toSeconds } from "@slipway/aws-protocol";
 import { invalid } from "../errors.ts";
 import type { Operation } from "../operation.ts";
 import { requireStack } from "../requests/find-stack.ts";
-import { PAGE_SIZE, positionFrom, readPage } from "../requests/paging.ts";
+import { pageRequest } from "../requests/page-request.ts";
 import { wireDeployment } from "../requests/wire-deployment.ts";
 import { type Resource, type Stack, stackIndexes, stacks } from "../state/stack.ts";
 import { recordIndexes, stackEvents, stackExports } from "../state/stack-records.ts";
@@ -40,16 +40,18 @@ function wireStack(stack: Stack): CloudFormation.Stack {
 
 export const describeStacks: Operation<"DescribeStacks"> = async (input, { store, scope }) => {
   if (input.StackName) return { Stacks: [wireStack(await requireStack(store, scope, input.StackName))] };
-  const { items, NextToken } = await readPage(store, stacks, stackIndexes.live(scope), input.NextToken, {
+  const { items, nextToken } = await pageOfIndex(store, stacks, stackIndexes.live(scope), {
+    ...pageRequest(input),
     reverse: true,
   });
-  return { Stacks: items.map(wireStack), NextToken };
+  return { Stacks: items.map(wireStack), NextToken: nextToken };
 };
 
 export const listStacks: Operation<"ListStacks"> = async (input, { store, scope }) => {
   const { StackStatusFilter: statuses = [] } = input;
   const where = statuses.length > 0 ? ({ status }: Stack) => statuses.includes(status) : undefined;
-  const { items, NextToken } = await readPage(store, stacks, stackIndexes.all(scope), input.NextToken, {
+  const { items, nextToken } = await pageOfIndex(store, stacks, stackIndexes.all(scope), {
+    ...pageRequest(input),
     reverse: true,
     where,
   });
@@ -57,15 +59,16 @@ export const listStacks: Operation<"ListStacks"> = async (input, { store, scope 
     ...summaryOf(stack),
     TemplateDescription: stack.deployment.description,
   }));
-  return { StackSummaries, NextToken };
+  return { StackSummaries, NextToken: nextToken };
 };
 
 export const describeStackEvents: Operation<"DescribeStackEvents"> = async (input, { store, scope }) => {
   const { id } = await requireStack(store, scope, input.StackName);
-  const { items, NextToken } = await readPage(store, stackEvents, recordIndexes.events(id), input.NextToken, {
+  const { items, nextToken } = await pageOfIndex(store, stackEvents, recordIndexes.events(id), {
+    ...pageRequest(input),
     reverse: true,
   });
-  return { StackEvents: items.map(({ event }) => event), NextToken };
+  return { StackEvents: items.map(({ event }) => event), NextToken: nextToken };
 };
 
 const resourcesOf = ({ resources }: Stack) =>
@@ -110,22 +113,25 @@ export const describeStackResources: Operation<"DescribeStackResources"> = async
 
 export const listStackResources: Operation<"ListStackResources"> = async (input, { store, scope }) => {
   const stack = await requireStack(store, scope, input.StackName);
-  const after = positionFrom(stack.id, input.NextToken) ?? "";
-  const rest = resourcesOf(stack).filter(({ logicalId }) => logicalId > after);
-  return {
-    StackResourceSummaries: rest.slice(0, PAGE_SIZE).map((resource) => wireResource(stack, resource)),
-    NextToken: rest.length > PAGE_SIZE ? encodePageToken(stack.id, rest[PAGE_SIZE - 1]?.logicalId) : undefined,
-  };
+  const page = { ...pageRequest(input), listing: stack.id };
+  const { items, nextToken } = pageOfList(resourcesOf(stack), ({ logicalId }) => logicalId, page);
+  return { StackResourceSummaries: items.map((resource) => wireResource(stack, resource)), NextToken: nextToken };
 };
 
 export const listExports: Operation<"ListExports"> = async (input, { store, scope }) => {
-  const { items, NextToken } = await readPage(store, stackExports, recordIndexes.exports(scope), input.NextToken);
+  const { items, nextToken } = await pageOfIndex(store, stackExports, recordIndexes.exports(scope), pageRequest(input));
   const Exports = items.map(({ stackId, name, value }) => ({ ExportingStackId: stackId, Name: name, Value: value }));
-  return { Exports, NextToken };
+  return { Exports, NextToken: nextToken };
 };
 
-export const listImports: Operation<"ListImports"> = async ({ ExportName, NextToken: token }, { store, scope }) => {
-  const { items, NextToken } = await readPage(store, stacks, stackIndexes.importing(scope, ExportName), token);
-  if (items.length === 0 && !token) throw invalid(`Export '${ExportName}' is not imported by any stack.`);
-  return { Imports: items.map(({ name }) => name), NextToken };
+export const listImports: Operation<"ListImports"> = async (input, { store, scope }) => {
+  const { ExportName } = input;
+  const { items, nextToken } = await pageOfIndex(
+    store,
+    stacks,
+    stackIndexes.importing(scope, ExportName),
+    pageRequest(input),
+  );
+  if (items.length === 0 && !input.NextToken) throw invalid(`Export '${ExportName}' is not imported by any stack.`);
+  return { Imports: items.map(({ name }) => name), NextToken: nextToken };
 };

@@ -1,4 +1,4 @@
-import { splitCidr } from "./cidr.ts";
+import { Address4, Address6 } from "ip-address";
 import { type Fields, isFields, isScalar, isTrue, own, sameValue, type Value } from "./values.ts";
 
 /** A function's argument cannot be used. The evaluator adds the function's name and place. */
@@ -106,3 +106,13 @@ export const FUNCTIONS: Record<string, (argument: Value, context: FunctionContex
     return texts(values, "to check").every((value) => allowedTexts.has(value));
   },
 };
+
+/** The first `count` blocks of `block` that have `hostBits` free bits each. Nothing if they do not fit. */
+function splitCidr(block: string, count: number, hostBits: number): string[] | undefined {
+  const [Address, bits] = block.includes(":") ? [Address6, 128] : [Address4, 32];
+  if (!block.includes("/") || !Address.isValid(block)) return undefined;
+  const range = new Address(block);
+  if (count > 2 ** (bits - range.subnetMask - hostBits)) return undefined;
+  const startOf = (i: number) => range.startAddress().offset(BigInt(i) << BigInt(hostBits));
+  return Array.from({ length: count }, (_, i) => `${startOf(i).correctForm()}/${bits - hostBits}`);
+}

@@ -7,13 +7,8 @@ import {
   serviceIndexes,
 } from "@slipway/ecs-state";
 import type { Transaction } from "@slipway/store";
-import { countFaults, refuseFirst } from "../faults.ts";
-import {
-  associationFaults,
-  repeatedProviderFaults,
-  strategyFaults,
-  withStrategyDefaults,
-} from "./capacity-providers.ts";
+import { checkCount } from "../input-checks.ts";
+import { checkAssociation, checkDistinctProviders, checkStrategy, withStrategyDefaults } from "./capacity-providers.ts";
 
 const MOST_PROVIDERS = 20;
 
@@ -22,21 +17,16 @@ type Association = Pick<Ecs.CreateClusterRequest, "capacityProviders" | "default
 /** Checks a cluster's new providers and default strategy against what is stored, and gives the cluster with them. */
 export async function associateProviders(tx: Transaction, cluster: Cluster, request: Association): Promise<Cluster> {
   const { capacityProviders: names = [], defaultCapacityProviderStrategy: strategy = [] } = request;
-  refuseFirst(
-    [
-      ...countFaults("capacityProviders", names, MOST_PROVIDERS),
-      ...repeatedProviderFaults(names),
-      ...strategyFaults(strategy),
-    ],
-    ecsErrors.invalidParameter,
-  );
+  checkCount("capacityProviders", names, MOST_PROVIDERS);
+  checkDistinctProviders(names);
+  checkStrategy(strategy);
   for (const name of names.filter((name) => !isFargateProvider(name))) {
     const provider = await tx.get(capacityProviders, capacityProviderArnOf(scopeOfArn(cluster.arn), name));
     if (provider?.status !== "ACTIVE") {
       throw ecsErrors.invalidParameter(`The specified capacity provider '${name}' was not found.`);
     }
   }
-  refuseFirst(associationFaults(strategy, names), ecsErrors.invalidParameter);
+  checkAssociation(strategy, names);
   for (const name of cluster.capacityProviders.filter((name) => !names.includes(name))) {
     if ((await tx.guardedSize(serviceIndexes.usingProvider(cluster.arn, name))) > 0) {
       throw new AwsError("ResourceInUseException", `The capacity provider '${name}' is in use and cannot be removed.`);

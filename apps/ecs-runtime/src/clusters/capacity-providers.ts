@@ -1,6 +1,6 @@
 import type { Ecs } from "@slipway/aws-protocol";
 import { isFargateProvider } from "@slipway/ecs-state";
-import { type Faults, firstRepeat } from "../faults.ts";
+import { firstRepeat, invalid } from "../input-checks.ts";
 
 type Strategy = Ecs.CapacityProviderStrategyItem[];
 
@@ -9,26 +9,30 @@ const providersOf = (strategy: Strategy) => strategy.map(({ capacityProvider }) 
 /** As AWS gives a strategy back. */
 export const withStrategyDefaults = (strategy: Strategy) => strategy.map((item) => ({ weight: 0, base: 0, ...item }));
 
-export function* repeatedProviderFaults(names: string[]): Faults {
+export function checkDistinctProviders(names: string[]): void {
   const repeated = firstRepeat(names);
-  if (repeated) yield `The capacity provider '${repeated}' is specified more than once.`;
+  if (repeated) throw invalid(`The capacity provider '${repeated}' is specified more than once.`);
 }
 
-export function* strategyFaults(strategy: Strategy): Faults {
+export function checkStrategy(strategy: Strategy): void {
   const names = providersOf(strategy);
-  yield* repeatedProviderFaults(names);
+  checkDistinctProviders(names);
   if (names.some(isFargateProvider) && !names.every(isFargateProvider)) {
-    yield "A capacity provider strategy cannot contain a mix of capacity providers using Auto Scaling groups and Fargate providers.";
+    throw invalid(
+      "A capacity provider strategy cannot contain a mix of capacity providers using Auto Scaling groups and Fargate providers.",
+    );
   }
   if (strategy.filter(({ base }) => base).length > 1) {
-    yield "Only one capacity provider in a capacity provider strategy can have a base defined.";
+    throw invalid("Only one capacity provider in a capacity provider strategy can have a base defined.");
   }
 }
 
-export function* associationFaults(strategy: Strategy, associated: readonly string[]): Faults {
+export function checkAssociation(strategy: Strategy, associated: readonly string[]): void {
   const stranger = providersOf(strategy).find((name) => !associated.includes(name));
   if (stranger !== undefined) {
-    yield `The specified capacity provider strategy cannot contain a capacity provider that is not associated with the cluster: '${stranger}'.`;
+    throw invalid(
+      `The specified capacity provider strategy cannot contain a capacity provider that is not associated with the cluster: '${stranger}'.`,
+    );
   }
 }
 

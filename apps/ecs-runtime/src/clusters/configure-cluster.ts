@@ -1,6 +1,6 @@
-import { type Ecs, ecsErrors } from "@slipway/aws-protocol";
+import type { Ecs } from "@slipway/aws-protocol";
 import type { Cluster } from "@slipway/ecs-state";
-import { countFaults, type Faults, refuseFirst } from "../faults.ts";
+import { checkCount, invalid } from "../input-checks.ts";
 
 const INSIGHTS_LEVELS = ["enhanced", "enabled", "disabled"];
 
@@ -8,7 +8,7 @@ type Changes = Omit<Ecs.UpdateClusterRequest, "cluster">;
 
 /** Checks and applies what CreateCluster and UpdateCluster share. What is not sent stays as it is. */
 export function configureCluster(cluster: Cluster, changes: Changes): Cluster {
-  refuseFirst(changeFaults(changes), ecsErrors.invalidParameter);
+  checkChanges(changes);
   const { settings, configuration = cluster.configuration, serviceConnectDefaults } = changes;
   return {
     ...cluster,
@@ -19,14 +19,15 @@ export function configureCluster(cluster: Cluster, changes: Changes): Cluster {
   };
 }
 
-function* changeFaults({ settings = [], configuration }: Changes): Faults {
-  yield* countFaults("settings", settings, 1);
+function checkChanges({ settings = [], configuration }: Changes): void {
+  checkCount("settings", settings, 1);
   for (const { name, value = "" } of settings) {
-    if (!name) yield "A cluster setting must have a name.";
-    if (!INSIGHTS_LEVELS.includes(value)) yield `The value of ${name} must be one of: ${INSIGHTS_LEVELS.join(", ")}.`;
+    if (!name) throw invalid("A cluster setting must have a name.");
+    if (!INSIGHTS_LEVELS.includes(value))
+      throw invalid(`The value of ${name} must be one of: ${INSIGHTS_LEVELS.join(", ")}.`);
   }
   const { logging, logConfiguration } = configuration?.executeCommandConfiguration ?? {};
   if (logging === "OVERRIDE" && !logConfiguration) {
-    yield "You must provide a log configuration when logging is set to OVERRIDE.";
+    throw invalid("You must provide a log configuration when logging is set to OVERRIDE.");
   }
 }

@@ -2,8 +2,8 @@ import { type Ecs, ecsErrors, ecsService, parseArn, type Scope, scopeKey } from 
 import { accountSettings } from "@slipway/ecs-state";
 import type { Transaction } from "@slipway/store";
 import { readAccountSetting, readAccountSettings, SETTING_VALUES } from "../clusters/account-settings.ts";
+import { pageOf, SHORT_PAGE } from "../listing.ts";
 import type { Operation } from "../operation.ts";
-import { pageOf, SHORT_PAGE } from "../paging.ts";
 import { rootOf } from "../references.ts";
 
 const MOST_SETTINGS = 1_000;

@@ -1,21 +1,21 @@
-import { AwsError, type Caller, type Ecs, ecsErrors } from "@slipway/aws-protocol";
+import { AwsError, type Caller, type Ecs } from "@slipway/aws-protocol";
 import { clusters, containerInstanceArnOf } from "@slipway/ecs-state";
 import { clusterArnFrom, requireActiveCluster, requireCluster } from "../clusters/find-cluster.ts";
 import { attributesOf } from "../clusters/wire-instance.ts";
-import { countFaults, type Faults, refuseFirst } from "../faults.ts";
+import { checkCount, invalid } from "../input-checks.ts";
+import { pageOf } from "../listing.ts";
 import type { Operation, OperationContext } from "../operation.ts";
-import { pageOf } from "../paging.ts";
 import { arnInCluster, checkDescribeCount } from "../references.ts";
 
 const MOST_ATTRIBUTES = 10;
 
-function* attributeFaults(attributes: Ecs.Attribute[]): Faults {
-  yield* countFaults("attributes", attributes, MOST_ATTRIBUTES);
+function checkAttributes(attributes: Ecs.Attribute[]): void {
+  checkCount("attributes", attributes, MOST_ATTRIBUTES);
   for (const { name, value } of attributes) {
-    if (!/^[\w./\\-]{1,128}$/.test(name)) yield `The attribute name '${name}' is not valid.`;
-    if (name.startsWith("ecs.")) yield "Attribute names that start with 'ecs.' are reserved.";
+    if (!/^[\w./\\-]{1,128}$/.test(name)) throw invalid(`The attribute name '${name}' is not valid.`);
+    if (name.startsWith("ecs.")) throw invalid("Attribute names that start with 'ecs.' are reserved.");
     if (value && !/^(?! )[\w.@/\\: -]{1,128}(?<! )$/.test(value))
-      yield `The value of attribute '${name}' is not valid.`;
+      throw invalid(`The value of attribute '${name}' is not valid.`);
   }
 }
 
@@ -28,7 +28,7 @@ async function changeAttributes(
     "Attributes",
     attributes.map(({ name }) => name),
   );
-  refuseFirst(attributeFaults(attributes), ecsErrors.invalidParameter);
+  checkAttributes(attributes);
   const arn = clusterArnFrom(scope, reference);
   const instanceArn = containerInstanceArnOf(arn);
   const sent = new Map(attributes.map(({ name, value }) => [name, { name, value }]));
@@ -55,7 +55,7 @@ export const deleteAttributes: Operation<"DeleteAttributes"> = (input, context) 
 
 export const listAttributes: Operation<"ListAttributes"> = async (input, { store, scope }) => {
   const { attributeName, attributeValue, targetType } = input;
-  if (attributeValue && !attributeName) throw ecsErrors.invalidParameter("An attributeValue needs an attributeName.");
+  if (attributeValue && !attributeName) throw invalid("An attributeValue needs an attributeName.");
   const arn = clusterArnFrom(scope, input.cluster);
   const cluster = await store.transact((tx) => requireCluster(tx, arn));
   const found = (cluster.status === "ACTIVE" ? attributesOf(cluster) : [])

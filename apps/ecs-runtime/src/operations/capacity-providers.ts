@@ -10,9 +10,9 @@ import {
 } from "@slipway/ecs-state";
 import { idsOf, type Store, type Transaction } from "@slipway/store";
 import { clusterArnFrom, requireCluster } from "../clusters/find-cluster.ts";
-import { nameFaults, refuseFirst } from "../faults.ts";
+import { checkName } from "../input-checks.ts";
+import { pageOf, SHORT_PAGE } from "../listing.ts";
 import type { Operation } from "../operation.ts";
-import { pageOf, SHORT_PAGE } from "../paging.ts";
 import { arnFromReference, checkDescribeCount, missingFailures } from "../references.ts";
 import { addTags } from "../tags.ts";
 
@@ -56,7 +56,7 @@ async function requireProvider(tx: Transaction, scope: Scope, reference: string)
 
 export const createCapacityProvider: Operation<"CreateCapacityProvider"> = async (input, { store, scope }) => {
   refuseManagedInstances(input);
-  refuseFirst(nameFaults("Capacity provider name", input.name), ecsErrors.invalidParameter);
+  checkName("Capacity provider name", input.name);
   if (/^(aws|ecs|fargate)/i.test(input.name)) {
     throw ecsErrors.invalidParameter("A capacity provider's name cannot start with aws, ecs or fargate.");
   }

@@ -12,16 +12,16 @@ import {
   requireCluster,
 } from "../clusters/find-cluster.ts";
 import { STORED_FIELDS, toWireCluster } from "../clusters/wire-cluster.ts";
-import { nameFaults, refuseFirst } from "../faults.ts";
+import { checkName } from "../input-checks.ts";
+import { listIndex } from "../listing.ts";
 import type { Operation } from "../operation.ts";
-import { listIndex } from "../paging.ts";
 import { arnFromReference, checkDescribeCount, missingFailures } from "../references.ts";
 import { addTags } from "../tags.ts";
 
 /** A name that is in use gives that cluster, unchanged. */
 export const createCluster: Operation<"CreateCluster"> = async (input, { store, scope }) => {
   const { clusterName = DEFAULT_CLUSTER } = input;
-  refuseFirst(nameFaults("Cluster name", clusterName), ecsErrors.invalidParameter);
+  checkName("Cluster name", clusterName);
   const tags = addTags([], input.tags);
   const cluster = await store.transact(async (tx) => {
     const settings = [

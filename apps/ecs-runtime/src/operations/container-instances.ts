@@ -1,15 +1,15 @@
-import { ecsErrors, ecsService } from "@slipway/aws-protocol";
+import { ecsErrors, ecsService, openPage } from "@slipway/aws-protocol";
 import { containerInstanceArnOf } from "@slipway/ecs-state";
 import { clusterArnFrom, requireCluster } from "../clusters/find-cluster.ts";
 import { toWireInstance } from "../clusters/wire-instance.ts";
+import { pageRequest } from "../listing.ts";
 import type { Operation } from "../operation.ts";
-import { readPageRequest } from "../paging.ts";
 import { arnsInCluster, checkDescribeCount, missingFailures } from "../references.ts";
 
 export const listContainerInstances: Operation<"ListContainerInstances"> = async (input, { store, scope }) => {
   const arn = clusterArnFrom(scope, input.cluster);
   // There is never a second page, but a bad size or token is still refused.
-  readPageRequest(input, ["container-instances"]);
+  openPage(pageRequest(input, ["container-instances"]));
   const cluster = await store.transact((tx) => requireCluster(tx, arn));
   const matches =
     !input.filter ||

@@ -1,4 +1,4 @@
-import { AwsError, ecsErrors, type Scope } from "@slipway/aws-protocol";
+import { AwsError, ecsErrors, pageOfIndex, type Scope } from "@slipway/aws-protocol";
 import {
   failDeployment,
   isUnderWay,
@@ -12,8 +12,8 @@ import {
 } from "@slipway/ecs-state";
 import type { Reader } from "@slipway/store";
 import { clusterArnFrom } from "../clusters/find-cluster.ts";
+import { pageRequest } from "../listing.ts";
 import type { Operation } from "../operation.ts";
-import { readPageRequest } from "../paging.ts";
 import { checkDescribeCount, missingFailures } from "../references.ts";
 import { requireService } from "../services/find-service.ts";
 import { saveService } from "../services/save-service.ts";
@@ -47,11 +47,11 @@ export const listServiceDeployments: Operation<"ListServiceDeployments"> = async
   const clusterArn = clusterArnFrom(scope, input.cluster || /:service\/([\w-]+)\//.exec(input.service)?.[1]);
   const { arn } = await store.transact((tx) => requireService(tx, clusterArn, input.service));
   const index = serviceIndexes.revisionsOf(arn);
-  const { limit, after, tokenFor } = readPageRequest({ maxResults: DEFAULT_PAGE, ...input }, [index]);
+  const page = pageRequest({ maxResults: DEFAULT_PAGE, ...input }, [index]);
   const where = ({ rollout: { status, createdAtMs } }: ServiceRevision) =>
     (statuses.length === 0 || statuses.includes(status)) && since <= createdAtMs / 1000 && createdAtMs / 1000 <= before;
-  const page = await store.page(serviceRevisions, index, { limit, after, where, reverse: true });
-  return { serviceDeployments: page.items.map(toWireDeploymentBrief), nextToken: tokenFor(page.next) };
+  const { items, nextToken } = await pageOfIndex(store, serviceRevisions, index, { ...page, where, reverse: true });
+  return { serviceDeployments: items.map(toWireDeploymentBrief), nextToken };
 };
 
 export const describeServiceDeployments: Operation<"DescribeServiceDeployments"> = async (input, { store, scope }) => {

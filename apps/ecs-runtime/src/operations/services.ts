@@ -1,10 +1,10 @@
-import { ecsErrors } from "@slipway/aws-protocol";
+import { ecsErrors, openPage } from "@slipway/aws-protocol";
 import { beginDraining, type Service, serviceIndexes, services } from "@slipway/ecs-state";
 import { idsOf } from "@slipway/store";
 import { clusterArnFrom, requireActiveCluster, requireCluster } from "../clusters/find-cluster.ts";
-import { nameFaults, refuseFirst } from "../faults.ts";
+import { checkName } from "../input-checks.ts";
+import { listIndex, pageRequest, SHORT_PAGE } from "../listing.ts";
 import type { Operation } from "../operation.ts";
-import { listIndex, readPageRequest, SHORT_PAGE } from "../paging.ts";
 import { arnsInCluster, checkDescribeCount, missingFailures } from "../references.ts";
 import { changeService } from "../services/change-service.ts";
 import { lookAtService } from "../services/controller.ts";
@@ -17,7 +17,7 @@ import { toWireService } from "../services/wire-service.ts";
 const MOST_DESCRIBED = 10;
 
 export const createService: Operation<"CreateService"> = async (input, { store, settings, scope, invocationId }) => {
-  refuseFirst(nameFaults("Service name", input.serviceName), ecsErrors.invalidParameter);
+  checkName("Service name", input.serviceName);
   const requestKey = requestKeyOf(input, invocationId);
   const clusterArn = clusterArnFrom(scope, input.cluster);
   const service = await store.transact(async (tx) => {
@@ -83,7 +83,7 @@ export const listServices: Operation<"ListServices"> = async (input, { store, sc
   const { launchType, schedulingStrategy, resourceManagementType = "CUSTOMER" } = input;
   const clusterArn = clusterArnFrom(scope, input.cluster);
   const listing = ["services", clusterArn, launchType, schedulingStrategy];
-  const { limit, after, tokenFor } = readPageRequest({ maxResults: SHORT_PAGE, ...input }, listing);
+  const { limit, after, tokenFor } = openPage(pageRequest({ maxResults: SHORT_PAGE, ...input }, listing));
   await store.transact((tx) => requireCluster(tx, clusterArn));
   if (resourceManagementType !== "CUSTOMER") return { serviceArns: [] };
   const matches = (service: Service) =>

@@ -7,18 +7,20 @@ import {
   taskDefinitions,
 } from "@slipway/ecs-state";
 import { idsOf } from "@slipway/store";
-import { refuseFirst } from "../faults.ts";
+import { refusalFrom } from "../input-checks.ts";
+import { listIndex } from "../listing.ts";
 import type { Operation } from "../operation.ts";
-import { listIndex } from "../paging.ts";
 import { rootOf } from "../references.ts";
 import { addTags } from "../tags.ts";
-import { definitionFaults } from "../task-definitions/definition-rules.ts";
+import { checkDefinition } from "../task-definitions/definition-rules.ts";
 import { fillDefaults } from "../task-definitions/fill-defaults.ts";
 import { findRevision, parseDefinitionReference } from "../task-definitions/find-revision.ts";
 
 export const registerTaskDefinition: Operation<"RegisterTaskDefinition"> = async (input, { store, scope }) => {
   const { tags: sentTags, ...sent } = input;
-  refuseFirst(definitionFaults(sent), ecsErrors.client);
+  // The rules that it shares with RunTask have another error code here.
+  const refused = refusalFrom(() => checkDefinition(sent));
+  if (refused !== undefined) throw ecsErrors.client(refused);
   const tags = addTags([], sentTags);
   const filled = fillDefaults(sent);
   const familyArn = familyArnOf(scope, sent.family);

@@ -1,8 +1,8 @@
-import { type Ecs, ecsErrors, type Scope } from "@slipway/aws-protocol";
+import type { Ecs, Scope } from "@slipway/aws-protocol";
 import { type Member, services, taskArnOf } from "@slipway/ecs-state";
 import type { Transaction } from "@slipway/store";
 import { clusterArnFrom } from "../clusters/find-cluster.ts";
-import { rangeFaults, refuseFirst } from "../faults.ts";
+import { checkRange } from "../input-checks.ts";
 import type { Operation } from "../operation.ts";
 import { arnsInCluster, checkDescribeCount, missingFailures } from "../references.ts";
 import { findTasks } from "../tasks/find-tasks.ts";
@@ -53,7 +53,7 @@ export const getTaskProtection: Operation<"GetTaskProtection"> = (input, { store
 export const updateTaskProtection: Operation<"UpdateTaskProtection"> = (input, { store, scope }) => {
   const { protectionEnabled, expiresInMinutes = DEFAULT_MINUTES } = input;
   checkDescribeCount("Tasks", input.tasks, MOST_UPDATED);
-  refuseFirst(rangeFaults("expiresInMinutes", expiresInMinutes, 1, MOST_MINUTES), ecsErrors.invalidParameter);
+  checkRange("expiresInMinutes", expiresInMinutes, 1, MOST_MINUTES);
   return store.transact((tx) => {
     const protectedUntilMs = protectionEnabled ? tx.nowMs + expiresInMinutes * 60_000 : undefined;
     return protectionOf(tx, scope, input, { protectedUntilMs });

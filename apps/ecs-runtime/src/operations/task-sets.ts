@@ -2,7 +2,7 @@ import { AwsError, type Ecs, ecsErrors, type Scope } from "@slipway/aws-protocol
 import { asTaskSet, changeTaskSet, type Deployment, newDeployment, type Service, services } from "@slipway/ecs-state";
 import type { Transaction } from "@slipway/store";
 import { clusterArnFrom, requireCluster } from "../clusters/find-cluster.ts";
-import { rangeFaults, refuseFirst } from "../faults.ts";
+import { checkRange } from "../input-checks.ts";
 import type { Operation } from "../operation.ts";
 import { requireActiveService, requireService } from "../services/find-service.ts";
 import { requestKeyOf } from "../services/request-key.ts";
@@ -14,7 +14,7 @@ import { addTags } from "../tags.ts";
 const MOST_TASK_SETS = 100;
 
 function percentOf({ value = 0 }: Ecs.Scale = {}): number {
-  refuseFirst(rangeFaults("The value of scale", value, 0, 100), ecsErrors.invalidParameter);
+  checkRange("The value of scale", value, 0, 100);
   return value;
 }
 

@@ -1,4 +1,4 @@
-import { ecsErrors, ecsService } from "@slipway/aws-protocol";
+import { ecsErrors, ecsService, openPage } from "@slipway/aws-protocol";
 import {
   containerInstanceArnOf,
   requestStop,
@@ -9,8 +9,8 @@ import {
   tasks,
 } from "@slipway/ecs-state";
 import { clusterArnFrom, requireCluster } from "../clusters/find-cluster.ts";
+import { pageRequest } from "../listing.ts";
 import type { Operation } from "../operation.ts";
-import { readPageRequest } from "../paging.ts";
 import { arnInCluster, arnsInCluster, checkDescribeCount, missingFailures } from "../references.ts";
 import { requireService } from "../services/find-service.ts";
 import { findTasks, requireTask } from "../tasks/find-tasks.ts";
@@ -47,12 +47,9 @@ export const listTasks: Operation<"ListTasks"> = async (input, { store, scope })
   const clusterArn = clusterArnFrom(scope, input.cluster);
   const filters = [family, startedBy, launchType, containerInstance];
   const serviceArn = serviceName && arnInCluster(clusterArn, "service", serviceName);
-  const { limit, after, tokenFor } = readPageRequest(input, [
-    "tasks",
-    serviceArn || clusterArn,
-    desiredStatus,
-    ...filters,
-  ]);
+  const { limit, after, tokenFor } = openPage(
+    pageRequest(input, ["tasks", serviceArn || clusterArn, desiredStatus, ...filters]),
+  );
   const instanceArn = containerInstance && arnInCluster(clusterArn, "container-instance", containerInstance);
   await store.transact(async (tx) => {
     await requireCluster(tx, clusterArn);

@@ -1,6 +1,6 @@
-import { type Ecs, ecsErrors } from "@slipway/aws-protocol";
+import type { Ecs } from "@slipway/aws-protocol";
 import { launchTypeOfSpec, type Service } from "@slipway/ecs-state";
-import { type Faults, rangeFaults, refuseFirst } from "../faults.ts";
+import { checkRange, invalid } from "../input-checks.ts";
 
 const MOST_TASKS = 5_000;
 
@@ -52,34 +52,40 @@ export function configureService(service: Service, changes: Changes): Service {
     settings,
     desiredCount: isDaemon ? 1 : (changes.desiredCount ?? service.desiredCount),
   };
-  refuseFirst(isDaemon ? daemonFaults(configured, changes) : [], ecsErrors.invalidParameter);
-  refuseFirst(settingFaults(configured, changes), ecsErrors.invalidParameter);
+  if (isDaemon) checkDaemon(configured, changes);
+  checkSettings(configured, changes);
   return configured;
 }
 
-function* daemonFaults({ spec, controller, settings }: Service, changes: Changes): Faults {
+function checkDaemon({ spec, controller, settings }: Service, changes: Changes): void {
   if (changes.desiredCount) {
-    yield "The daemon scheduling strategy does not support a desired count for services. Remove the desired count value and try again";
+    throw invalid(
+      "The daemon scheduling strategy does not support a desired count for services. Remove the desired count value and try again",
+    );
   }
-  if (launchTypeOfSpec(spec) === "FARGATE") yield "The daemon scheduling strategy is not supported with Fargate.";
-  if (controller !== "ECS") yield "The daemon scheduling strategy needs the ECS deployment controller.";
+  if (launchTypeOfSpec(spec) === "FARGATE")
+    throw invalid("The daemon scheduling strategy is not supported with Fargate.");
+  if (controller !== "ECS") throw invalid("The daemon scheduling strategy needs the ECS deployment controller.");
   if (settings.placementStrategy.length > 0)
-    yield "The daemon scheduling strategy does not support placement strategies.";
-  if (settings.deploymentConfiguration.maximumPercent !== 100) yield "maximumPercent must be 100 for a daemon service.";
+    throw invalid("The daemon scheduling strategy does not support placement strategies.");
+  if (settings.deploymentConfiguration.maximumPercent !== 100)
+    throw invalid("maximumPercent must be 100 for a daemon service.");
 }
 
-function* settingFaults({ desiredCount, settings }: Service, changes: Changes): Faults {
+function checkSettings({ desiredCount, settings }: Service, changes: Changes): void {
   const { minimumHealthyPercent, maximumPercent = 200, deploymentCircuitBreaker } = settings.deploymentConfiguration;
-  yield* rangeFaults("desiredCount", desiredCount, 0, MOST_TASKS);
-  yield* rangeFaults("minimumHealthyPercent", minimumHealthyPercent, 0, 100);
-  if (maximumPercent < 100) yield "maximumPercent must be at least 100.";
+  checkRange("desiredCount", desiredCount, 0, MOST_TASKS);
+  checkRange("minimumHealthyPercent", minimumHealthyPercent, 0, 100);
+  if (maximumPercent < 100) throw invalid("maximumPercent must be at least 100.");
   if (maximumPercent === 100 && minimumHealthyPercent === 100) {
-    yield "Both maximumPercent and minimumHealthyPercent cannot be 100 as this will block deployments.";
+    throw invalid("Both maximumPercent and minimumHealthyPercent cannot be 100 as this will block deployments.");
   }
   if (maximumPercent === 100 && changes.availabilityZoneRebalancing === "ENABLED") {
-    yield "Availability Zone Rebalancing does not support maximumPercent <= 100 % as deployment configuration.";
+    throw invalid(
+      "Availability Zone Rebalancing does not support maximumPercent <= 100 % as deployment configuration.",
+    );
   }
-  if (settings.healthCheckGracePeriodSeconds < 0) yield "healthCheckGracePeriodSeconds cannot be negative.";
+  if (settings.healthCheckGracePeriodSeconds < 0) throw invalid("healthCheckGracePeriodSeconds cannot be negative.");
   const { type, value } = deploymentCircuitBreaker?.thresholdConfiguration ?? {};
-  yield* rangeFaults("The circuit breaker's threshold", value, 1, type === "COUNT" ? 2 ** 31 - 1 : 100);
+  checkRange("The circuit breaker's threshold", value, 1, type === "COUNT" ? 2 ** 31 - 1 : 100);
 }

@@ -2,11 +2,11 @@ import { type Ecs, ecsErrors, ecsService, scopeOfArn } from "@slipway/aws-protoc
 import { type Cluster, launchTypeOfSpec, type RevisionSpec, type Service } from "@slipway/ecs-state";
 import type { Transaction } from "@slipway/store";
 import { withStrategyDefaults } from "../clusters/capacity-providers.ts";
-import { countFaults, type Faults, refuseFirst } from "../faults.ts";
+import { checkCount, invalid } from "../input-checks.ts";
 import { findRevision } from "../task-definitions/find-revision.ts";
 import { planTasks } from "../tasks/plan-tasks.ts";
 import { checkRunRequest } from "../tasks/request-rules.ts";
-import { serviceConnectFaults, withDefaultNamespace } from "./service-connect.ts";
+import { checkServiceConnect, withDefaultNamespace } from "./service-connect.ts";
 
 type Spec = Service["spec"];
 export type SpecRequest = Partial<Spec> & Pick<Ecs.CreateServiceRequest, "volumeConfigurations">;
@@ -58,7 +58,7 @@ export async function resolveSpec(
   spec: Spec,
   service: Pick<Service, "spec" | "settings">,
 ): Promise<{ spec: RevisionSpec; definition: Ecs.TaskDefinition }> {
-  if (!spec.taskDefinition) throw ecsErrors.invalidParameter("TaskDefinition can not be blank.");
+  if (!spec.taskDefinition) throw invalid("TaskDefinition can not be blank.");
   const revision = await findRevision(tx, scopeOfArn(cluster.arn), spec.taskDefinition);
   if (!revision) throw ecsErrors.client("TaskDefinition not found.");
   const { launchType, capacityProviderStrategy, platformVersion, networkConfiguration } = spec;
@@ -72,20 +72,20 @@ export async function resolveSpec(
   const definition: Ecs.TaskDefinition = isKept ? { ...revision.definition, status: "ACTIVE" } : revision.definition;
   checkRunRequest(request);
   planTasks(request, cluster, { ...revision, definition });
-  refuseFirst(targetFaults(spec, definition), ecsErrors.invalidParameter);
-  refuseFirst(serviceConnectFaults(spec.serviceConnectConfiguration, definition), ecsErrors.invalidParameter);
+  checkTargets(spec, definition);
+  checkServiceConnect(spec.serviceConnectConfiguration, definition);
   return { spec: { ...spec, taskDefinition: revision.arn }, definition };
 }
 
-function* targetFaults({ loadBalancers, serviceRegistries }: Spec, definition: Ecs.TaskDefinition): Faults {
-  yield* countFaults("loadBalancers", loadBalancers, MOST_TARGET_GROUPS);
-  yield* countFaults("serviceRegistries", serviceRegistries, 1);
+function checkTargets({ loadBalancers, serviceRegistries }: Spec, definition: Ecs.TaskDefinition): void {
+  checkCount("loadBalancers", loadBalancers, MOST_TARGET_GROUPS);
+  checkCount("serviceRegistries", serviceRegistries, 1);
   for (const { containerName, containerPort } of [...loadBalancers, ...serviceRegistries]) {
     if (containerName === undefined) continue;
     const container = definition.containerDefinitions?.find(({ name }) => name === containerName);
-    if (!container) yield `The container ${containerName} does not exist in the task definition.`;
+    if (!container) throw invalid(`The container ${containerName} does not exist in the task definition.`);
     if (containerPort && !container?.portMappings?.some((mapping) => mapping.containerPort === containerPort)) {
-      yield `The container ${containerName} did not have a container port ${containerPort} defined.`;
+      throw invalid(`The container ${containerName} did not have a container port ${containerPort} defined.`);
     }
   }
 }

@@ -1,6 +1,6 @@
 import { type Ecs, lastArnSegment } from "@slipway/aws-protocol";
 import type { Cluster, Task } from "@slipway/ecs-state";
-import { countFaults, type Faults, firstRepeat, rangeFaults } from "../faults.ts";
+import { checkCount, checkRange, firstRepeat, invalid } from "../input-checks.ts";
 
 type Configuration = Ecs.ServiceConnectConfiguration;
 
@@ -15,29 +15,28 @@ export function withDefaultNamespace(configuration: Configuration | undefined, c
   return { ...configuration, namespace: cluster.serviceConnectNamespace };
 }
 
-export function* serviceConnectFaults(
-  configuration: Configuration | undefined,
-  definition: Ecs.TaskDefinition,
-): Faults {
+export function checkServiceConnect(configuration: Configuration | undefined, definition: Ecs.TaskDefinition): void {
   if (!configuration?.enabled) return;
   const { namespace, services = [] } = configuration;
-  if (!namespace) yield "A namespace is required for Service Connect, since the cluster has no default namespace.";
+  if (!namespace)
+    throw invalid("A namespace is required for Service Connect, since the cluster has no default namespace.");
   if (definition.networkMode === "host" || definition.networkMode === "none") {
-    yield "Service Connect supports only the awsvpc and bridge network modes.";
+    throw invalid("Service Connect supports only the awsvpc and bridge network modes.");
   }
   for (const { portName, discoveryName = portName, clientAliases = [] } of services) {
     if (!namedPort(definition, portName)?.containerPort) {
-      yield `portName(${portName}) does not refer to any named PortMapping in the container definitions.`;
+      throw invalid(`portName(${portName}) does not refer to any named PortMapping in the container definitions.`);
     }
-    if (!DISCOVERY_NAME.test(discoveryName)) yield `The discoveryName '${discoveryName}' is not valid.`;
-    yield* countFaults("clientAliases", clientAliases, 1);
+    if (!DISCOVERY_NAME.test(discoveryName)) throw invalid(`The discoveryName '${discoveryName}' is not valid.`);
+    checkCount("clientAliases", clientAliases, 1);
     for (const { dnsName, port } of clientAliases) {
-      if (dnsName !== undefined && !DNS_NAME.test(dnsName)) yield `The dnsName '${dnsName}' is not a valid DNS name.`;
-      yield* rangeFaults("The port of a client alias", port, 1, 65535);
+      if (dnsName !== undefined && !DNS_NAME.test(dnsName))
+        throw invalid(`The dnsName '${dnsName}' is not a valid DNS name.`);
+      checkRange("The port of a client alias", port, 1, 65535);
     }
   }
   const repeated = firstRepeat(services.map(({ portName, discoveryName = portName }) => discoveryName));
-  if (repeated) yield `The discoveryName '${repeated}' is used more than once.`;
+  if (repeated) throw invalid(`The discoveryName '${repeated}' is used more than once.`);
 }
 
 /** The names that a task answers to. With no Cloud Map to ask, a namespace given as an ARN is known by its id. */

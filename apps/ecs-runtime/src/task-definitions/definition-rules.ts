@@ -1,46 +1,46 @@
 import type { Ecs } from "@slipway/aws-protocol";
-import { countFaults, type Faults, firstRepeat, nameFaults } from "../faults.ts";
-import { containerFaults } from "./container-rules.ts";
-import { dependencyFaults } from "./dependency-rules.ts";
-import { fargateFaults } from "./fargate-rules.ts";
-import { portFaults } from "./port-rules.ts";
-import { ephemeralStorageFaults, parseTaskSize, sizeFaults } from "./sizes.ts";
+import { checkCount, checkName, firstRepeat, invalid } from "../input-checks.ts";
+import { checkContainer } from "./container-rules.ts";
+import { checkDependencies } from "./dependency-rules.ts";
+import { checkFargate } from "./fargate-rules.ts";
+import { checkPorts } from "./port-rules.ts";
+import { checkEphemeralStorage, checkSize, parseTaskSize } from "./sizes.ts";
 
 const MOST_BYTES = 64 * 1024;
 const MOST_CONTAINERS = 10;
 
-export function* definitionFaults(definition: Ecs.RegisterTaskDefinitionRequest): Faults {
+export function checkDefinition(definition: Ecs.RegisterTaskDefinitionRequest): void {
   const { containerDefinitions: containers, networkMode = "bridge", requiresCompatibilities = [] } = definition;
   // First, since it bounds the work of every later rule.
   const bytes = Buffer.byteLength(JSON.stringify(definition));
-  if (bytes > MOST_BYTES) yield `Actual length: '${bytes}'. Max allowed length is '${MOST_BYTES}' bytes.`;
-  yield* nameFaults("Family", definition.family);
-  if (containers.length === 0) yield "Container list cannot be empty.";
-  if (containers.length > MOST_CONTAINERS) yield `Too many containers. The limit is ${MOST_CONTAINERS}.`;
-  yield* volumeFaults(definition.volumes ?? []);
-  for (const container of containers) yield* containerFaults(container, definition);
+  if (bytes > MOST_BYTES) throw invalid(`Actual length: '${bytes}'. Max allowed length is '${MOST_BYTES}' bytes.`);
+  checkName("Family", definition.family);
+  if (containers.length === 0) throw invalid("Container list cannot be empty.");
+  if (containers.length > MOST_CONTAINERS) throw invalid(`Too many containers. The limit is ${MOST_CONTAINERS}.`);
+  checkVolumes(definition.volumes ?? []);
+  for (const container of containers) checkContainer(container, definition);
   const repeated = firstRepeat(containers.map(({ name }) => name));
-  if (repeated) yield `Duplicate container name '${repeated}'. Container names must be unique.`;
+  if (repeated) throw invalid(`Duplicate container name '${repeated}'. Container names must be unique.`);
   if (containers.every(({ essential }) => essential === false)) {
-    yield "Task definition doesn't have any essential container.";
+    throw invalid("Task definition doesn't have any essential container.");
   }
-  yield* dependencyFaults(containers);
-  yield* portFaults(containers, networkMode);
-  yield* countFaults("placementConstraints", definition.placementConstraints, 10);
-  yield* ephemeralStorageFaults(definition.ephemeralStorage);
+  checkDependencies(containers);
+  checkPorts(containers, networkMode);
+  checkCount("placementConstraints", definition.placementConstraints, 10);
+  checkEphemeralStorage(definition.ephemeralStorage);
 
   const size = parseTaskSize(definition);
   // Fargate's own words are the clearer ones for a size that is missing, but not for one that cannot be read.
-  if (Number.isNaN(size.cpu) || Number.isNaN(size.memory)) yield* sizeFaults(size, containers);
-  if (requiresCompatibilities.includes("FARGATE")) yield* fargateFaults(definition);
-  yield* sizeFaults(size, containers);
+  if (Number.isNaN(size.cpu) || Number.isNaN(size.memory)) checkSize(size, containers);
+  if (requiresCompatibilities.includes("FARGATE")) checkFargate(definition);
+  checkSize(size, containers);
   if (requiresCompatibilities.includes("EXTERNAL") && networkMode === "awsvpc") {
-    yield "EXTERNAL compatible task definitions do not support network mode 'awsvpc'.";
+    throw invalid("EXTERNAL compatible task definitions do not support network mode 'awsvpc'.");
   }
 }
 
-function* volumeFaults(volumes: Ecs.Volume[]): Faults {
-  for (const { name } of volumes) yield* nameFaults("Volume.name", name);
+function checkVolumes(volumes: Ecs.Volume[]): void {
+  for (const { name } of volumes) checkName("Volume.name", name);
   const repeated = firstRepeat(volumes.map(({ name }) => name));
-  if (repeated) yield `Duplicate volume name '${repeated}'. Volume names must be unique.`;
+  if (repeated) throw invalid(`Duplicate volume name '${repeated}'. Volume names must be unique.`);
 }

@@ -1,11 +1,12 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { dependencyFaults } from "./dependency-rules.ts";
+import { refusalFrom } from "../input-checks.ts";
+import { checkDependencies } from "./dependency-rules.ts";
 
 const NODES = [0, 1, 2, 3, 4];
 const node = fc.constantFrom(...NODES);
 
-it("finds a fault exactly when some container waits for itself", () => {
+it("refuses exactly when some container waits for itself", () => {
   fc.assert(
     fc.property(fc.array(fc.tuple(node, node), { maxLength: 6 }), (edges) => {
       const targetsOf = (from) => edges.filter(([source]) => source === from).map(([, target]) => target);
@@ -15,7 +16,9 @@ it("finds a fault exactly when some container waits for itself", () => {
         dependsOn: targetsOf(from).map((target) => ({ containerName: `c${target}`, condition: "START" })),
       }));
       const hasCycle = NODES.some((from) => canWalk(from, NODES.length));
-      expect([...dependencyFaults(containers)]).toEqual(hasCycle ? [expect.stringContaining("cycle")] : []);
+      expect(refusalFrom(() => checkDependencies(containers))).toEqual(
+        hasCycle ? expect.stringContaining("cycle") : undefined,
+      );
     }),
   );
 });

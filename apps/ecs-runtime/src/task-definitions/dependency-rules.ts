@@ -1,6 +1,6 @@
 import type { Ecs } from "@slipway/aws-protocol";
 import { healthCheckOf } from "@slipway/ecs-state";
-import type { Faults } from "../faults.ts";
+import { invalid } from "../input-checks.ts";
 
 export function parseLink(link: string): { name: string; alias: string } {
   const [name = "", ...alias] = link.split(":");
@@ -25,26 +25,29 @@ export function prerequisitesOf(container: Ecs.ContainerDefinition): (string | u
   return dependenciesOf(container).map(({ containerName }) => containerName);
 }
 
-export function* dependencyFaults(containers: Ecs.ContainerDefinition[]): Faults {
+export function checkDependencies(containers: Ecs.ContainerDefinition[]): void {
   const byName = new Map(containers.map((container) => [container.name, container]));
   for (const container of containers) {
     for (const name of prerequisitesOf(container)) {
       if (!byName.has(name)) {
-        yield `Container '${container.name}' depends on '${name ?? ""}', which is not a container in the task definition.`;
+        throw invalid(
+          `Container '${container.name}' depends on '${name ?? ""}', which is not a container in the task definition.`,
+        );
       }
     }
     for (const { containerName, condition } of container.dependsOn ?? []) {
       const target = byName.get(containerName) ?? {};
       if (target.essential !== false && (condition === "SUCCESS" || condition === "COMPLETE")) {
-        yield "A dependency container with SUCCESS or COMPLETE condition cannot be an essential container";
+        throw invalid("A dependency container with SUCCESS or COMPLETE condition cannot be an essential container");
       }
       if (condition === "HEALTHY" && !healthCheckOf(target)) {
-        yield "A dependency container with HEALTHY condition must have health check configured.";
+        throw invalid("A dependency container with HEALTHY condition must have health check configured.");
       }
     }
   }
   const stuck = neverStartable(containers).map(({ name }) => name);
-  if (stuck.length > 0) yield `Container dependencies contain a cycle, so these cannot start: ${stuck.join(", ")}.`;
+  if (stuck.length > 0)
+    throw invalid(`Container dependencies contain a cycle, so these cannot start: ${stuck.join(", ")}.`);
 }
 
 function neverStartable(waiting: Ecs.ContainerDefinition[]): Ecs.ContainerDefinition[] {

@@ -1,6 +1,6 @@
 import type { Ecs } from "@slipway/aws-protocol";
-import { type Faults, rangeFaults } from "../faults.ts";
-import { fargateSizeFaults, parseTaskSize } from "./sizes.ts";
+import { checkRange, invalid } from "../input-checks.ts";
+import { checkFargateSize, parseTaskSize } from "./sizes.ts";
 
 type Definition = Ecs.RegisterTaskDefinitionRequest;
 
@@ -12,18 +12,18 @@ export function needsGpu({ resourceRequirements = [] }: Ecs.ContainerOverride): 
   return resourceRequirements.some(({ type }) => type === "GPU");
 }
 
-function* unsupported(features: Record<string, unknown>): Faults {
+function checkUnused(features: Record<string, unknown>): void {
   for (const [feature, used] of Object.entries(features)) {
-    if (used) yield `Fargate compatible task definitions do not support ${feature}.`;
+    if (used) throw invalid(`Fargate compatible task definitions do not support ${feature}.`);
   }
 }
 
 /** Why a definition that is otherwise valid cannot run on Fargate. */
-export function* fargateFaults(definition: Definition): Faults {
+export function checkFargate(definition: Definition): void {
   const { volumes = [] } = definition;
-  if (definition.networkMode !== "awsvpc") yield "Fargate only supports network mode ‘awsvpc’.";
-  yield* fargateSizeFaults(parseTaskSize(definition));
-  yield* unsupported({
+  if (definition.networkMode !== "awsvpc") throw invalid("Fargate only supports network mode ‘awsvpc’.");
+  checkFargateSize(parseTaskSize(definition));
+  checkUnused({
     constraints: definition.placementConstraints?.length,
     ipcMode: definition.ipcMode,
     "pidMode 'host'": definition.pidMode === "host",
@@ -31,15 +31,16 @@ export function* fargateFaults(definition: Definition): Faults {
     dockerVolumeConfiguration: volumes.some(({ dockerVolumeConfiguration }) => dockerVolumeConfiguration),
   });
   for (const container of definition.containerDefinitions) {
-    yield* featureFaults(container);
-    yield* logAndImageFaults(container, definition);
+    checkFeatures(container);
+    checkLogAndImage(container, definition);
   }
 }
 
-function* featureFaults(container: Ecs.ContainerDefinition): Faults {
-  if (container.privileged) yield "Fargate requires that the 'privileged' setting be 'false' at the container level.";
+function checkFeatures(container: Ecs.ContainerDefinition): void {
+  if (container.privileged)
+    throw invalid("Fargate requires that the 'privileged' setting be 'false' at the container level.");
   const { capabilities, devices, maxSwap, swappiness, sharedMemorySize } = container.linuxParameters ?? {};
-  yield* unsupported({
+  checkUnused({
     dockerSecurityOptions: container.dockerSecurityOptions?.length,
     GPU: needsGpu(container),
     devices: devices?.length,
@@ -48,20 +49,22 @@ function* featureFaults(container: Ecs.ContainerDefinition): Faults {
     sharedMemorySize,
   });
   const added = capabilities?.add?.find((capability) => capability !== "SYS_PTRACE");
-  if (added) yield `${added} is not allowed on Fargate.`;
-  yield* rangeFaults("On Fargate, 'stopTimeout'", container.stopTimeout, 2, 120);
+  if (added) throw invalid(`${added} is not allowed on Fargate.`);
+  checkRange("On Fargate, 'stopTimeout'", container.stopTimeout, 2, 120);
 }
 
-function* logAndImageFaults({ image, logConfiguration }: Ecs.ContainerDefinition, definition: Definition): Faults {
+function checkLogAndImage({ image, logConfiguration }: Ecs.ContainerDefinition, definition: Definition): void {
   const { logDriver, options } = logConfiguration ?? {};
   const needsRole = "Fargate requires task definition to have execution role ARN to support";
-  if (!definition.executionRoleArn && isEcrImage(image)) yield `${needsRole} ECR images.`;
+  if (!definition.executionRoleArn && isEcrImage(image)) throw invalid(`${needsRole} ECR images.`);
   if (logDriver && !LOG_DRIVERS.includes(logDriver)) {
-    yield `${logDriver} is not a valid log driver for Fargate. Must be one of [${LOG_DRIVERS.join(",")}]`;
+    throw invalid(`${logDriver} is not a valid log driver for Fargate. Must be one of [${LOG_DRIVERS.join(",")}]`);
   }
   if (logDriver !== "awslogs") return;
-  if (!definition.executionRoleArn) yield `${needsRole} log driver awslogs.`;
+  if (!definition.executionRoleArn) throw invalid(`${needsRole} log driver awslogs.`);
   if (!options?.["awslogs-stream-prefix"]) {
-    yield "Fargate requires log configuration options to include awslogs-stream-prefix to support log driver awslogs.";
+    throw invalid(
+      "Fargate requires log configuration options to include awslogs-stream-prefix to support log driver awslogs.",
+    );
   }
 }

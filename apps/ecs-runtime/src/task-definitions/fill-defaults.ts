@@ -1,6 +1,6 @@
 import type { Ecs } from "@slipway/aws-protocol";
-import { hasNone } from "../faults.ts";
-import { fargateFaults, isEcrImage } from "./fargate-rules.ts";
+import { refusalFrom } from "../input-checks.ts";
+import { checkFargate, isEcrImage } from "./fargate-rules.ts";
 import { parseTaskSize } from "./sizes.ts";
 
 type Definition = Ecs.RegisterTaskDefinitionRequest;
@@ -43,7 +43,7 @@ function fillPortMapping(mapping: Ecs.PortMapping, networkMode: Ecs.NetworkMode 
 
 function compatibilitiesOf(definition: Definition): Ecs.Compatibility[] {
   const found: Ecs.Compatibility[] = definition.networkMode === "awsvpc" ? ["EC2"] : ["EXTERNAL", "EC2"];
-  if (hasNone(fargateFaults(definition))) found.push("FARGATE");
+  if (refusalFrom(() => checkFargate(definition)) === undefined) found.push("FARGATE");
   return [...new Set([...found, ...(definition.requiresCompatibilities ?? [])])];
 }
 

@@ -1,6 +1,6 @@
 import type { Ecs } from "@slipway/aws-protocol";
 import { isFargateSize } from "@slipway/ecs-state";
-import { type Faults, rangeFaults } from "../faults.ts";
+import { checkRange, invalid } from "../input-checks.ts";
 
 const LEAST_MEMORY_MIB = 4;
 const LEAST_TASK_CPU_UNITS = 128;
@@ -30,49 +30,54 @@ export function parseTaskSize({ cpu, memory }: { cpu?: string; memory?: string }
 }
 
 /** These hold for a definition, and again after RunTask's overrides. A container's size of 0 means "not set". */
-export function* sizeFaults(task: TaskSize, containers: ContainerSize[]): Faults {
+export function checkSize(task: TaskSize, containers: ContainerSize[]): void {
   const { cpu, memory } = task;
   if (cpu !== undefined && !(cpu >= LEAST_TASK_CPU_UNITS && cpu <= MOST_TASK_CPU_UNITS)) {
-    yield "Invalid 'cpu' setting for task.";
+    throw invalid("Invalid 'cpu' setting for task.");
   }
-  if (memory !== undefined && !(memory >= LEAST_MEMORY_MIB)) yield "Invalid 'memory' setting for task.";
-  for (const container of containers) yield* containerSizeFaults(container, memory);
+  if (memory !== undefined && !(memory >= LEAST_MEMORY_MIB)) throw invalid("Invalid 'memory' setting for task.");
+  for (const container of containers) checkContainerSize(container, memory);
   const total = (field: "cpu" | "memoryReservation") => containers.reduce((sum, sizes) => sum + (sizes[field] ?? 0), 0);
   if (cpu !== undefined && total("cpu") > cpu) {
-    yield "The sum of all container 'cpu' values cannot be greater than the value of the task 'cpu'.";
+    throw invalid("The sum of all container 'cpu' values cannot be greater than the value of the task 'cpu'.");
   }
   if (memory !== undefined && total("memoryReservation") > memory) {
-    yield "The sum of all container 'memoryReservation' values cannot be greater than the value of the task 'memory'.";
+    throw invalid(
+      "The sum of all container 'memoryReservation' values cannot be greater than the value of the task 'memory'.",
+    );
   }
 }
 
-function* containerSizeFaults(container: ContainerSize, taskMemory: number | undefined): Faults {
+function checkContainerSize(container: ContainerSize, taskMemory: number | undefined): void {
   const { name, cpu = 0, memory, memoryReservation } = container;
-  const invalid = `Invalid setting for container '${name}'.`;
-  if (cpu < 0) yield `Invalid 'cpu' setting for container '${name}'.`;
+  const lead = `Invalid setting for container '${name}'.`;
+  if (cpu < 0) throw invalid(`Invalid 'cpu' setting for container '${name}'.`);
   if (!memory && !memoryReservation && taskMemory === undefined) {
-    yield `${invalid} At least one of 'memory' or 'memoryReservation' must be specified.`;
+    throw invalid(`${lead} At least one of 'memory' or 'memoryReservation' must be specified.`);
   }
   for (const [field, size] of Object.entries({ memory, memoryReservation })) {
     if (!size) continue;
-    if (size < LEAST_MEMORY_MIB) yield `${invalid} '${field}' must be greater than or equal to ${LEAST_MEMORY_MIB}.`;
+    if (size < LEAST_MEMORY_MIB)
+      throw invalid(`${lead} '${field}' must be greater than or equal to ${LEAST_MEMORY_MIB}.`);
     if (taskMemory !== undefined && size > taskMemory) {
-      yield `The '${field}' setting for container '${name}' is greater than for the task.`;
+      throw invalid(`The '${field}' setting for container '${name}' is greater than for the task.`);
     }
   }
   if (memory && memoryReservation && memory < memoryReservation) {
-    yield `${invalid} 'memory' must be greater than or equal to 'memoryReservation'.`;
+    throw invalid(`${lead} 'memory' must be greater than or equal to 'memoryReservation'.`);
   }
 }
 
-export function* fargateSizeFaults({ cpu, memory }: TaskSize): Faults {
-  if (cpu === undefined) yield "Fargate requires that 'cpu' be defined at the task level.";
-  else if (memory === undefined) yield "Fargate requires that 'memory' be defined at the task level.";
-  else if (!isFargateSize(cpu, memory)) {
-    yield `No Fargate configuration exists for given values: ${cpu} CPU, ${memory} memory. See the Amazon ECS documentation for the valid values.`;
+export function checkFargateSize({ cpu, memory }: TaskSize): void {
+  if (cpu === undefined) throw invalid("Fargate requires that 'cpu' be defined at the task level.");
+  if (memory === undefined) throw invalid("Fargate requires that 'memory' be defined at the task level.");
+  if (!isFargateSize(cpu, memory)) {
+    throw invalid(
+      `No Fargate configuration exists for given values: ${cpu} CPU, ${memory} memory. See the Amazon ECS documentation for the valid values.`,
+    );
   }
 }
 
-export function ephemeralStorageFaults(storage: Ecs.EphemeralStorage | undefined): Faults {
-  return rangeFaults("EphemeralStorage size in GiB", storage?.sizeInGiB, 21, 200);
+export function checkEphemeralStorage(storage: Ecs.EphemeralStorage | undefined): void {
+  checkRange("EphemeralStorage size in GiB", storage?.sizeInGiB, 21, 200);
 }

@@ -7,12 +7,12 @@ import {
   type Task,
   type TaskDefinitionRevision,
 } from "@slipway/ecs-state";
-import { associationFaults, spreadOverProviders } from "../clusters/capacity-providers.ts";
-import { type Faults, refuseFirst } from "../faults.ts";
+import { checkAssociation, spreadOverProviders } from "../clusters/capacity-providers.ts";
+import { invalid } from "../input-checks.ts";
 import { addTags } from "../tags.ts";
 import { prerequisitesOf } from "../task-definitions/dependency-rules.ts";
 import { needsGpu } from "../task-definitions/fargate-rules.ts";
-import { fargateSizeFaults, parseTaskSize, sizeFaults, type TaskSize } from "../task-definitions/sizes.ts";
+import { checkFargateSize, checkSize, parseTaskSize, type TaskSize } from "../task-definitions/sizes.ts";
 
 const LATEST_PLATFORM = "1.4.0";
 const PLATFORMS = ["1.3.0", LATEST_PLATFORM];
@@ -38,9 +38,10 @@ export function planTasks(
   const needed = new Set(containerDefinitions.flatMap(prerequisitesOf));
   const containers = containerDefinitions.map((container) => planContainer(container, overrides, needed));
 
-  refuseFirst(definitionFaults(request, definition, launchType), ecsErrors.invalidParameter);
-  refuseFirst(sizeFaults(size, containers), ecsErrors.invalidParameter);
-  refuseFirst(launchType === "FARGATE" ? fargateFaults(request, size) : ec2Faults(request), ecsErrors.invalidParameter);
+  checkDefinition(request, definition, launchType);
+  checkSize(size, containers);
+  if (launchType === "FARGATE") checkFargate(request, size);
+  else checkEc2(request);
   if (definition.runtimePlatform?.operatingSystemFamily?.startsWith("WINDOWS")) {
     throw ecsService.notBuilt("Slipway does not support Windows containers.");
   }
@@ -70,13 +71,10 @@ function chooseProviders(request: Ecs.RunTaskRequest, cluster: Cluster): string[
   const { launchType, capacityProviderStrategy: sent, count = 1 } = request;
   const strategy = sent?.length ? sent : cluster.defaultCapacityProviderStrategy;
   if (launchType || strategy.length === 0) return [];
-  refuseFirst(
-    associationFaults(strategy, [...FARGATE_PROVIDERS, ...cluster.capacityProviders]),
-    ecsErrors.invalidParameter,
-  );
+  checkAssociation(strategy, [...FARGATE_PROVIDERS, ...cluster.capacityProviders]);
   const providers = spreadOverProviders(strategy, count);
   if (providers.length > 0) return providers;
-  throw ecsErrors.invalidParameter(
+  throw invalid(
     "There are no capacity providers in the capacity provider strategy with a weight value greater than zero.",
   );
 }
@@ -115,45 +113,50 @@ function planTags(request: Ecs.RunTaskRequest, cluster: Cluster, revision: TaskD
   return addTags([...managed, ...propagated], request.tags);
 }
 
-function* definitionFaults(
+function checkDefinition(
   request: Ecs.RunTaskRequest,
   definition: Ecs.TaskDefinition,
   launchType: Ecs.LaunchType,
-): Faults {
-  if (definition.status !== "ACTIVE") yield "TaskDefinition is inactive";
+): void {
+  if (definition.status !== "ACTIVE") throw invalid("TaskDefinition is inactive");
   if (!definition.compatibilities?.includes(launchType)) {
-    yield `Task definition does not support launch_type ${launchType}.`;
+    throw invalid(`Task definition does not support launch_type ${launchType}.`);
   }
   // The implicit instance is an EC2 one.
-  if (launchType === "EXTERNAL") yield "No Container Instances were found in your cluster.";
+  if (launchType === "EXTERNAL") throw invalid("No Container Instances were found in your cluster.");
   const vpc = request.networkConfiguration?.awsvpcConfiguration;
   if (definition.networkMode === "awsvpc" && !vpc) {
-    yield "Network Configuration must be provided when networkMode 'awsvpc' is specified.";
+    throw invalid("Network Configuration must be provided when networkMode 'awsvpc' is specified.");
   }
   if (definition.networkMode !== "awsvpc" && vpc) {
-    yield "Network Configuration is not valid for the given networkMode of this task definition.";
+    throw invalid("Network Configuration is not valid for the given networkMode of this task definition.");
   }
   for (const { name } of request.overrides?.containerOverrides ?? []) {
     if (!definition.containerDefinitions?.some((container) => container.name === name)) {
-      yield `Override for container named ${name ?? null} is not a container in the TaskDefinition.`;
+      throw invalid(`Override for container named ${name ?? null} is not a container in the TaskDefinition.`);
     }
   }
   const unconfigured = definition.volumes?.find(({ configuredAtLaunch }) => configuredAtLaunch);
   if (unconfigured) {
-    yield `The volume '${unconfigured.name}' is configuredAtLaunch, and Slipway does not support volumeConfigurations.`;
+    throw invalid(
+      `The volume '${unconfigured.name}' is configuredAtLaunch, and Slipway does not support volumeConfigurations.`,
+    );
   }
 }
 
-function* fargateFaults(request: Ecs.RunTaskRequest, size: TaskSize): Faults {
-  yield* fargateSizeFaults(size);
-  if (request.placementConstraints?.length) yield "Placement constraints are not supported with FARGATE launch type.";
-  if (request.placementStrategy?.length) yield "Placement strategies are not supported with FARGATE launch type.";
-  if (request.overrides?.containerOverrides?.some(needsGpu)) yield "GPUs are not supported with FARGATE launch type.";
+function checkFargate(request: Ecs.RunTaskRequest, size: TaskSize): void {
+  checkFargateSize(size);
+  if (request.placementConstraints?.length)
+    throw invalid("Placement constraints are not supported with FARGATE launch type.");
+  if (request.placementStrategy?.length)
+    throw invalid("Placement strategies are not supported with FARGATE launch type.");
+  if (request.overrides?.containerOverrides?.some(needsGpu))
+    throw invalid("GPUs are not supported with FARGATE launch type.");
 }
 
-function* ec2Faults({ platformVersion, networkConfiguration }: Ecs.RunTaskRequest): Faults {
-  if (platformVersion) yield "The platform version must be null when specifying an EC2 launch type.";
+function checkEc2({ platformVersion, networkConfiguration }: Ecs.RunTaskRequest): void {
+  if (platformVersion) throw invalid("The platform version must be null when specifying an EC2 launch type.");
   if (networkConfiguration?.awsvpcConfiguration?.assignPublicIp === "ENABLED") {
-    yield "Assign public IP is not supported for this launch type.";
+    throw invalid("Assign public IP is not supported for this launch type.");
   }
 }

@@ -1,6 +1,6 @@
-import type { Ec2 } from "@slipway/aws-protocol";
-import { addressAt, type Cidr } from "../cidr.ts";
-import { refusal } from "../refusal.ts";
+import { type Ec2, refusal } from "@slipway/aws-protocol";
+import { Address4 } from "ip-address";
+import { firstFreeAddress } from "./blocks.ts";
 import { chosen, type Listing, pageOfMatches, withIds } from "./describe.ts";
 import { inNetwork, refuseMembers } from "./in-network.ts";
 import { wireAddressOf } from "./nat-address.ts";
@@ -8,7 +8,7 @@ import type { Network } from "./network.ts";
 import { missingParameter, type Of } from "./resources.ts";
 
 /** Reserved for tests, so that no Elastic IP is somebody's real address. */
-const POOL: Cidr = { family: "ipv4", address: "198.18.0.0", prefix: 15 };
+const POOL = new Address4("198.18.0.0/15");
 
 const holderOf = (network: Network, { id }: Of<"elastic-ip">) =>
   network.all("natgateway").find(({ allocationId }) => allocationId === id);
@@ -45,9 +45,8 @@ export const allocateAddress = inNetwork<"AllocateAddress">((input, network) => 
   refuseMembers({ PublicIpv4Pool: input.PublicIpv4Pool?.replace(/^amazon$/, "") }, ["PublicIpv4Pool"]);
   const identity = network.identify("elastic-ip", input.TagSpecifications);
   const taken = new Set(network.all("elastic-ip").map(({ publicIp }) => publicIp));
-  let offset = Number.parseInt(identity.id.slice(-4), 16);
-  while (taken.has(addressAt(POOL, offset))) offset++;
-  return toWire(network, network.put({ ...identity, publicIp: addressAt(POOL, offset) }));
+  const publicIp = firstFreeAddress(POOL.offset(Number.parseInt(identity.id.slice(-4), 16)), taken);
+  return toWire(network, network.put({ ...identity, publicIp }));
 });
 
 export const describeAddresses = inNetwork<"DescribeAddresses">((input, network) => {

@@ -1,6 +1,4 @@
-import type { Ec2 } from "@slipway/aws-protocol";
-import { pageOfList } from "../paging.ts";
-import { refusal } from "../refusal.ts";
+import { type Ec2, pageOfList, refusal } from "@slipway/aws-protocol";
 import { wildcardTest } from "../wildcard.ts";
 import type { Network } from "./network.ts";
 import { doesNotExist, invalidValue, KINDS, type Kind, type Of } from "./resources.ts";
@@ -53,8 +51,8 @@ export function pageOfMatches<Wire>(items: Wire[], listing: Listing<Wire>, reque
   });
   const matches = items.filter((item) => tests.every((test) => test(item)));
   const page = { limit: MaxResults, token: NextToken, refuse: refusal("InvalidPaginationToken") };
-  const { items: found, token } = pageOfList(matches, (item) => listing.idOf(item) ?? "", page);
-  return { found, NextToken: token };
+  const { items: found, nextToken } = pageOfList(matches, (item) => listing.idOf(item) ?? "", page);
+  return { found, NextToken: nextToken };
 }
 
 /** Those with the given ids, each of which must be there, or all of them. */

@@ -1,5 +1,4 @@
-import type { Ec2 } from "@slipway/aws-protocol";
-import { refusal } from "../refusal.ts";
+import { type Ec2, refusal } from "@slipway/aws-protocol";
 import { chosen, type Listing, pageOfMatches, withIds } from "./describe.ts";
 import { inNetwork } from "./in-network.ts";
 import type { Network } from "./network.ts";

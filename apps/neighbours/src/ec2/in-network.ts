@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
-import { type Ec2, isJsonObject, type Scope, scopeKey } from "@slipway/aws-protocol";
+import { type Ec2, isJsonObject, refusal, type Scope, scopeKey } from "@slipway/aws-protocol";
 import { ec2Service } from "@slipway/aws-protocol/ec2";
 import type { Store } from "@slipway/store";
 import type { Ec2Operation } from "../operation.ts";
-import { refusal } from "../refusal.ts";
 import { addDefaultVpc } from "./defaults.ts";
 import { Network } from "./network.ts";
 import { type Resource, regions, resourcesIn, storedResources } from "./resources.ts";

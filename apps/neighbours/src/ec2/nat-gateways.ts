@@ -1,7 +1,7 @@
-import type { Ec2 } from "@slipway/aws-protocol";
-import { addressAt, addressTest } from "../cidr.ts";
-import { refusal } from "../refusal.ts";
-import { readBlock } from "./blocks.ts";
+import { isIPv4 } from "node:net";
+import { type Ec2, refusal } from "@slipway/aws-protocol";
+import { Address4 } from "ip-address";
+import { firstFreeAddress } from "./blocks.ts";
 import { chosen, type Listing, pageOfMatches } from "./describe.ts";
 import { inNetwork, refuseMembers } from "./in-network.ts";
 import { wireAddressOf } from "./nat-address.ts";
@@ -36,14 +36,12 @@ const LISTING: Listing<Ec2.NatGateway> = {
 };
 
 function freeAddress(network: Network, subnet: Of<"subnet">, wanted: string | undefined): string {
-  const range = readBlock(subnet.cidr, "ipv4");
+  const range = new Address4(subnet.cidr);
   const taken = new Set(
     network.all("natgateway").flatMap((each) => (each.subnetId === subnet.id ? each.privateIp : [])),
   );
-  let offset = FIRST_FREE_OFFSET;
-  while (taken.has(addressAt(range, offset))) offset++;
-  const address = wanted ?? addressAt(range, offset);
-  if (taken.has(address) || !addressTest(range)(address)) {
+  const address = wanted ?? firstFreeAddress(range.offset(FIRST_FREE_OFFSET), taken);
+  if (taken.has(address) || !isIPv4(address) || !new Address4(address).isInSubnet(range)) {
     throw invalidValue(`The address ${address} is not free in the subnet ${subnet.id}.`);
   }
   return address;

@@ -1,5 +1,4 @@
-import type { Ec2, Scope } from "@slipway/aws-protocol";
-import { refusal } from "../refusal.ts";
+import { type Ec2, refusal, type Scope } from "@slipway/aws-protocol";
 import { addTags } from "../tags.ts";
 import { doesNotExist, invalidValue, KINDS, type Kind, type Of, type Resource } from "./resources.ts";
 

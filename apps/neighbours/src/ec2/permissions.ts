@@ -1,5 +1,5 @@
 import type { Ec2 } from "@slipway/aws-protocol";
-import { canonicalBlock } from "./blocks.ts";
+import { readIpv4Block, readIpv6Block } from "./blocks.ts";
 import type { Network } from "./network.ts";
 import { doesNotExist, invalidValue, KINDS, missingParameter, type Of, type Permission } from "./resources.ts";
 
@@ -47,8 +47,8 @@ export function readPermission(network: Network, request: Ec2.SecurityGroupRuleR
   return {
     ...readPorts(request),
     description: checkDescription(Description),
-    cidrIpv4: canonicalBlock(CidrIpv4, "ipv4"),
-    cidrIpv6: canonicalBlock(CidrIpv6, "ipv6"),
+    cidrIpv4: readIpv4Block(CidrIpv4),
+    cidrIpv6: readIpv6Block(CidrIpv6),
     prefixListId: PrefixListId,
     peerGroupId: ReferencedGroupId && network.require("security-group", ReferencedGroupId).id,
   };

@@ -1,8 +1,7 @@
-import { type Scope, scopeKey } from "@slipway/aws-protocol";
+import { refusal, type Scope, scopeKey } from "@slipway/aws-protocol";
 import { ec2Service } from "@slipway/aws-protocol/ec2";
 import { defineCollection, joinKey } from "@slipway/store";
 import { z } from "zod";
-import { refusal } from "../refusal.ts";
 import { scopeSchema } from "../scope-schema.ts";
 import { tagsSchema } from "../tags.ts";
 

@@ -1,6 +1,5 @@
-import type { Ec2 } from "@slipway/aws-protocol";
-import { refusal } from "../refusal.ts";
-import { canonicalBlock } from "./blocks.ts";
+import { type Ec2, refusal } from "@slipway/aws-protocol";
+import { readIpv4Block, readIpv6Block } from "./blocks.ts";
 import { chosen, type Listing, pageOfMatches } from "./describe.ts";
 import { inNetwork, refuseMembers } from "./in-network.ts";
 import type { Network } from "./network.ts";
@@ -125,7 +124,7 @@ export const disassociateRouteTable = inNetwork<"DisassociateRouteTable">(({ Ass
 });
 
 const destinationOf = (route: Ec2.Route) =>
-  canonicalBlock(route.DestinationCidrBlock, "ipv4") ?? route.DestinationIpv6CidrBlock ?? route.DestinationPrefixListId;
+  readIpv4Block(route.DestinationCidrBlock) ?? route.DestinationIpv6CidrBlock ?? route.DestinationPrefixListId;
 
 /** Of the targets, only an internet gateway is checked. The ids of the others are taken as given. */
 function readRoute(network: Network, table: Table, input: Ec2.CreateRouteRequest): Ec2.Route {
@@ -145,8 +144,8 @@ function readRoute(network: Network, table: Table, input: Ec2.CreateRouteRequest
   }
   return {
     ...target,
-    DestinationCidrBlock: canonicalBlock(DestinationCidrBlock, "ipv4"),
-    DestinationIpv6CidrBlock: canonicalBlock(DestinationIpv6CidrBlock, "ipv6"),
+    DestinationCidrBlock: readIpv4Block(DestinationCidrBlock),
+    DestinationIpv6CidrBlock: readIpv6Block(DestinationIpv6CidrBlock),
     DestinationPrefixListId,
   };
 }

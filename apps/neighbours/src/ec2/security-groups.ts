@@ -1,5 +1,4 @@
-import { type Ec2, formatArn } from "@slipway/aws-protocol";
-import { refusal } from "../refusal.ts";
+import { type Ec2, formatArn, refusal } from "@slipway/aws-protocol";
 import { addGroup } from "./defaults.ts";
 import { chosen, type Listing, pageOfMatches } from "./describe.ts";
 import { inNetwork } from "./in-network.ts";

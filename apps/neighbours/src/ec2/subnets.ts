@@ -1,7 +1,6 @@
-import { type Ec2, formatArn } from "@slipway/aws-protocol";
-import { contains, formatCidr } from "../cidr.ts";
-import { refusal } from "../refusal.ts";
-import { readBlock, readRange } from "./blocks.ts";
+import { type Ec2, formatArn, refusal } from "@slipway/aws-protocol";
+import { Address4 } from "ip-address";
+import { readRange } from "./blocks.ts";
 import { chosen, type Listing, pageOfMatches, withIds } from "./describe.ts";
 import { inNetwork, refuseMembers } from "./in-network.ts";
 import type { Network } from "./network.ts";
@@ -23,7 +22,7 @@ function toWire({ scope }: Network, subnet: Of<"subnet">): Ec2.Subnet {
     OwnerId: scope.account,
     State: "available",
     CidrBlock: subnet.cidr,
-    AvailableIpAddressCount: 2 ** (32 - readBlock(subnet.cidr, "ipv4").prefix) - RESERVED_ADDRESSES,
+    AvailableIpAddressCount: 2 ** (32 - new Address4(subnet.cidr).subnetMask) - RESERVED_ADDRESSES,
     AvailabilityZone: subnet.zone,
     AvailabilityZoneId: zoneIdOf(scope.region, subnet.zone),
     DefaultForAz: subnet.isDefault,
@@ -60,11 +59,10 @@ export const createSubnet = inNetwork<"CreateSubnet">((input, network) => {
   refuseMembers(input, ["Ipv6CidrBlock", "Ipv6Native", "Ipv4IpamPoolId", "Ipv6IpamPoolId", "OutpostArn"]);
   const vpc = network.require("vpc", input.VpcId);
   const range = readRange(input.CidrBlock, "InvalidSubnet.Range");
-  const cidr = formatCidr(range);
-  if (!contains(readBlock(vpc.cidr, "ipv4"), range))
-    throw refusal("InvalidSubnet.Range")(`The CIDR '${cidr}' is invalid.`);
-  const taken = network.all("subnet").flatMap((other) => (other.vpcId === vpc.id ? readBlock(other.cidr, "ipv4") : []));
-  if (taken.some((other) => contains(other, range) || contains(range, other))) {
+  const cidr = range.networkForm();
+  if (!range.isInSubnet(new Address4(vpc.cidr))) throw refusal("InvalidSubnet.Range")(`The CIDR '${cidr}' is invalid.`);
+  const taken = network.all("subnet").flatMap((other) => (other.vpcId === vpc.id ? new Address4(other.cidr) : []));
+  if (taken.some((other) => range.isInSubnet(other) || other.isInSubnet(range))) {
     throw refusal("InvalidSubnet.Conflict")(`The CIDR '${cidr}' conflicts with another subnet`);
   }
   const wanted = input.AvailabilityZone || input.AvailabilityZoneId;

@@ -1,6 +1,4 @@
-import type { Ec2 } from "@slipway/aws-protocol";
-import { formatCidr } from "../cidr.ts";
-import { refusal } from "../refusal.ts";
+import { type Ec2, refusal } from "@slipway/aws-protocol";
 import { readRange } from "./blocks.ts";
 import { furnishVpc } from "./defaults.ts";
 import { chosen, type Listing, pageOfMatches } from "./describe.ts";
@@ -49,7 +47,7 @@ export const createVpc = inNetwork<"CreateVpc">((input, network) => {
   ]);
   const vpc = network.put({
     ...network.identify("vpc", input.TagSpecifications),
-    cidr: formatCidr(readRange(input.CidrBlock, "InvalidVpc.Range")),
+    cidr: readRange(input.CidrBlock, "InvalidVpc.Range").networkForm(),
     isDefault: false,
     tenancy: input.InstanceTenancy ?? "default",
     dnsSupport: true,

@@ -1,8 +1,7 @@
-import { formatArn, nameFromReference, type Scope, scopeKey } from "@slipway/aws-protocol";
+import { formatArn, nameFromReference, refusal, type Scope, scopeKey } from "@slipway/aws-protocol";
 import { eventsService } from "@slipway/aws-protocol/events";
 import { countListeners, defineCollection, joinKey, type Reader, type Transaction } from "@slipway/store";
 import { z } from "zod";
-import { refusal } from "../refusal.ts";
 import { scopeSchema } from "../scope-schema.ts";
 import { tagsSchema } from "../tags.ts";
 import { ACTIVE_RULES } from "./activity.ts";

@@ -1,6 +1,6 @@
-import { isJsonObject } from "@slipway/aws-protocol";
-import { addressTest, parseCidr } from "../cidr.ts";
-import { refusal } from "../refusal.ts";
+import { isIPv4, isIPv6 } from "node:net";
+import { isJsonObject, refusal } from "@slipway/aws-protocol";
+import { Address4, Address6 } from "ip-address";
 import { wildcardTest } from "../wildcard.ts";
 
 export const invalidPattern = (reason: string) =>
@@ -51,9 +51,10 @@ const TEXT_OPERATORS = new Map<string, (operand: string) => (text: string) => bo
   [
     "cidr",
     (block) => {
-      const cidr = parseCidr(block);
-      if (!cidr) throw invalidPattern(`Malformed CIDR ${block}`);
-      return addressTest(cidr);
+      const [Address, isOfFamily] = block.includes(":") ? [Address6, isIPv6] : [Address4, isIPv4];
+      if (!block.includes("/") || !Address.isValid(block)) throw invalidPattern(`Malformed CIDR ${block}`);
+      const range = new Address(block);
+      return (text) => isOfFamily(text) && new Address(text).isInSubnet(range);
     },
   ],
 ]);

@@ -1,9 +1,8 @@
 // IAM is global: an account's entities are the same in every region. Their names ignore case.
-import { formatArn, lastArnSegment, parseArn, type Scope } from "@slipway/aws-protocol";
+import { formatArn, lastArnSegment, parseArn, refusal, type Scope } from "@slipway/aws-protocol";
 import { iamService } from "@slipway/aws-protocol/iam";
 import { type Collection, defineCollection, joinKey, type Reader, type Store, type Transaction } from "@slipway/store";
 import { z } from "zod";
-import { refusal } from "../refusal.ts";
 import { addTags, type Tags, tagsSchema } from "../tags.ts";
 
 export const noSuchEntity = refusal("NoSuchEntity", 404);

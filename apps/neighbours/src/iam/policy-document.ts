@@ -1,5 +1,4 @@
-import { isJsonObject, parseJson } from "@slipway/aws-protocol";
-import type { Refusal } from "../refusal.ts";
+import { isJsonObject, parseJson, type Refusal } from "@slipway/aws-protocol";
 
 /** A `resource` policy, such as a role's trust, names who may act. An `identity` policy names what on. */
 export function checkPolicyDocument(text: string, kind: "identity" | "resource", malformed: Refusal): string {

@@ -1,5 +1,5 @@
+import { refusal } from "@slipway/aws-protocol";
 import type { IamOperation } from "../operation.ts";
-import { refusal } from "../refusal.ts";
 import {
   changeRole,
   checkAttachable,

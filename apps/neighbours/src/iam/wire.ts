@@ -1,6 +1,5 @@
-import type { Iam } from "@slipway/aws-protocol";
+import { type Iam, type Listed, pageOfIndex, pageOfList } from "@slipway/aws-protocol";
 import type { Collection, Reader } from "@slipway/store";
-import { type Listed, pageOfIndex, pageOfList } from "../paging.ts";
 import { type Entity, invalidInput, type Role } from "./entities.ts";
 
 /** IAM gives every policy document percent-encoded. */
@@ -36,7 +35,11 @@ const pageRequest = ({ Marker, MaxItems = 100 }: ListRequest) => ({
   token: Marker,
   refuse: invalidInput,
 });
-const withMarker = <T>({ items, token }: Listed<T>) => ({ items, IsTruncated: token !== undefined, Marker: token });
+const withMarker = <T>({ items, nextToken }: Listed<T>) => ({
+  items,
+  IsTruncated: nextToken !== undefined,
+  Marker: nextToken,
+});
 
 export async function listEntities<T extends Entity>(
   reader: Reader,

@@ -1,7 +1,6 @@
-import { formatArn } from "@slipway/aws-protocol";
+import { formatArn, refusal } from "@slipway/aws-protocol";
 import { secretsManagerService } from "@slipway/aws-protocol/secretsmanager";
 import type { SecretsOperation } from "../operation.ts";
-import { refusal } from "../refusal.ts";
 import { addTags } from "../tags.ts";
 import {
   changeSecret,

@@ -1,7 +1,6 @@
-import { AwsError, type SecretsManager } from "@slipway/aws-protocol";
+import { AwsError, pageOfIndex, type SecretsManager } from "@slipway/aws-protocol";
 import { secretsManagerService } from "@slipway/aws-protocol/secretsmanager";
 import type { SecretsOperation } from "../operation.ts";
-import { pageOfIndex } from "../paging.ts";
 import {
   badToken,
   invalidParameter,
@@ -47,7 +46,7 @@ export const listSecrets: SecretsOperation<"ListSecrets"> = async (input, { stor
   const { SortBy = "created-date", Filters = [] } = input;
   if (SortBy === "last-accessed-date")
     throw secretsManagerService.notBuilt("Slipway does not record when a secret is read.");
-  const { items, token } = await pageOfIndex(store, secrets, secretsIn(scope, SortBy), {
+  const { items, nextToken } = await pageOfIndex(store, secrets, secretsIn(scope, SortBy), {
     limit: input.MaxResults ?? 100,
     token: input.NextToken,
     refuse: badToken,
@@ -58,7 +57,7 @@ export const listSecrets: SecretsOperation<"ListSecrets"> = async (input, { stor
   });
   return {
     SecretList: items.map((secret) => ({ ...toWireSecret(secret), SecretVersionsToStages: stagesByVersion(secret) })),
-    NextToken: token,
+    NextToken: nextToken,
   };
 };
 

@@ -1,6 +1,6 @@
+import { refusal } from "@slipway/aws-protocol";
 import { checkPolicyDocument } from "../iam/policy-document.ts";
 import type { SecretsOperation } from "../operation.ts";
-import { refusal } from "../refusal.ts";
 import { addTags, removeTags } from "../tags.ts";
 import { changeSecret, identityOf, invalidParameter, requireSecret } from "./secret.ts";
 

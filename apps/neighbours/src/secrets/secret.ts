@@ -1,7 +1,6 @@
-import { nameFromReference, type Scope, type SecretsManager, scopeKey } from "@slipway/aws-protocol";
+import { nameFromReference, refusal, type Scope, type SecretsManager, scopeKey } from "@slipway/aws-protocol";
 import { defineCollection, joinKey, type Reader, type Store, sortableNumber, type Transaction } from "@slipway/store";
 import { z } from "zod";
-import { refusal } from "../refusal.ts";
 import { scopeSchema } from "../scope-schema.ts";
 import { tagsSchema } from "../tags.ts";
 

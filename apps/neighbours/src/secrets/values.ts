@@ -1,6 +1,6 @@
+import { pageOfList } from "@slipway/aws-protocol";
 import { sortableNumber } from "@slipway/store";
 import type { SecretsOperation } from "../operation.ts";
-import { pageOfList } from "../paging.ts";
 import {
   badToken,
   changeSecret,
@@ -65,7 +65,7 @@ export const updateSecretVersionStage: SecretsOperation<"UpdateSecretVersionStag
 
 export const listSecretVersionIds: SecretsOperation<"ListSecretVersionIds"> = async (input, { store, scope }) => {
   const secret = await requireSecret(store, scope, input.SecretId, store.nowMs());
-  const { items, token } = pageOfList(
+  const { items, nextToken } = pageOfList(
     secret.versions.filter(({ stages }) => input.IncludeDeprecated || stages.length > 0),
     ({ id, createdAtMs }) => sortableNumber(createdAtMs) + id,
     { limit: input.MaxResults ?? 100, token: input.NextToken, refuse: badToken },
@@ -77,6 +77,6 @@ export const listSecretVersionIds: SecretsOperation<"ListSecretVersionIds"> = as
       VersionStages: stages,
       CreatedDate: createdAtMs / 1000,
     })),
-    NextToken: token,
+    NextToken: nextToken,
   };
 };

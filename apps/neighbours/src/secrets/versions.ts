@@ -1,5 +1,5 @@
+import { refusal } from "@slipway/aws-protocol";
 import type { Transaction } from "@slipway/store";
-import { refusal } from "../refusal.ts";
 import { invalidParameter, type Secret, secretValues, valueId } from "./secret.ts";
 
 export const CURRENT = "AWSCURRENT";

@@ -1,8 +1,7 @@
-import type { Scope, Ssm } from "@slipway/aws-protocol";
+import { refusal, type Scope, type Ssm } from "@slipway/aws-protocol";
 import { ssmService } from "@slipway/aws-protocol/ssm";
 import type { Reader } from "@slipway/store";
 import type { SsmOperation } from "../operation.ts";
-import { refusal } from "../refusal.ts";
 import { addTags, removeTags } from "../tags.ts";
 import {
   findParameter,

@@ -1,7 +1,5 @@
-import type { Ssm } from "@slipway/aws-protocol";
+import { pageOfIndex, refusal, type Ssm } from "@slipway/aws-protocol";
 import type { SsmOperation } from "../operation.ts";
-import { pageOfIndex } from "../paging.ts";
-import { refusal } from "../refusal.ts";
 import { badToken, findVersion, invalid, type Parameter, parameters, parametersIn, pathOfName } from "./parameter.ts";
 import { toWireMetadata, toWireParameter } from "./wire-parameter.ts";
 
@@ -57,15 +55,15 @@ export const describeParameters: SsmOperation<"DescribeParameters"> = async (inp
   // Accounts share nothing here.
   if (input.Shared) return { Parameters: [] };
   const page = { limit: input.MaxResults ?? 50, token: input.NextToken, refuse: badToken, where };
-  const { items, token } = await pageOfIndex(store, parameters, parametersIn(scope), page);
-  return { Parameters: items.map(toWireMetadata), NextToken: token };
+  const { items, nextToken } = await pageOfIndex(store, parameters, parametersIn(scope), page);
+  return { Parameters: items.map(toWireMetadata), NextToken: nextToken };
 };
 
 export const getParametersByPath: SsmOperation<"GetParametersByPath"> = async (input, { store, scope }) => {
   const { Path, Recursive = false, ParameterFilters = [] } = input;
   if (!Path.startsWith("/")) throw invalid("The parameter path must begin with a forward slash.");
   const passes = testFor(ParameterFilters, (key) => ["Type", "KeyId", "Label"].includes(key));
-  const { items, token } = await pageOfIndex(store, parameters, parametersIn(scope), {
+  const { items, nextToken } = await pageOfIndex(store, parameters, parametersIn(scope), {
     limit: input.MaxResults ?? 10,
     token: input.NextToken,
     refuse: badToken,
@@ -78,5 +76,5 @@ export const getParametersByPath: SsmOperation<"GetParametersByPath"> = async (i
     const version = labelled && (await findVersion(store, parameter, labelled.number));
     return toWireParameter(parameter, version ?? parameter.current, input.WithDecryption);
   });
-  return { Parameters: await Promise.all(found), NextToken: token };
+  return { Parameters: await Promise.all(found), NextToken: nextToken };
 };

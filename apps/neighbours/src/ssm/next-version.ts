@@ -1,7 +1,6 @@
 import { runInNewContext } from "node:vm";
-import { parseJson, type Ssm } from "@slipway/aws-protocol";
+import { parseJson, refusal, type Ssm } from "@slipway/aws-protocol";
 import { ssmService } from "@slipway/aws-protocol/ssm";
-import { refusal } from "../refusal.ts";
 import { invalid, type Version } from "./parameter.ts";
 
 const MOST_BYTES = { Standard: 4096, Advanced: 8192 };

@@ -1,7 +1,6 @@
-import { nameFromReference, type Scope, scopeKey } from "@slipway/aws-protocol";
+import { nameFromReference, refusal, type Scope, scopeKey } from "@slipway/aws-protocol";
 import { defineCollection, joinKey, type Reader } from "@slipway/store";
 import { z } from "zod";
-import { refusal } from "../refusal.ts";
 import { scopeSchema } from "../scope-schema.ts";
 import { tagsSchema } from "../tags.ts";
 

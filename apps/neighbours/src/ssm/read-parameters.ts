@@ -1,7 +1,6 @@
-import { AwsError, type Scope, type Ssm } from "@slipway/aws-protocol";
+import { AwsError, pageOfList, type Scope, type Ssm } from "@slipway/aws-protocol";
 import { type Reader, sortableNumber } from "@slipway/store";
 import type { SsmOperation } from "../operation.ts";
-import { pageOfList } from "../paging.ts";
 import { badToken, findVersion, labelsOf, pastVersionsOf, requireParameter, versionNotFound } from "./parameter.ts";
 import { shownValue, toWireParameter, toWireVersion } from "./wire-parameter.ts";
 
@@ -43,7 +42,7 @@ export const getParameters: SsmOperation<"GetParameters"> = async ({ Names, With
 export const getParameterHistory: SsmOperation<"GetParameterHistory"> = async (input, { store, scope }) => {
   const parameter = await requireParameter(store, scope, input.Name);
   const versions = [...(await pastVersionsOf(store, parameter)), parameter.current];
-  const { items, token } = pageOfList(versions, ({ number }) => sortableNumber(number), {
+  const { items, nextToken } = pageOfList(versions, ({ number }) => sortableNumber(number), {
     limit: input.MaxResults ?? 50,
     token: input.NextToken,
     refuse: badToken,
@@ -54,6 +53,6 @@ export const getParameterHistory: SsmOperation<"GetParameterHistory"> = async (i
       Value: shownValue(parameter, version, input.WithDecryption),
       Labels: labelsOf(parameter, version.number),
     })),
-    NextToken: token,
+    NextToken: nextToken,
   };
 };

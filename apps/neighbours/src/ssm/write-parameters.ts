@@ -1,6 +1,6 @@
+import { refusal } from "@slipway/aws-protocol";
 import type { Transaction } from "@slipway/store";
 import type { SsmOperation } from "../operation.ts";
-import { refusal } from "../refusal.ts";
 import { addTags } from "../tags.ts";
 import { nextVersion } from "./next-version.ts";
 import {

@@ -1,9 +1,8 @@
-import { formatArn, lastArnSegment, parseArn } from "@slipway/aws-protocol";
+import { formatArn, lastArnSegment, parseArn, refusal } from "@slipway/aws-protocol";
 import { defineCollection, idsOf, sortableNumber } from "@slipway/store";
 import { z } from "zod";
 import { findRole, uniqueId } from "../iam/entities.ts";
 import type { StsOperation } from "../operation.ts";
-import { refusal } from "../refusal.ts";
 
 const BY_EXPIRY = "sts-sessions";
 /** More than the one that each call adds, so that expired sessions drain with no timer. */

@@ -1,11 +1,9 @@
-import { type Events, toSeconds } from "@slipway/aws-protocol";
+import { type Events, pageOfIndex, refusal, toSeconds } from "@slipway/aws-protocol";
 import { eventsService } from "@slipway/aws-protocol/events";
 import type { EventsOperation } from "../../operation.ts";
-import { pageOfIndex } from "../../paging.ts";
-import { refusal } from "../../refusal.ts";
 import { addTags } from "../../tags.ts";
 import { type Bus, busArnOf, buses, busesIn, DEFAULT_BUS, findBus, invalid, requireBus, rulesOn } from "../rule.ts";
-import { pageRequest } from "./paging.ts";
+import { pageRequest } from "./page-request.ts";
 
 function settingsOf({ Description, KmsKeyIdentifier, DeadLetterConfig, LogConfig }: Events.UpdateEventBusRequest) {
   return { Description, KmsKeyIdentifier, DeadLetterConfig, LogConfig };
@@ -54,8 +52,8 @@ export const listEventBuses: EventsOperation<"ListEventBuses"> = async (input, {
   const page = pageRequest(input);
   const first = !input.NextToken && DEFAULT_BUS.startsWith(prefix) ? [await requireBus(store, scope, DEFAULT_BUS)] : [];
   const limit = Math.max(1, page.limit - first.length);
-  const { items, token } = await pageOfIndex(store, buses, busesIn(scope), { ...page, limit, prefix });
-  return { EventBuses: [...first, ...items].map(toWire), NextToken: token };
+  const { items, nextToken } = await pageOfIndex(store, buses, busesIn(scope), { ...page, limit, prefix });
+  return { EventBuses: [...first, ...items].map(toWire), NextToken: nextToken };
 };
 
 export const deleteEventBus: EventsOperation<"DeleteEventBus"> = ({ Name }, { store, scope }) =>

@@ -1,7 +1,6 @@
-import { AwsError, type Events, type Scope, scopeKey } from "@slipway/aws-protocol";
+import { AwsError, type Events, refusal, type Scope, scopeKey } from "@slipway/aws-protocol";
 import { addJournalEntry, isJournalFull, type Reader } from "@slipway/store";
 import type { EventsOperation } from "../../operation.ts";
-import { refusal } from "../../refusal.ts";
 import { Field } from "../field.ts";
 import { READY_EVENT, type ReadyEvent } from "../journal-events.ts";
 import { compilePattern } from "../pattern.ts";

@@ -1,6 +1,5 @@
-import type { Events } from "@slipway/aws-protocol";
+import { type Events, pageOfIndex } from "@slipway/aws-protocol";
 import type { EventsOperation } from "../../operation.ts";
-import { pageOfIndex } from "../../paging.ts";
 import { addTags } from "../../tags.ts";
 import { compilePattern } from "../pattern.ts";
 import {
@@ -15,7 +14,7 @@ import {
   rulesOn,
   saveRule,
 } from "../rule.ts";
-import { pageRequest } from "./paging.ts";
+import { pageRequest } from "./page-request.ts";
 
 /** Every event is tried against all the rules of its bus. */
 const MOST_RULES = 1_000;
@@ -62,18 +61,18 @@ export const describeRule: EventsOperation<"DescribeRule"> = async ({ Name, Even
 
 export const listRules: EventsOperation<"ListRules"> = async (input, { store, scope }) => {
   const { name } = await requireBus(store, scope, input.EventBusName);
-  const { items, token } = await pageOfIndex(store, rules, rulesOn(scope, name), {
+  const { items, nextToken } = await pageOfIndex(store, rules, rulesOn(scope, name), {
     ...pageRequest(input),
     prefix: input.NamePrefix,
   });
-  return { Rules: items.map(toWire), NextToken: token };
+  return { Rules: items.map(toWire), NextToken: nextToken };
 };
 
 export const listRuleNamesByTarget: EventsOperation<"ListRuleNamesByTarget"> = async (input, { store, scope }) => {
   const { name } = await requireBus(store, scope, input.EventBusName);
   const where = ({ targets }: Rule) => targets.some(({ Arn }) => Arn === input.TargetArn);
-  const { items, token } = await pageOfIndex(store, rules, rulesOn(scope, name), { ...pageRequest(input), where });
-  return { RuleNames: items.map((rule) => rule.name), NextToken: token };
+  const { items, nextToken } = await pageOfIndex(store, rules, rulesOn(scope, name), { ...pageRequest(input), where });
+  return { RuleNames: items.map((rule) => rule.name), NextToken: nextToken };
 };
 
 const setState =

@@ -1,10 +1,9 @@
-import { type Events, parseArn } from "@slipway/aws-protocol";
+import { type Events, pageOfList, parseArn } from "@slipway/aws-protocol";
 import type { EventsOperation } from "../../operation.ts";
-import { pageOfList } from "../../paging.ts";
 import { kindOfTarget } from "../delivery.ts";
 import { invalid, limitExceeded, requireRule, saveRule } from "../rule.ts";
 import { checkTargetInput } from "../target-input.ts";
-import { pageRequest } from "./paging.ts";
+import { pageRequest } from "./page-request.ts";
 
 const MOST_TARGETS = 5;
 const NO_FAILURES = { FailedEntryCount: 0, FailedEntries: [] };
@@ -45,6 +44,6 @@ export const removeTargets: EventsOperation<"RemoveTargets"> = (input, { store, 
 
 export const listTargetsByRule: EventsOperation<"ListTargetsByRule"> = async (input, { store, scope }) => {
   const { targets } = await requireRule(store, scope, input.EventBusName, input.Rule);
-  const { items, token } = pageOfList(targets, ({ Id }) => Id, pageRequest(input));
-  return { Targets: items, NextToken: token };
+  const { items, nextToken } = pageOfList(targets, ({ Id }) => Id, pageRequest(input));
+  return { Targets: items, NextToken: nextToken };
 };

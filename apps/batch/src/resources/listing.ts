@@ -1,6 +1,6 @@
-import { batchErrors, decodePageToken, encodePageToken, type Scope } from "@slipway/aws-protocol";
+import { batchErrors, type Listed, pageOfIndex, pageOfList, type Scope } from "@slipway/aws-protocol";
 import { type ResourceKind, resolveArn } from "@slipway/batch-state";
-import type { Collection, Reader } from "@slipway/store";
+import { type Collection, type Reader, sortableNumber } from "@slipway/store";
 import { checkRange, demand } from "./input-checks.ts";
 
 const MOST_PER_PAGE = 100;
@@ -24,15 +24,15 @@ export async function readPage<T>(
   reader: Reader,
   { collection, index, prefix, arns }: Listing<T>,
   { maxResults: limit = MOST_PER_PAGE, nextToken }: { maxResults?: number; nextToken?: string },
-): Promise<{ items: T[]; nextToken?: string }> {
+): Promise<Listed<T>> {
   checkRange("maxResults", limit, 1, MOST_PER_PAGE);
-  const listing = JSON.stringify([index, prefix, arns]);
-  const after = decodePageToken(listing, nextToken, batchErrors.badToken);
-  if (!arns) {
-    const { items, next } = await reader.page(collection, index, { prefix, after, limit });
-    return { items, nextToken: encodePageToken(listing, next) };
-  }
-  const remaining = await reader.getMany(collection, after === undefined ? arns : arns.slice(arns.indexOf(after) + 1));
-  const last = remaining.length > limit ? remaining[limit - 1] : undefined;
-  return { items: remaining.slice(0, limit), nextToken: encodePageToken(listing, last && collection.idOf(last)) };
+  const page = {
+    limit,
+    token: nextToken,
+    refuse: batchErrors.badToken,
+    listing: JSON.stringify([index, prefix, arns]),
+  };
+  if (!arns) return pageOfIndex(reader, collection, index, { ...page, prefix });
+  const placeOf = (record: T) => sortableNumber(arns.indexOf(collection.idOf(record)));
+  return pageOfList(await reader.getMany(collection, arns), placeOf, { ...page, listing: arns.join() });
 }
