@@ -15,6 +15,9 @@ catalogs:
     '@aws-sdk/client-ecs':
       specifier: 3.1184.0
       version: 3.1184.0
+    '@aws-sdk/client-s3':
+      specifier: 3.1194.0
+      version: 3.1194.0
     '@types/ws':
       specifier: 8.18.2
       version: 8.18.2
@@ -96,6 +99,9 @@ importers:
       '@slipway/reconciler':
         specifier: workspace:*
         version: link:../../packages/reconciler
+      '@slipway/resource-types':
+        specifier: workspace:*
+        version: link:../../packages/resource-types
       '@slipway/service':
         specifier: workspace:*
         version: link:../../packages/service
@@ -157,6 +163,9 @@ importers:
       commander:
         specifier: 'catalog:'
         version: 14.0.3
+      testcontainers:
+        specifier: 11.14.0
+        version: 11.14.0(bare-buffer@3.7.4)
       ws:
         specifier: 'catalog:'
         version: 8.23.4
@@ -176,6 +185,9 @@ importers:
       '@slipway/queues':
         specifier: workspace:*
         version: link:../../packages/queues
+      '@slipway/resource-types':
+        specifier: workspace:*
+        version: link:../../packages/resource-types
       '@slipway/service':
         specifier: workspace:*
         version: link:../../packages/service
@@ -243,6 +255,9 @@ importers:
       '@slipway/reconciler':
         specifier: workspace:*
         version: link:../../packages/reconciler
+      '@slipway/resource-types':
+        specifier: workspace:*
+        version: link:../../packages/resource-types
       '@slipway/service':
         specifier: workspace:*
         version: link:../../packages/service
@@ -271,9 +286,6 @@ importers:
       '@slipway/aws-protocol':
         specifier: workspace:*
         version: link:../../packages/aws-protocol
-      '@slipway/ecs-state':
-        specifier: workspace:*
-        version: link:../../packages/ecs-state
       '@slipway/faults':
         specifier: workspace:*
         version: link:../../packages/faults
@@ -283,6 +295,9 @@ importers:
       '@slipway/service':
         specifier: workspace:*
         version: link:../../packages/service
+      fastify:
+        specifier: 'catalog:'
+        version: 5.12.10
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -302,6 +317,9 @@ importers:
       '@slipway/queues':
         specifier: workspace:*
         version: link:../../packages/queues
+      '@slipway/resource-types':
+        specifier: workspace:*
+        version: link:../../packages/resource-types
       '@slipway/service':
         specifier: workspace:*
         version: link:../../packages/service
@@ -323,6 +341,9 @@ importers:
       '@slipway/queues':
         specifier: workspace:*
         version: link:../../packages/queues
+      '@slipway/resource-types':
+        specifier: workspace:*
+        version: link:../../packages/resource-types
       '@slipway/service':
         specifier: workspace:*
         version: link:../../packages/service
@@ -360,7 +381,7 @@ importers:
         specifier: 3.1189.0
         version: 3.1189.0
       '@aws-sdk/client-s3':
-        specifier: 3.1194.0
+        specifier: 'catalog:'
         version: 3.1194.0
       '@aws-sdk/client-secrets-manager':
         specifier: 3.1189.0
@@ -419,6 +440,9 @@ importers:
       bullmq:
         specifier: 6.9.0
         version: 6.9.0(ioredis@6.2.0)
+      commander:
+        specifier: 'catalog:'
+        version: 14.0.3
       dockerode:
         specifier: 5.0.1
         version: 5.0.1
@@ -535,9 +559,6 @@ importers:
       '@slipway/aws-protocol':
         specifier: workspace:*
         version: link:../aws-protocol
-      '@slipway/service':
-        specifier: workspace:*
-        version: link:../service
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -618,6 +639,12 @@ importers:
         specifier: workspace:*
         version: link:../managed-redis
 
+  packages/resource-types:
+    dependencies:
+      '@slipway/aws-protocol':
+        specifier: workspace:*
+        version: link:../aws-protocol
+
   packages/service:
     dependencies:
       '@slipway/aws-protocol':
@@ -626,27 +653,40 @@ importers:
       '@slipway/config':
         specifier: workspace:*
         version: link:../config
+      '@slipway/faults':
+        specifier: workspace:*
+        version: link:../faults
       '@slipway/managed-redis':
         specifier: workspace:*
         version: link:../managed-redis
       '@slipway/queues':
         specifier: workspace:*
         version: link:../queues
+      '@slipway/resource-types':
+        specifier: workspace:*
+        version: link:../resource-types
       '@slipway/store':
         specifier: workspace:*
         version: link:../store
-      commander:
-        specifier: 'catalog:'
-        version: 14.0.3
       fastify:
         specifier: 'catalog:'
         version: 5.12.10
+      httpxy:
+        specifier: 0.5.6
+        version: 0.5.6
+      pino:
+        specifier: ^10.4.0
+        version: 10.4.0
       prom-client:
         specifier: 15.1.3
         version: 15.1.3
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@aws-sdk/client-s3':
+        specifier: 'catalog:'
+        version: 3.1194.0
 
   packages/store:
     dependencies:
@@ -666,9 +706,6 @@ importers:
       '@slipway/config':
         specifier: workspace:*
         version: link:../config
-      testcontainers:
-        specifier: 11.14.0
-        version: 11.14.0(bare-buffer@3.7.4)
 
 packages:
 
@@ -1883,6 +1920,9 @@ packages:
 
   graceful-fs@4.2.12:
     resolution: {integrity: sha512-iuyGF2E4oafQfPsRrG2wtY2ILupMhvtdrhzrxB+0VcjsPpSPttpfYdjnGFGsTi5MaJFjI1jOKHPQ6UTbTj9TAw==}
+
+  httpxy@0.5.6:
+    resolution: {integrity: sha512-iqc3nOxvNb5FxbhJozt8wNmHgjlmk4zzba512jMEXVwHCEBCbGAj49eGfy5PI8ts3/LFSFq8siiSNqwfY1AlfQ==}
 
   ieee754@1.2.1:
     resolution: {integrity: sha512-dcyqhDvX1C46lXZcVqCpK+FtMRQVdIMN6/Df5js2zouUsqG7I6sFxitIC+7KYK29KdXOLHdu9zL4sFnoVQnqaA==}
@@ -3771,6 +3811,8 @@ snapshots:
       path-scurry: 1.11.1
 
   graceful-fs@4.2.12: {}
+
+  httpxy@0.5.6: {}
 
   ieee754@1.2.1: {}
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { AMZ_JSON, authorizationFor, ecsService } from "@slipway/aws-protocol";
+import { authorizationFor, ecsService, jsonContentType } from "@slipway/aws-protocol";
 import { Pool, request as sendRequest } from "undici";
 import { ExplainedError, interrupted } from "../demo/program.ts";
 import { rateAtOnce } from "./measurement.ts";
@@ -28,7 +28,7 @@ export const ecsCall = (operation: string, input: object): RawCall => ({
   path: "/",
   headers: {
     ...signedFor("ecs"),
-    "content-type": AMZ_JSON,
+    "content-type": jsonContentType(),
     "x-amz-target": `${ecsService.model.targetPrefix}.${operation}`,
   },
   body: JSON.stringify(input),

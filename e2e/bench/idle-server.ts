@@ -1,14 +1,14 @@
-// Batch and ECS on the idle driver, answering Batch's API.
-import { createBatch } from "@slipway/batch";
-import { createEcsRuntimeOn } from "@slipway/ecs-runtime";
-import { runAlone } from "@slipway/service";
+// Slipway on the idle driver.
+import { addSettingFlags } from "@slipway/config";
+import { ecsRuntime } from "@slipway/ecs-runtime";
+import { createServiceOn } from "@slipway/ecs-runtime/service";
+import { type AppContext, runInForeground } from "@slipway/service";
+import { Command } from "commander";
+import { allInOne } from "../../apps/cli/src/all-in-one.ts";
 import { createIdleDriver } from "./idle-driver.ts";
 
-await runAlone({
-  name: "batch",
-  folderLock: "required",
-  async assemble({ mount }) {
-    const ecs = await mount((context) => createEcsRuntimeOn(createIdleDriver(), context));
-    return mount((context) => createBatch(context, ecs));
-  },
-});
+const load = async () => ({ createService: (context: AppContext) => createServiceOn(createIdleDriver(), context) });
+const idleEcs = { ...ecsRuntime, services: ecsRuntime.services.map((module) => ({ ...module, load })) };
+const apps = allInOne.apps.map((app) => (app === ecsRuntime ? idleEcs : app));
+
+await runInForeground({ ...allInOne, apps, runs: apps }, addSettingFlags(new Command(), apps).parse().opts());

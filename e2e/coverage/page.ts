@@ -1,12 +1,12 @@
-import type { CoverageNotes, ServiceCoverage } from "@slipway/aws-protocol";
-import { type OperationCoverage, operationsOf } from "./services.ts";
+import type { CoverageNotes } from "@slipway/aws-protocol";
+import { type CoveredService, type OperationCoverage, operationsOf } from "./services.ts";
 
 export const PAGE_FILE = new URL("../../docs/coverage.md", import.meta.url);
 
 const STATUSES = ["Works", "Stored only", "Refused"] as const;
 
 const INTRODUCTION = [
-  "<!-- Written by `npm run coverage` from each app's handlers and its src/coverage.ts. Edit those, not this page. -->",
+  "<!-- Written by `npm run coverage` from each service's handlers and its coverage.ts. Edit those, not this page. -->",
   "# Coverage",
   '"Stored only" means that a resource or field is checked and given back, and does nothing. An operation that is ' +
     "refused, or is not listed here, answers with an error that says so. Behaviour follows AWS's documentation and API " +
@@ -16,12 +16,12 @@ const INTRODUCTION = [
     "ids are accepted.",
 ];
 
-export function renderPage(services: ServiceCoverage[]): string {
+export function renderPage(services: CoveredService[]): string {
   const summary = table(["Service", ...STATUSES], services.map(summaryRow));
   return `${[...INTRODUCTION, ...summary, ...services.flatMap(serviceBlocks)].join("\n\n")}\n`;
 }
 
-function summaryRow(service: ServiceCoverage): string[] {
+function summaryRow(service: CoveredService): string[] {
   const operations = operationsOf(service);
   const anchor = service.title.toLowerCase().replace(/[^\w -]/g, "");
   const counts = STATUSES.map((status) =>
@@ -32,10 +32,12 @@ function summaryRow(service: ServiceCoverage): string[] {
   return [`[${service.title}](#${anchor.replaceAll(" ", "-")})`, ...counts];
 }
 
-function serviceBlocks(service: ServiceCoverage): string[] {
+function serviceBlocks(service: CoveredService): string[] {
+  const types = (service.resourceTypes ?? []).toSorted().map((name) => `\`${name}\``);
   return [
     `## ${service.title}`,
     ...table(["Operations", "Status", "Notes"], operationRows(operationsOf(service))),
+    ...(types.length > 0 ? [`CloudFormation types: ${types.join(", ")}.`] : []),
     ...service.notes.flatMap(noteBlocks),
   ];
 }

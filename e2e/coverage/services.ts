@@ -1,16 +1,16 @@
-import { existsSync, readdirSync } from "node:fs";
 import { handlerName, reasonFor, type ServiceCoverage } from "@slipway/aws-protocol";
+import { APPS } from "../../apps/cli/src/apps.ts";
 
-const APPS = new URL("../../apps/", import.meta.url);
-/** The services that Slipway is for come first. */
-const LEADING_APPS = ["batch", "ecs-runtime", "logs"];
+export interface CoveredService extends ServiceCoverage {
+  resourceTypes?: string[];
+}
 
-/** From every app that has a `src/coverage.ts`. */
-export async function loadServices(): Promise<ServiceCoverage[]> {
-  const apps = new Set([...LEADING_APPS, ...readdirSync(APPS).sort()]);
-  const files = [...apps].map((app) => new URL(`${app}/src/coverage.ts`, APPS)).filter((file) => existsSync(file));
-  const modules: { coverage: ServiceCoverage[] }[] = await Promise.all(files.map((file) => import(file.href)));
-  return modules.flatMap(({ coverage }) => coverage);
+export function loadServices(): Promise<CoveredService[]> {
+  const covered = APPS.flatMap(({ services }) => services).map(async (module) => ({
+    ...(await module.coverage()).coverage,
+    resourceTypes: Object.keys((await module.resourceTypes?.())?.resourceTypes ?? {}),
+  }));
+  return Promise.all(covered);
 }
 
 export interface OperationCoverage {

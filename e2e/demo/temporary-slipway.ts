@@ -5,8 +5,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { SETTINGS, type Settings, variableOf } from "@slipway/config";
+import { definitionsFor, type Settings, variableOf } from "@slipway/config";
 import { HEALTH_PATH, healthSchema, type RuntimeHealth } from "@slipway/service";
+import { APPS } from "../../apps/cli/src/apps.ts";
 import { ExplainedError, interrupted } from "./program.ts";
 
 export const COMMAND = fileURLToPath(new URL("../../apps/cli/bin/slipway.js", import.meta.url));
@@ -72,7 +73,7 @@ export async function startSlipway(
 async function launch(args: string[]) {
   interrupted.throwIfAborted();
   // The user's own settings could point it at a Redis that holds real work.
-  const unset = Object.keys(SETTINGS).map((name) => [variableOf(name), undefined]);
+  const unset = [...definitionsFor(APPS).keys()].map((name) => [variableOf(name), undefined]);
   const env = { ...process.env, ...Object.fromEntries(unset) };
   const spawnedAt = performance.now();
   const child = spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "pipe"] });

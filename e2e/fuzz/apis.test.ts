@@ -1,9 +1,8 @@
-import { readdirSync } from "node:fs";
 import { createClient } from "@slipway/aws-protocol";
 import { remoteEndpoint } from "@slipway/service";
 import { describe, expect, it } from "vitest";
+import { APPS } from "../../apps/cli/src/apps.ts";
 import { randomFrom } from "../simulation/random.ts";
-import { ROOT } from "../support/process.ts";
 import { useSlipway } from "../support/slipway.ts";
 import { InputMaker } from "./inputs.ts";
 import { VALID_CALLS } from "./valid-calls.ts";
@@ -14,10 +13,7 @@ const MUTANTS_PER_ROUND = 5;
 /** The HTTP server refuses a head of over 16 KiB by itself, before any service sees it. */
 const LONGEST_URL = 8_000;
 
-const SERVICES = `${ROOT}packages/aws-protocol/src/services/`;
-const names = readdirSync(SERVICES).filter((name) => !name.includes(".test."));
-const modules = await Promise.all(names.map((name) => import(SERVICES + name)));
-const services = modules.flatMap(Object.values).filter((value) => value.signingName && value.model);
+const services = await Promise.all(APPS.flatMap(({ services }) => services.map((module) => module.api())));
 
 // On Docker with no engine, so that none of these commands is ever run.
 const slipway = useSlipway([], { SLIPWAY_RUNTIME: "docker" });

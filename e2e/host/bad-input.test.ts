@@ -230,11 +230,11 @@ describe("a bad request", () => {
 
   it.each([
     ["s3", "<Error>"],
-    ["sqs", "<ErrorResponse><Error>"],
+    ["sqs", "<ErrorResponse><Error><Type>Sender</Type>"],
   ])("is told in its own XML that %s is not here", async (service, opening) => {
     const headers = { ...signedFor(service), "content-type": "application/x-www-form-urlencoded; charset=utf-8" };
     const response = await send(slipway.url, { headers, body: "Action=List" });
-    expect(response).toMatchObject({ status: 400, headers: { "content-type": "text/xml" } });
+    expect(response).toMatchObject({ status: 400, headers: { "content-type": "text/xml;charset=UTF-8" } });
     expect(response.body).toMatch(new RegExp(`^${opening}<Code>UnsupportedService</Code>.*not provide ${service}`));
   });
 });

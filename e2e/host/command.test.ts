@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { flagOf, SETTINGS } from "@slipway/config";
+import { definitionsFor, flagOf } from "@slipway/config";
 import { describe, expect, it } from "vitest";
+import { APPS } from "../../apps/cli/src/apps.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { launch, SLIPWAY } from "../support/process.ts";
 import { TestSlipway } from "../support/slipway.ts";
@@ -18,13 +19,13 @@ describe("the command", () => {
 
   it("lists every setting in its help", async () => {
     const { stdout } = await run("start", "--help");
-    for (const name of Object.keys(SETTINGS)) expect(stdout).toContain(`  ${flagOf(name)} `);
+    for (const name of definitionsFor(APPS).keys()) expect(stdout).toContain(`  ${flagOf(name)} `);
   });
 
   it("lists the services when asked for another", async () => {
     const { code, stderr } = await run("serve", "s3");
     expect(code).toBe(2);
-    expect(stderr).toMatch(/^error: .*gateway, batch, ecs-runtime, logs, neighbours, cloudformation\.\n$/);
+    expect(stderr).toMatch(/^error: .*gateway, ecs-runtime, batch, logs, neighbours, cloudformation\.\n$/);
   });
 
   it("takes its settings from variables", async () => {

@@ -1,8 +1,8 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { SlipwayContainer } from "@slipway/testing/testcontainers";
 import { LABEL_TESTCONTAINERS_SESSION_ID } from "testcontainers";
 import { expect, it, onTestFinished } from "vitest";
+import { SlipwayContainer } from "../../apps/cli/src/testcontainers.ts";
 import { testImage } from "../engine/images.ts";
 import { run } from "../engine/programs.ts";
 import { clientsFor } from "../support/clients.ts";

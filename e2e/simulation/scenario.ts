@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { createClient, logsService } from "@slipway/aws-protocol";
-import { createLogs } from "@slipway/logs";
+import { createService as createLogs } from "@slipway/logs/service";
 import { Store } from "@slipway/store";
+import { directEndpoint } from "./direct-endpoint.ts";
 import { watchScheduler } from "./scheduling-checks.ts";
 import { STORM_MS, storm, until } from "./storm.ts";
 import { SCOPE } from "./user.ts";
@@ -65,7 +66,10 @@ async function restartAll(world, overrides) {
 function linesReader({ redis, settings }) {
   const direct = ["read", "range", "size", "counters"].map((name) => [name, async (...args) => redis[name](...args)]);
   const store = new Store({ ...Object.fromEntries(direct), nowMs: () => 0 });
-  const logs = createClient(logsService, createLogs({ store, settings, log: {} }).api);
+  const logs = createClient(
+    logsService,
+    directEndpoint(logsService, createLogs({ store, settings, log: {} }).handlers),
+  );
   return async (_task, { logStream: { groupName, streamName } }) => {
     const request = { logGroupName: groupName, logStreamName: streamName, startFromHead: true };
     return (await logs(SCOPE, "GetLogEvents", request)).events.map(({ message }) => message);

@@ -1,9 +1,10 @@
-import { serviceUnavailable } from "@slipway/aws-protocol";
-import { createBatch } from "@slipway/batch";
-import { createEcsRuntimeOn } from "@slipway/ecs-runtime";
+import { batchService, callingAs, ecsService, serviceUnavailable } from "@slipway/aws-protocol";
+import { createService as createBatch } from "@slipway/batch/service";
+import { createServiceOn as createEcsOn } from "@slipway/ecs-runtime/service";
 import { relayTo } from "@slipway/queues";
-import { appEndpoint, createLog } from "@slipway/service";
+import { createLog, startService } from "@slipway/service";
 import { Store, StoreUnavailableError } from "@slipway/store";
+import { directEndpoint } from "./direct-endpoint.ts";
 
 const BACKEND_CALLS = ["read", "range", "size", "counters", "commit", "claim"];
 const CALL_TIMEOUT_MS = 5_000;
@@ -41,15 +42,14 @@ export class SimulatedProcess {
     );
     const log = createLog((line) => world.invariants.onLog(line));
     const addresses = { gatewayUrl: settings.gatewayUrl };
-    const context = { addresses, store, storeId: "simulated", transport, settings, log, seat };
+    const endpointOf = (role) => callingAs(this.role, (request) => world.send(this, role, request));
+    const context = { addresses, endpointOf, store, storeId: "simulated", transport, settings, log, seat };
     const driver = world.engine.driverFor(this);
     this.app =
-      this.role === "batch"
-        ? createBatch(context, (request) => world.send(this, "ecs-runtime", request))
-        : createEcsRuntimeOn({ ...driver, ...planted.driver?.(driver) }, context);
+      this.role === "batch" ? createBatch(context) : createEcsOn({ ...driver, ...planted.driver?.(driver) }, context);
     await this.app.prepare?.();
-    this.endpoint = appEndpoint(this.app, { log, isReady: () => true, redisHealth: async () => ({ available: true }) });
-    await this.app.start();
+    this.endpoint = directEndpoint(this.role === "batch" ? batchService : ecsService, this.app.handlers, log);
+    await startService(this.app);
     this.isReady = true;
   }
 

@@ -1,3 +1,5 @@
+import { stopService } from "@slipway/service";
+
 export const STORM_MS = 10_000;
 const RECOVERY_MS = 600_000;
 
@@ -43,7 +45,7 @@ const BLOWS = {
     if (!process.isReady || process.isStopping) return;
     process.isStopping = true;
     world.invariants.mayInterrupt ||= process.role === "ecs-runtime";
-    await Promise.race([process.app.stop().catch(() => {}), world.time.sleep(25_000)]);
+    await Promise.race([stopService(process.app).catch(() => {}), world.time.sleep(25_000)]);
     world.kill(process);
   },
 };

@@ -71,6 +71,9 @@ const scheduling: CoverageNotes = {
   ],
 };
 
-export const coverage: ServiceCoverage[] = [
-  { title: "Batch", model: batchService.model, handlers, notes: [jobs, scheduling] },
-];
+export const coverage: ServiceCoverage = {
+  title: "Batch",
+  model: batchService.model,
+  handlers,
+  notes: [jobs, scheduling],
+};

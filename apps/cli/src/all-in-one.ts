@@ -1,31 +1,14 @@
 import { fileURLToPath } from "node:url";
-import { createBatch } from "@slipway/batch";
-import { createCloudFormation } from "@slipway/cloudformation";
-import { createEcsRuntime } from "@slipway/ecs-runtime";
 import { createGateway } from "@slipway/gateway";
-import { createLogs } from "@slipway/logs";
-import { createNeighbours } from "@slipway/neighbours";
 import { ADMIN_PREFIX, type Program } from "@slipway/service";
+import { APPS } from "./apps.ts";
 
-/** Every service in one process, where a request between them is a function call. */
+/** The gateway and every app, in one process. */
 export const allInOne: Program = {
-  name: "gateway",
-  folderLock: "required",
-  isWhole: true,
-  isGateway: true,
+  apps: APPS,
+  runs: APPS,
+  createGateway,
   sweeper: [process.execPath, fileURLToPath(new URL("./sweep.js", import.meta.url))],
-  async assemble(host) {
-    const { mount } = host;
-    // A task that starts during the reconcile may need its secrets.
-    const neighbours = await mount(createNeighbours);
-    // Tasks are reconciled before the jobs that depend on them.
-    const logs = await mount(createLogs);
-    const ecs = await mount(createEcsRuntime);
-    const batch = await mount((context) => createBatch(context, ecs));
-    // Stacks need all the others.
-    const cloudformation = await mount(createCloudFormation);
-    return createGateway({ "ecs-runtime": ecs, batch, logs, neighbours, cloudformation }, host);
-  },
   greeting: (url) =>
     [
       `Slipway is ready at ${url}`,

@@ -9,7 +9,7 @@ export async function startSlipway({ log, ...options }: StartOptions = {}): Prom
   const obstacle = platformObstacle();
   if (obstacle) throw new Error(obstacle);
   const { dataDir, redisUrl, ephemeral = dataDir === undefined && redisUrl === undefined } = options;
-  const settings = readOptions({ ...options, ephemeral }, { port: "0" });
-  const server = await startServer(allInOne, settings, createLog(log));
+  const settings = readOptions({ ...options, ephemeral }, { port: "0" }, allInOne.apps);
+  const server = await startServer(allInOne, settings, createLog(log, settings.logLevel));
   return runningSlipway(server.url, server.stop);
 }

@@ -1,2 +1,2 @@
 // What `import "slipway/testcontainers"` gives.
-export { SlipwayContainer } from "@slipway/testing/testcontainers";
+export { SlipwayContainer } from "./slipway-container.ts";

@@ -1,12 +1,12 @@
 import type { CoverageNotes, ServiceCoverage } from "@slipway/aws-protocol";
 import { cloudFormationService } from "@slipway/aws-protocol/cloudformation";
 import * as handlers from "./operations/index.ts";
-import { INERT_TYPE, RESOURCE_TYPES } from "./resources/index.ts";
-
-const types = [...Object.keys(RESOURCE_TYPES), INERT_TYPE].sort().map((name) => `\`${name}\``);
 
 const notes: CoverageNotes = {
-  paragraphs: ["[CloudFormation](cloudformation.md) is the manual.", `Resource types: ${types.join(", ")}.`],
+  paragraphs: [
+    "[CloudFormation](cloudformation.md) is the manual.",
+    "Each service above lists its resource types. `AWS::CDK::Metadata` is accepted too.",
+  ],
   refusedOperations: [
     {
       operations: /./,
@@ -37,6 +37,9 @@ const notes: CoverageNotes = {
   ],
 };
 
-export const coverage: ServiceCoverage[] = [
-  { title: "CloudFormation", model: cloudFormationService.model, handlers, notes: [notes] },
-];
+export const coverage: ServiceCoverage = {
+  title: "CloudFormation",
+  model: cloudFormationService.model,
+  handlers,
+  notes: [notes],
+};

@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { AwsError, scopeOf } from "@slipway/aws-protocol";
+import { AwsError, DEFAULT_SCOPE } from "@slipway/aws-protocol";
 import { type AppContext, StartupError } from "@slipway/service";
 import { invalid, willPass } from "./errors.ts";
 import type { CallContext } from "./operation.ts";
@@ -17,8 +17,13 @@ const GIVE_UP_AFTER_MS = 10 * 60_000;
 
 /** Creates or updates one stack from the file, and returns when it is complete. */
 export async function applyInitTemplate(app: AppContext, path: string): Promise<void> {
-  const scope = { ...scopeOf({ headers: {} }), region: app.settings.initRegion };
-  const context = { ...app, scope, mostBodyBytes: MOST_TEMPLATE_BYTES };
+  const scope = { ...DEFAULT_SCOPE, region: app.settings.initRegion };
+  const context: CallContext = {
+    ...app,
+    scope,
+    principal: { kind: "slipway", name: "init" },
+    mostBodyBytes: MOST_TEMPLATE_BYTES,
+  };
   try {
     await new InitStack(context, app.log).apply(await readText(path));
   } catch (error) {

@@ -70,6 +70,9 @@ const serviceNotes: CoverageNotes = {
   ],
 };
 
-export const coverage: ServiceCoverage[] = [
-  { title: "ECS", model: ecsService.model, handlers, notes: [clusterNotes, taskNotes, serviceNotes] },
-];
+export const coverage: ServiceCoverage = {
+  title: "ECS",
+  model: ecsService.model,
+  handlers,
+  notes: [clusterNotes, taskNotes, serviceNotes],
+};

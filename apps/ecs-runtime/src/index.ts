@@ -1,15 +1,14 @@
-import { createApi, ecsService } from "@slipway/aws-protocol";
+import { bindHandlers, ecsService } from "@slipway/aws-protocol";
 import { createDriver, type Driver } from "@slipway/drivers";
 import { Repeater } from "@slipway/queues";
 import { type Finding, FindingCounts, Pruner } from "@slipway/reconciler";
 import {
-  type App,
   type AppContext,
-  createRoutes,
+  jsonRoutes,
   PEERS_ROUTE,
-  type Program,
   queueSamples,
   type RouteCall,
+  type Service,
   StartupError,
 } from "@slipway/service";
 import { TaskFaults } from "./injection/task-faults.ts";
@@ -18,10 +17,9 @@ import { protectionRoutes } from "./metadata/protection-routes.ts";
 import { metadataRoutes } from "./metadata/routes.ts";
 import * as operations from "./operations/index.ts";
 import { clearRuntime, listOurs } from "./reset/clear-runtime.ts";
+import { reset } from "./reset/reset.ts";
 import { consoleRoutes } from "./routes/console.ts";
-import { taskEventRoutes } from "./routes/event-details.ts";
 import { holdupRoutes } from "./routes/holdup.ts";
-import { resetRoutes } from "./routes/reset.ts";
 import { createServiceWorker } from "./services/controller.ts";
 import { expireServices } from "./services/expire-services.ts";
 import { purgeDefinitions } from "./services/purge-definitions.ts";
@@ -32,7 +30,7 @@ const PRUNE_EVERY_MS = 10_000;
 /** The runtime keeps more output than a log stream does, so that what it rotates away would have been cut anyway. */
 const RUNTIME_BYTES_PER_LOG_MIB = 2 * 1024 * 1024;
 
-export async function createEcsRuntime(context: AppContext): Promise<App> {
+export async function createService(context: AppContext): Promise<Service> {
   const { runtime, dataDir, keepRunning, maxLogMib, taskNetwork, containerLabel } = context.settings;
   const options = {
     runtime,
@@ -47,10 +45,10 @@ export async function createEcsRuntime(context: AppContext): Promise<App> {
   const driver = await createDriver(options).catch((cause: Error) => {
     throw new StartupError(`Cannot use the ${runtime} runtime: ${cause.message}`, { cause });
   });
-  return createEcsRuntimeOn(driver, context);
+  return createServiceOn(driver, context);
 }
 
-export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
+export function createServiceOn(driver: Driver, context: AppContext): Service {
   const { store, settings, log } = context;
   const counts = new FindingCounts(
     ["adopted-task", "unseen-exit", "orphaned-container", "orphaned-network", "orphaned-volume", "expired-task"],
@@ -63,7 +61,6 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
     { ...context, driver, containerEndpoint, faults, report: (findings) => counts.record(findings) },
     context.seat,
   );
-  const serviceWorker = createServiceWorker(context);
   const pruner = new Pruner(store);
   const counted = (findings: Finding[], dryRun: boolean) => {
     if (!dryRun) counts.record(findings);
@@ -78,44 +75,35 @@ export function createEcsRuntimeOn(driver: Driver, context: AppContext): App {
   }, log.failure);
 
   return {
-    name: "ecs-runtime",
-    api: createApi(ecsService, operations, { store, settings }, () => import("./coverage.ts")),
-    routes: createRoutes(
+    handlers: bindHandlers(ecsService, operations, { store, settings, faults }),
+    routes: jsonRoutes(
       {
-        ...taskEventRoutes,
         ...consoleRoutes,
         ...holdupRoutes,
         ...metadataRoutes(driver),
         ...protectionRoutes,
-        ...resetRoutes,
-        ...faults.routes,
         [`GET /${PEERS_ROUTE}/:address`]: ({ param }: RouteCall) => containerEndpoint.ownerOf(param("address")),
         "GET /pulls": async () => ({ pulls: owner.pulls }),
       },
-      { ...context, driver, owner },
+      { ...context, driver },
     ),
     upgrade: async (request, socket) =>
       (await import("./exec/accept-session.ts")).acceptSession(request, socket, driver, context),
+    faults: faults.list,
     prepare: () => owner.prepare(),
     async start() {
       await owner.start();
-      serviceWorker.start();
       pruning.runWithin(PRUNE_EVERY_MS);
     },
+    // The controller stops before the supervisor, or it would replace the tasks that a shutdown interrupts.
+    workers: [createServiceWorker(context)],
     async stop() {
-      // First, or it would replace the tasks that the shutdown interrupts.
-      await serviceWorker.stop();
       await Promise.all([owner.stop(), pruning.stop()]).finally(() => containerEndpoint.close());
       if (settings.ephemeral) await clearRuntime(driver, await listOurs(driver));
     },
+    reset: () => reset(store, driver, owner),
     runtimeHealth: async () => owner.health(),
     reconcile: async (dryRun) => [...counted(await owner.reconcile(dryRun), dryRun), ...(await prune(dryRun))],
-    samples: async () => [counts.sample(), ...(await queueSamples([...owner.workers, serviceWorker]))],
+    samples: async () => [counts.sample(), ...(await queueSamples(owner.workers))],
   };
 }
-
-export const ecsRuntimeAlone: Program = {
-  name: "ecs-runtime",
-  folderLock: "wanted",
-  assemble: ({ mount }) => mount(createEcsRuntime),
-};

@@ -3,24 +3,25 @@ import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { pathOf, type WireResponse } from "@slipway/aws-protocol";
-import { ADMIN_PREFIX, type RequestHead } from "@slipway/service";
+import type { RequestHead, WireResponse } from "@slipway/aws-protocol";
+import { ADMIN_PREFIX, send } from "@slipway/service";
+import type { FastifyPluginCallback } from "fastify";
 
 const IS_FROM_SOURCE = import.meta.url.endsWith(".ts");
 
-/** Whether it asks for the web console, or is a browser that has opened the bare address. */
-export function isForConsole(request: RequestHead): boolean {
-  const { method, url, headers } = request;
-  if (method !== "GET" && method !== "HEAD") return false;
-  // To an S3 behind this gateway, a signed `GET /` lists the buckets.
-  if (url === "/") return !headers.authorization && Boolean(headers.accept?.includes("text/html"));
-  return [pathOf(request), `${pathOf(request)}/`].includes(ADMIN_PREFIX);
+/** To an S3 behind this gateway, a signed `GET /` lists the buckets. */
+export function isBrowserAtRoot({ method, url, headers }: RequestHead): boolean {
+  const isRead = method === "GET" || method === "HEAD";
+  return isRead && url === "/" && !headers.authorization && Boolean(headers.accept?.includes("text/html"));
 }
 
-export async function answerConsole(request: RequestHead): Promise<WireResponse> {
-  if (pathOf(request) === ADMIN_PREFIX) return pageResponse(await readPage());
-  return { status: 302, headers: { location: ADMIN_PREFIX }, body: "" };
-}
+export const consoleRoutes: FastifyPluginCallback = (server, _options, ready) => {
+  const options = { exposeHeadRoute: true };
+  server.get(ADMIN_PREFIX, options, async (_request, reply) => send(reply, pageResponse(await readPage())));
+  for (const url of ["/", ADMIN_PREFIX.slice(0, -1)])
+    server.get(url, options, (_, reply) => reply.redirect(ADMIN_PREFIX));
+  ready();
+};
 
 /** The build leaves the page beside the bundle. */
 async function readPage(): Promise<string> {

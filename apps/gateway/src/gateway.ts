@@ -1,36 +1,42 @@
-import type { Endpoint } from "@slipway/aws-protocol";
-import { ADMIN_PREFIX, type Host, headOf, type RequestHead, StartupError } from "@slipway/service";
-import { answerAdmin } from "./admin.ts";
-import { answerConsole, isForConsole } from "./console.ts";
-import { withFaults } from "./faults/with-faults.ts";
-import { refuseOtherService, wantedService } from "./other-services.ts";
-import { type Services, serviceFor } from "./routing.ts";
-import { reply, Upstream } from "./upstream.ts";
+import {
+  ADMIN_PREFIX,
+  controlRoutes,
+  createFastify,
+  type GatewayHost,
+  type Router,
+  ServiceDirectory,
+  StartupError,
+  statusRoutes,
+} from "@slipway/service";
+import { AllApps } from "./all-apps.ts";
+import { CallFaults } from "./call-faults.ts";
+import { consoleRoutes, isBrowserAtRoot } from "./console.ts";
+import { otherServices } from "./other-services.ts";
+import { RemoteApp } from "./remote-app.ts";
 
-/** One address for all the services. It stores nothing, and sends each request on exactly once. */
-export function createGateway(services: Services, host: Pick<Host, "settings" | "divert">): Endpoint {
-  const { upstream: url, upstreamServices } = host.settings;
-  if (!url && upstreamServices.length > 0) throw new StartupError("--upstream-services needs --upstream URL.");
-  const upstream = url ? new Upstream(url) : undefined;
-  const handedOver = new Set<string | undefined>(["s3", ...upstreamServices]);
-  const ownerOf = (request: RequestHead) => (handedOver.has(wantedService(request)) ? undefined : serviceFor(request));
+/**
+ * One address for all the services. A request goes to the service that it is for, in this process or another; to the
+ * admin routes and the console; or else to the upstream. The gateway stores nothing, and sends each request on once.
+ */
+export async function createGateway(host: GatewayHost): Promise<Router> {
+  const { upstream, upstreamServices, appUrls } = host.settings;
+  if (!upstream && upstreamServices.length > 0) throw new StartupError("--upstream-services needs --upstream URL.");
+  const apps = host.apps.map(
+    (app) => host.localApps.find(({ definition }) => definition === app) ?? new RemoteApp(app, appUrls[app.name] ?? ""),
+  );
+  const faults = new CallFaults();
+  const directory = new ServiceDirectory(apps, host, faults.intercept);
+  const all = new AllApps(apps, faults.list);
 
-  // Such a body may be of any size, so it is never held in memory.
-  host.divert((request, response) => {
-    const head = headOf(request);
-    if (head.url.startsWith(ADMIN_PREFIX) || isForConsole(head) || ownerOf(head)) return false;
-    if (upstream) upstream.relay(request, response);
-    else if (wantedService(head)) reply(response, refuseOtherService(head));
-    else return false;
-    return true;
-  });
+  const admin = createFastify(host);
+  admin.register(statusRoutes(all)).register(controlRoutes(all), { prefix: ADMIN_PREFIX }).register(consoleRoutes);
+  const others = createFastify(host).addHook("onRequest", otherServices(upstream));
+  await Promise.all([admin.ready(), others.ready()]);
 
-  const route: Endpoint = async (request) => {
-    if (isForConsole(request)) return answerConsole(request);
-    if (request.url.startsWith(ADMIN_PREFIX)) return answerAdmin(request, services);
-    const owner = ownerOf(request);
-    if (owner) return services[owner](request);
-    return upstream ? upstream.call(request) : refuseOtherService(request);
+  return (request) => {
+    const module = directory.moduleOf(request);
+    const isAdmin = `${request.url}/`.replace("?", "/").startsWith(ADMIN_PREFIX) || isBrowserAtRoot(request);
+    if (isAdmin) return module ? directory.open(module) : { server: admin };
+    return module && !upstreamServices.includes(module.signingName) ? directory.open(module) : { server: others };
   };
-  return withFaults(route, services);
 }

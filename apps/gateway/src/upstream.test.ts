@@ -1,39 +1,10 @@
 import { once } from "node:events";
-import { createServer, request as httpRequest } from "node:http";
 import { buffer, text } from "node:stream/consumers";
-import { authorizationFor } from "@slipway/aws-protocol";
-import { readSettings } from "@slipway/config";
-import { createLog, remoteEndpoint, startServer } from "@slipway/service";
-import { describe, expect, it, onTestFinished } from "vitest";
-import { createGateway } from "./index.ts";
+import { remoteEndpoint } from "@slipway/service";
+import { expect, it } from "vitest";
+import { serve, signedFor, startGateway } from "./test-support/start-gateway.ts";
 
-const signedFor = (service) => ({ authorization: authorizationFor({ account: "a", region: "r" }, service) });
 const S3_GET = { method: "GET", url: "/bucket/key", headers: signedFor("s3"), body: Buffer.alloc(0) };
-const own = async () => ({ status: 200, headers: {}, body: "own" });
-
-async function serve(handle) {
-  const server = createServer(handle);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
-}
-
-async function startGateway(flags) {
-  let endpoint;
-  const assemble = async (host) => {
-    endpoint = createGateway({ batch: own, neighbours: own }, host);
-    return endpoint;
-  };
-  const { url, stop } = await startServer({ assemble }, readSettings({ port: "0", ...flags }, {}), createLog());
-  onTestFinished(stop);
-  const open = (options) => httpRequest(url, { method: "PUT", headers: signedFor("s3"), ...options });
-  async function send(options, body) {
-    const [response] = await once(open(options).end(body), "response");
-    return { status: response.statusCode, headers: response.headers, body: await text(response) };
-  }
-  return { url, endpoint, open, send };
-}
-
 const echoHead = ({ url, headers }, response) => response.end(JSON.stringify({ url, headers }));
 
 it("streams both ways at once, after a 100 Continue", async () => {
@@ -54,14 +25,16 @@ it.each([
   ["a neighbour's that was handed over", "/", signedFor("sts")],
   ["one that offers HTTP/2", "/bucket/key", { connection: "Upgrade", upgrade: "h2c" }],
 ])("leaves the path and Host of %s alone", async (_, path, headers) => {
-  const { send } = await startGateway({ upstream: await serve(echoHead), upstreamServices: ["iam, STS"] });
+  const { send } = await startGateway({ upstream: await serve(echoHead), upstreamServices: ["sts, STS"] });
   const { body } = await send({ path, headers: { ...headers, host: "b.localhost:1", "x-amz-meta-a": "b" } });
   expect(JSON.parse(body)).toMatchObject({ url: path, headers: { host: "b.localhost:1", "x-amz-meta-a": "b" } });
 });
 
 it("keeps its own services, and its guards", async () => {
-  const { send } = await startGateway({ upstream: await serve(echoHead) });
-  expect(await send({ headers: signedFor("sts") })).toMatchObject({ body: "own" });
+  const { send } = await startGateway({ upstream: await serve(echoHead) }, { sts: { status: 200, body: "own" } });
+  expect(await send({ method: "POST", headers: signedFor("sts") }, "Action=GetCallerIdentity")).toMatchObject({
+    body: "own",
+  });
   expect(await send({ headers: { host: "foreign.test" } })).toMatchObject({ status: 403 });
   expect(await send({ headers: { origin: "https://foreign.test" } })).toMatchObject({ status: 403 });
 });
@@ -75,10 +48,10 @@ it("refuses a large upload by name when there is no upstream", async () => {
 });
 
 it("says so when the upstream is down", async () => {
-  const { send, endpoint } = await startGateway({ upstream: await serve((request) => request.destroy()) });
+  const { send, url } = await startGateway({ upstream: await serve((request) => request.destroy()) });
   const refusal = { status: 503, body: expect.stringMatching(/^<Error>.*upstream is not answering at http/) };
   expect(await send({}, Buffer.alloc(9 * 1024 * 1024))).toMatchObject(refusal);
-  expect(await endpoint(S3_GET)).toMatchObject(refusal);
+  expect(await remoteEndpoint("gateway", url)(S3_GET)).toMatchObject(refusal);
 });
 
 it("does not pass off an answer that was cut short as whole", async () => {
@@ -111,18 +84,8 @@ it("does not start with services to hand over and nobody to take them", async ()
   await expect(startGateway({ upstreamServices: ["sts"] })).rejects.toThrow("needs --upstream URL");
 });
 
-describe("a call from another service", () => {
-  it("is answered in one process and between two", async () => {
-    const upstream = await serve(({ url }, response) => response.writeHead(404).end(`é ${url}`));
-    const { url, endpoint } = await startGateway({ upstream });
-    for (const gateway of [endpoint, remoteEndpoint("gateway", url)]) {
-      expect(await gateway(S3_GET)).toMatchObject({ status: 404, body: "é /bucket/key" });
-    }
-  });
-
-  it("cannot fill the memory", async () => {
-    const upstream = await serve((_, response) => response.end(Buffer.alloc(17 * 1024 * 1024)));
-    const { endpoint } = await startGateway({ upstream });
-    expect(await endpoint(S3_GET)).toMatchObject({ status: 400, body: expect.stringContaining("over the limit") });
-  });
+it("answers a call from another service", async () => {
+  const upstream = await serve(({ url }, response) => response.writeHead(404).end(`é ${url}`));
+  const gateway = remoteEndpoint("gateway", (await startGateway({ upstream })).url);
+  expect(await gateway(S3_GET)).toMatchObject({ status: 404, body: "é /bucket/key" });
 });

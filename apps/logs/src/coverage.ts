@@ -32,6 +32,9 @@ const notes: CoverageNotes = {
   ],
 };
 
-export const coverage: ServiceCoverage[] = [
-  { title: "CloudWatch Logs", model: logsService.model, handlers, notes: [notes] },
-];
+export const coverage: ServiceCoverage = {
+  title: "CloudWatch Logs",
+  model: logsService.model,
+  handlers,
+  notes: [notes],
+};

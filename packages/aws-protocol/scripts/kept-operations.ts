@@ -35,6 +35,7 @@ export const KEPT_OPERATIONS: Record<string, string[] | "all"> = {
     ListPolicyTags ListPolicyVersions ListRolePolicies ListRoleTags ListRoles PutRolePermissionsBoundary PutRolePolicy
     RemoveRoleFromInstanceProfile SetDefaultPolicyVersion TagInstanceProfile TagPolicy TagRole UntagInstanceProfile
     UntagPolicy UntagRole UpdateAssumeRolePolicy UpdateRole UpdateRoleDescription`),
+  s3: "all",
   secretsmanager: "all",
   sqs: names("GetQueueUrl SendMessage"),
   ssm: names(`

@@ -1,9 +1,14 @@
-import type { ServiceModel, Shape } from "../src/model.ts";
+import type { Binding, Protocol, ServiceModel, Shape, Structure } from "../src/model.ts";
 
 interface ShapeRef {
   shape: string;
+  location?: Binding["location"];
   locationName?: string;
   queryName?: string;
+  flattened?: boolean;
+  streaming?: boolean;
+  xmlAttribute?: boolean;
+  xmlNamespace?: { prefix?: string; uri: string };
 }
 
 interface BotocoreShape {
@@ -18,17 +23,29 @@ interface BotocoreShape {
   min?: number;
   max?: number;
   document?: boolean;
+  payload?: string;
+  locationName?: string;
+  flattened?: boolean;
+  streaming?: boolean;
+  timestampFormat?: string;
+  xmlNamespace?: ShapeRef["xmlNamespace"];
+}
+
+interface BotocoreOperation {
+  http: { method: string; requestUri: string; responseCode?: number };
+  input?: ShapeRef;
+  output?: ShapeRef;
 }
 
 export interface BotocoreModel {
   metadata: {
-    protocol: string;
+    protocol: Protocol;
     apiVersion: string;
     targetPrefix?: string;
     jsonVersion?: string;
     xmlNamespace?: string;
   };
-  operations: Record<string, { http: { method: string; requestUri: string }; input?: ShapeRef; output?: ShapeRef }>;
+  operations: Record<string, BotocoreOperation>;
   shapes: Record<string, BotocoreShape>;
 }
 
@@ -47,6 +64,11 @@ const CORRECTIONS: Record<string, Record<string, (shape: BotocoreShape) => Botoc
     InstanceType: () => ({ type: "string" }),
   },
 };
+const STATUS_CORRECTIONS: Record<string, Record<string, number>> = { batch: { TagResource: 204, UntagResource: 204 } };
+/** S3's model gives this for each document, and not once for the service. */
+const XML_NAMESPACES: Record<string, string> = { s3: "http://s3.amazonaws.com/doc/2006-03-01/" };
+
+const isXml = (protocol: Protocol) => !protocol.endsWith("json");
 
 /** The members whose name on the wire is not their own. */
 function renamed(shape: BotocoreShape, nameOf: (ref: ShapeRef) => string | undefined) {
@@ -57,24 +79,54 @@ function renamed(shape: BotocoreShape, nameOf: (ref: ShapeRef) => string | undef
   return names.length > 0 ? Object.fromEntries(names) : undefined;
 }
 
-/** Of the services here, only EC2 renames anything in forms and XML. */
-function withEc2Names(reduced: Shape, shape: BotocoreShape): Shape {
-  if (reduced.type === "list") return { ...reduced, xmlName: shape.member?.locationName };
-  if (reduced.type !== "structure") return reduced;
+function xmlTraitsOf(shape: BotocoreShape, protocol: Protocol): Partial<Structure> {
   const formName = (ref: ShapeRef) => ref.queryName ?? ref.locationName?.replace(/^./, (first) => first.toUpperCase());
-  return { ...reduced, formNames: renamed(shape, formName), xmlNames: renamed(shape, (ref) => ref.locationName) };
+  const attributes = Object.entries(shape.members ?? {}).flatMap(([member, ref]) => (ref.xmlAttribute ? member : []));
+  const { prefix, uri = "" } = shape.xmlNamespace ?? {};
+  return {
+    formNames: protocol === "ec2" ? renamed(shape, formName) : undefined,
+    xmlNames: renamed(shape, (ref) => (ref.location ? undefined : ref.locationName)),
+    xmlAttributes: attributes.length > 0 ? attributes : undefined,
+    xmlNamespaces: prefix ? { [prefix]: uri } : undefined,
+    xmlName: shape.locationName,
+  };
 }
 
-function reduceShape(shape: BotocoreShape, visit: (ref: ShapeRef | undefined) => string): Shape {
+function bindingsOf(shape: BotocoreShape): Structure["bindings"] {
+  const bindings = Object.entries(shape.members ?? {}).flatMap(([member, { location, locationName = member }]) => {
+    const name = location?.startsWith("header") ? locationName.toLowerCase() : locationName;
+    return location ? [[member, { location, name }]] : [];
+  });
+  return bindings.length > 0 ? Object.fromEntries(bindings) : undefined;
+}
+
+function reduceShape(shape: BotocoreShape, protocol: Protocol, visit: (ref: ShapeRef | undefined) => string): Shape {
   const bounds = { min: shape.min, max: shape.max };
   if (shape.document) return { type: "document" };
   switch (shape.type) {
     case "structure": {
       const members = Object.entries(shape.members ?? {}).map(([name, ref]) => [name, visit(ref)]);
-      return { type: "structure", members: Object.fromEntries(members), required: shape.required };
+      return {
+        type: "structure",
+        members: Object.fromEntries(members),
+        required: shape.required,
+        bindings: bindingsOf(shape),
+        payload: shape.payload,
+        ...(isXml(protocol) && xmlTraitsOf(shape, protocol)),
+      };
     }
     case "list":
-      return { type: "list", member: visit(shape.member), ...bounds };
+      return {
+        type: "list",
+        member: visit(shape.member),
+        ...bounds,
+        xmlName: isXml(protocol) ? shape.member?.locationName : undefined,
+        isFlattened: isXml(protocol) ? shape.flattened : undefined,
+      };
+    case "blob":
+      return { type: "blob", ...bounds, isStreamed: shape.streaming };
+    case "timestamp":
+      return { type: "timestamp", format: shape.timestampFormat };
     case "map":
       return { type: "map", key: visit(shape.key), value: visit(shape.value), ...bounds };
     case "string":
@@ -86,32 +138,33 @@ function reduceShape(shape: BotocoreShape, visit: (ref: ShapeRef | undefined) =>
 
 /** Keeps the shapes that operations reach, without their documentation. */
 export function reduceModel(service: string, source: BotocoreModel, kept: string[] | "all"): ServiceModel {
-  const { protocol, apiVersion, targetPrefix, jsonVersion, xmlNamespace = "" } = source.metadata;
+  const { protocol, apiVersion, targetPrefix, jsonVersion, xmlNamespace = XML_NAMESPACES[service] } = source.metadata;
   const shapes = new Map<string, Shape | undefined>();
   const visit = (ref: ShapeRef | undefined): string => {
     const shape = ref && source.shapes[ref.shape];
     if (!shape) throw new Error(`The ${service} model lacks the shape ${ref?.shape}`);
-    if (!shapes.has(ref.shape)) {
-      shapes.set(ref.shape, undefined);
-      const reduced = reduceShape(CORRECTIONS[service]?.[ref.shape]?.(shape) ?? shape, visit);
-      shapes.set(ref.shape, protocol === "ec2" ? withEc2Names(reduced, shape) : reduced);
+    // A member can give its shape a trait that the shape's other users do not have.
+    const { flattened = shape.flattened, streaming = shape.streaming } = ref;
+    const name = (ref.flattened ? "Flattened" : "") + (ref.streaming ? "Streamed" : "") + ref.shape;
+    if (!shapes.has(name)) {
+      shapes.set(name, undefined);
+      const corrected = CORRECTIONS[service]?.[ref.shape]?.(shape) ?? shape;
+      shapes.set(name, reduceShape({ ...corrected, flattened, streaming }, protocol, visit));
     }
-    return ref.shape;
+    return name;
   };
   const operations = Object.entries(source.operations)
     .filter(([name]) => kept === "all" || kept.includes(name))
-    .map(([name, { http, input, output }]) => [
-      name,
-      { method: http.method, path: http.requestUri, input: input && visit(input), output: output && visit(output) },
-    ]);
+    .map(([name, { http, input, output }]) => {
+      const status = STATUS_CORRECTIONS[service]?.[name] ?? (http.responseCode === 200 ? undefined : http.responseCode);
+      const shapeNames = { input: input && visit(input), output: output && visit(output) };
+      return [name, { method: http.method, path: http.requestUri, status, ...shapeNames }];
+    });
   const sorted = [...shapes].sort(([a], [b]) => (a < b ? -1 : 1));
   return {
-    targetPrefix,
-    jsonVersion: targetPrefix && jsonVersion !== "1.1" ? jsonVersion : undefined,
-    query:
-      protocol === "query" || protocol === "ec2"
-        ? { flavour: protocol, version: apiVersion, namespace: xmlNamespace }
-        : undefined,
+    protocol,
+    ...(protocol === "json" && { targetPrefix, jsonVersion }),
+    ...(isXml(protocol) && { apiVersion, xmlNamespace }),
     isPartial: kept !== "all",
     operations: Object.fromEntries(operations),
     shapes: Object.fromEntries(sorted.flatMap(([name, shape]) => (shape ? [[name, shape]] : []))),

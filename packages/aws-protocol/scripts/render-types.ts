@@ -1,6 +1,6 @@
 import type { ServiceModel } from "../src/model.ts";
 
-/** Types are the JSON on the wire: a timestamp is a number of seconds, and a blob is base64. */
+/** Types are the JSON on the wire: a timestamp is a number of seconds, and a blob is base64 or a stream. */
 export function renderTypes({ operations, shapes }: ServiceModel): string {
   const typeOf = (name: string | undefined): string => {
     const shape = name === undefined ? undefined : shapes[name];
@@ -15,7 +15,7 @@ export function renderTypes({ operations, shapes }: ServiceModel): string {
       case "string":
         return shape.enum ? name : "string";
       case "blob":
-        return "string";
+        return shape.isStreamed ? 'import("node:stream").Readable' : "string";
       case "boolean":
         return "boolean";
       case "document":

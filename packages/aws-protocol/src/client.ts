@@ -1,13 +1,13 @@
 import { toUSVString } from "node:util";
 import { z } from "zod";
 import { AwsError } from "./errors.ts";
-import type { ServiceModel } from "./model.ts";
-import { writeForm } from "./query/form.ts";
-import { entriesOf, memberOf } from "./query/values.ts";
-import { labelOf } from "./routing.ts";
+import { writeForm } from "./form.ts";
+import { type ServiceModel, structureOf } from "./model.ts";
+import { unboundMembers, writeBindings } from "./rest/bindings.ts";
+import { fillLabels } from "./rest/routes.ts";
 import { authorizationFor, type Scope } from "./scope.ts";
 import type { AwsService, OperationTable } from "./service.ts";
-import { AMZ_JSON, type Endpoint, type WireRequest, type WireResponse } from "./wire.ts";
+import { type Endpoint, jsonContentType, type WireRequest, type WireResponse } from "./wire.ts";
 
 export type Client<Operations extends OperationTable<Operations>> = <Name extends keyof Operations & string>(
   scope: Scope,
@@ -23,16 +23,11 @@ export function createClient<Operations extends OperationTable<Operations>>(
   endpoint: Endpoint,
 ): Client<Operations> {
   return async (scope, name, input) => {
-    const response = await endpoint({
-      ...writeCall(model, name, input),
-      headers: {
-        authorization: authorizationFor(scope, signingName),
-        "content-type": contentTypeOf(model),
-        ...(model.targetPrefix && { "x-amz-target": `${model.targetPrefix}.${name}` }),
-      },
-    });
-    const answer = model.query
-      ? (await import("./query/read-xml.ts")).readXmlResponse(model, name, response)
+    const request = writeCall(model, name, input);
+    request.headers.authorization = authorizationFor(scope, signingName);
+    const response = await endpoint(request);
+    const answer = isQuery(model)
+      ? (await import("./xml/read.ts")).readQueryResult(model, name, response)
       : readJsonResponse(response);
     if (answer instanceof AwsError) throw answer;
     if (answer !== undefined) return answer;
@@ -42,30 +37,43 @@ export function createClient<Operations extends OperationTable<Operations>>(
   };
 }
 
-/** With a label in its path, only a POST has a body. The other methods take their members in the URL's query. */
-function writeCall(model: ServiceModel, name: string, input: unknown): Omit<WireRequest, "headers"> {
-  const { method = "POST", path = "/" } = model.operations[name] ?? {};
-  if (model.query) return { method, url: path, body: Buffer.from(writeForm(model, name, input)) };
-  const { prefix, label } = labelOf(path) ?? {};
-  if (!label) return { method, url: path, body: Buffer.from(JSON.stringify(input)) };
-  const url = prefix + encodeURIComponent(toUSVString(String(memberOf(input, label) ?? "")));
-  const others = entriesOf(input).filter(([member, value]) => member !== label && value !== undefined);
-  if (method === "POST") return { method, url, body: Buffer.from(JSON.stringify(Object.fromEntries(others))) };
-  const query = new URLSearchParams();
-  for (const [member, value] of others) for (const item of [value].flat()) query.append(member, String(item));
-  return { method, url: query.size > 0 ? `${url}?${query}` : url, body: Buffer.alloc(0) };
+const isQuery = ({ protocol }: ServiceModel) => protocol === "query" || protocol === "ec2";
+
+function writeCall(model: ServiceModel, name: string, input: unknown): WireRequest {
+  const post = (headers: WireRequest["headers"], body: string) => ({
+    method: "POST",
+    url: "/",
+    headers,
+    body: Buffer.from(body),
+  });
+  if (isQuery(model)) {
+    return post({ "content-type": "application/x-www-form-urlencoded; charset=utf-8" }, writeForm(model, name, input));
+  }
+  if (model.protocol === "json") {
+    const target = `${model.targetPrefix}.${name}`;
+    return post({ "content-type": jsonContentType(model.jsonVersion), "x-amz-target": target }, JSON.stringify(input));
+  }
+  return writeRestJsonCall(model, name, input);
 }
 
-function contentTypeOf({ query, targetPrefix, jsonVersion }: ServiceModel): string {
-  if (query) return "application/x-www-form-urlencoded; charset=utf-8";
-  if (jsonVersion) return `application/x-amz-json-${jsonVersion}`;
-  return targetPrefix ? AMZ_JSON : "application/json";
+function writeRestJsonCall(model: ServiceModel, name: string, input: unknown): WireRequest {
+  const { method = "POST", path = "/", input: shapeName } = model.operations[name] ?? {};
+  const structure = structureOf(model, shapeName);
+  const { labels, query, headers } = writeBindings(model, structure, input);
+  const url = fillLabels(path, (label) => encodeURIComponent(toUSVString(labels[label] ?? "")));
+  const hasBody = method !== "GET" && method !== "DELETE";
+  return {
+    method,
+    url: query.size > 0 ? `${url}?${query}` : url,
+    headers: hasBody ? { "content-type": "application/json", ...headers } : headers,
+    body: Buffer.from(hasBody ? JSON.stringify(unboundMembers(structure, input)) : ""),
+  };
 }
 
 function readJsonResponse({ status, body }: WireResponse): unknown {
   try {
     const json: unknown = JSON.parse(body || "{}");
-    if (status === 200 || status === 204) return json;
+    if (status >= 200 && status < 300) return json;
     const { __type: type, message, Message } = errorBody.parse(json);
     // Other servers may put a namespace before the code.
     return new AwsError(type.slice(type.indexOf("#") + 1), message ?? Message ?? "", { status });

@@ -1,8 +1,8 @@
 import type { ServiceModel } from "./model.ts";
 
 /**
- * What Slipway offers of one AWS service. An app lists these as `coverage` in its `src/coverage.ts`, which it loads
- * only to explain a refusal. `npm run coverage` writes docs/coverage.md from all such files.
+ * What Slipway offers of one AWS service. Its module loads this only to explain a refusal, and `npm run coverage`
+ * writes docs/coverage.md from those of all modules.
  */
 export interface ServiceCoverage {
   title: string;

@@ -4,6 +4,7 @@ export class AwsError extends Error {
   readonly status: number;
   /** Further members of the error's shape, such as `resourceIds`. */
   readonly members: Record<string, unknown>;
+  readonly headers: Record<string, string>;
 
   constructor(code: string, message: string, options: AwsErrorOptions = {}) {
     super(message, { cause: options.cause });
@@ -11,12 +12,14 @@ export class AwsError extends Error {
     this.code = code;
     this.status = options.status ?? 400;
     this.members = options.members ?? {};
+    this.headers = options.headers ?? {};
   }
 }
 
 export interface AwsErrorOptions {
   status?: number;
   members?: Record<string, unknown>;
+  headers?: Record<string, string>;
   cause?: unknown;
 }
 

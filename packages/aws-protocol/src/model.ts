@@ -1,36 +1,68 @@
-/** The part of an AWS API model that Slipway keeps: shapes, their constraints, and routes. */
+export type Protocol = "json" | "rest-json" | "rest-xml" | "query" | "ec2";
+
+/** The part of an AWS API model that Slipway keeps: shapes, their constraints, and how they travel over HTTP. */
 export interface ServiceModel {
+  protocol: Protocol;
+  /** These two are the JSON protocol's. */
   targetPrefix?: string;
-  /** Present when it is not 1.1. */
   jsonVersion?: string;
-  /** Present when the service takes forms and answers in XML. */
-  query?: { flavour: QueryFlavour; version: string; namespace: string };
+  /** These two are the XML protocols'. */
+  apiVersion?: string;
+  xmlNamespace?: string;
   /** The service has operations besides these. */
   isPartial?: boolean;
   operations: Record<string, OperationModel>;
   shapes: Record<string, Shape>;
 }
 
-export type QueryFlavour = "query" | "ec2";
-
 export interface OperationModel {
   method: string;
+  /** It may hold `{labels}`, a greedy `{label+}` and a fixed query. */
   path: string;
+  /** Of a success, if it is not 200. */
+  status?: number;
   input?: string;
   output?: string;
 }
 
+/** Where a member travels, if not in the body. With `headers`, it is a map and `name` is a prefix. */
+export interface Binding {
+  location: "uri" | "querystring" | "header" | "headers" | "statusCode";
+  name: string;
+}
+
+export interface Structure {
+  type: "structure";
+  members: Record<string, string>;
+  required?: string[];
+  bindings?: Record<string, Binding>;
+  /** The member that is the whole body. */
+  payload?: string;
+  /** Members that go by another name in a form, or in XML. */
+  formNames?: Record<string, string>;
+  xmlNames?: Record<string, string>;
+  /** Members that are attributes of the element, and the namespaces that their names need. */
+  xmlAttributes?: string[];
+  xmlNamespaces?: Record<string, string>;
+  /** Its name as the root of a document. */
+  xmlName?: string;
+}
+
 export type Shape = { min?: number; max?: number } & (
-  | {
-      type: "structure";
-      members: Record<string, string>;
-      required?: string[];
-      /** Members that go by another name in a form, or in XML. */
-      formNames?: Record<string, string>;
-      xmlNames?: Record<string, string>;
-    }
-  | { type: "list"; member: string; xmlName?: string }
+  | Structure
+  /** The items of a flattened list have no element around them. */
+  | { type: "list"; member: string; xmlName?: string; isFlattened?: boolean }
   | { type: "map"; key: string; value: string }
   | { type: "string"; enum?: string[]; pattern?: string }
-  | { type: "integer" | "long" | "double" | "float" | "timestamp" | "boolean" | "blob" | "document" }
+  | { type: "blob"; isStreamed?: boolean }
+  | { type: "timestamp"; format?: string }
+  | { type: "integer" | "long" | "double" | "float" | "boolean" | "document" }
 );
+
+const NO_MEMBERS: Structure = { type: "structure", members: {} };
+
+/** An operation's input or output. One that it does not have has no members. */
+export function structureOf(model: ServiceModel, name: string | undefined): Structure {
+  const shape = model.shapes[name ?? ""];
+  return shape?.type === "structure" ? shape : NO_MEMBERS;
+}

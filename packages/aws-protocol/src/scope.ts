@@ -1,5 +1,5 @@
 import { AwsError } from "./errors.ts";
-import type { WireRequest } from "./wire.ts";
+import { queryOf, type RequestHead } from "./wire.ts";
 
 /** Accounts and regions share nothing. */
 export interface Scope {
@@ -7,23 +7,33 @@ export interface Scope {
   region: string;
 }
 
-const DEFAULT_SCOPE: Scope = { account: "000000000000", region: "us-east-1" };
+export const DEFAULT_SCOPE: Scope = { account: "000000000000", region: "us-east-1" };
 const CREDENTIAL = /Credential=([^\s,]*)\/\d{8}\/([^/\s,]*)\/([^/\s,]+)\/aws4_request/;
 /** An access key is an account's number, or one that AssumeRole made: `ASIA`, the account and a session's id. */
 const ACCOUNT_IN_KEY = /^(?:(\d{12})|ASIA(\d{12})[A-Z0-9]+)$/;
 const REGION = /^[A-Za-z0-9_-]{1,63}$/;
 
-/** The service that a request was signed for. Signatures themselves are not checked. */
-export function signingNameOf(request: Pick<WireRequest, "headers">): string | undefined {
-  return CREDENTIAL.exec(request.headers.authorization ?? "")?.[3];
+type Signed = Pick<RequestHead, "url" | "headers">;
+
+/** The access key, region and service, from the header or else from a presigned URL. Signatures are not checked. */
+function credentialOf(request: Signed): (string | undefined)[] {
+  const { authorization } = request.headers;
+  const presigned = () => (request.url.includes("?") ? `Credential=${queryOf(request).get("X-Amz-Credential")}` : "");
+  return CREDENTIAL.exec(authorization ?? presigned())?.slice(1) ?? [];
 }
 
-export function accessKeyOf(request: Pick<WireRequest, "headers">): string | undefined {
-  return CREDENTIAL.exec(request.headers.authorization ?? "")?.[1];
+/** The service that a request was signed for. */
+export function signingNameOf(request: Signed): string | undefined {
+  const isOldS3Url = !request.headers.authorization && /[?&]AWSAccessKeyId=/.test(request.url);
+  return isOldS3Url ? "s3" : credentialOf(request)[2];
 }
 
-export function scopeOf(request: Pick<WireRequest, "headers">): Scope {
-  const [, accessKey, region] = CREDENTIAL.exec(request.headers.authorization ?? "") ?? [];
+export function accessKeyOf(request: Signed): string | undefined {
+  return credentialOf(request)[0];
+}
+
+export function scopeOf(request: Signed): Scope {
+  const [accessKey, region] = credentialOf(request);
   if (accessKey === undefined || region === undefined) return DEFAULT_SCOPE;
   if (!REGION.test(region)) {
     throw new AwsError("InvalidSignatureException", "Credential should be scoped to a valid region.");

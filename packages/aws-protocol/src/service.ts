@@ -15,17 +15,35 @@ export interface Dialect {
   maxBodyBytes: number;
   /** Input members whose values no error may repeat. */
   secretMembers?: string[];
+  /** The input members that name what a call acts on. Each turns a name into the last part of an ARN. */
+  resourceMembers?: Record<string, (name: string, input: unknown) => string>;
   refuse(fault: InputFault): AwsError;
   /** The error for a real operation that Slipway does not offer. */
   notBuilt(message: string): AwsError;
+  /** What an injected fault answers with, if not the protocol's usual errors. */
+  throttled?: ErrorWording;
+  failed?: ErrorWording;
   /** A last change to an error on its way out. */
   finishError?(error: AwsError, requestId: string): AwsError;
 }
 
+export interface ErrorWording {
+  code: string;
+  status: number;
+  message?: string;
+}
+
+/** A service whose operations' types are of no interest. */
+export interface ServiceApi extends Dialect {
+  schemaOf(shapeName: string): z.ZodType;
+}
+
+/** For `resourceMembers`, where a name only follows a prefix. */
+export const prefixedBy = (prefix: string) => (name: string) => prefix + name;
+
 export type OperationTable<Operations> = { [Name in keyof Operations]: { input: unknown; output: unknown } };
 
-export interface AwsService<Operations, Shapes> extends Dialect {
-  schemaOf(shapeName: string): z.ZodType;
+export interface AwsService<Operations, Shapes> extends ServiceApi {
   /** A schema for one of the model's shapes, for use in stored records. */
   shape<Name extends keyof Shapes & string>(name: Name): z.ZodType<Shapes[Name]>;
   /** A schema for one of the model's maps of text. */

@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import { z } from "zod";
 import type { ServiceModel, Shape } from "./model.ts";
 
@@ -50,7 +51,7 @@ function build(shape: Shape, schemaOf: (name: string) => z.ZodType): z.ZodType {
     case "boolean":
       return z.boolean();
     case "blob":
-      return z.string();
+      return shape.isStreamed ? z.instanceof(Readable) : z.string();
     case "document":
       return z.unknown();
   }

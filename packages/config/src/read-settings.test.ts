@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { addSettingFlags, flagOf, readSettings, SETTINGS, SettingsError, variableOf } from "./index.ts";
 
 const read = (args, env = {}, defaults = {}) =>
-  readSettings(addSettingFlags(new Command().exitOverride()).parse(args, { from: "user" }).opts(), env, defaults);
+  readSettings(addSettingFlags(new Command().exitOverride(), []).parse(args, { from: "user" }).opts(), env, defaults);
 
 describe("readSettings", () => {
   it("is safe by default", () => {
@@ -68,8 +68,8 @@ describe("readSettings", () => {
     ["maxContainers", "0"],
     ["timeScale", "0.5"],
     ["retentionSeconds", "9".repeat(400)],
-    ["ecsUrl", "https://localhost"],
-    ["ecsUrl", "localhost:4568"],
+    ["gatewayUrl", "https://localhost"],
+    ["gatewayUrl", "localhost:4568"],
   ])("refuses %s of %s, naming the variable", (name, text) => {
     expect(() => read([], { [variableOf(name)]: text })).toThrow(new RegExp(`^${variableOf(name)} (must|has) .+\\.$`));
   });

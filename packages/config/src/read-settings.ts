@@ -2,9 +2,10 @@ import { randomBytes } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { type Command, Option } from "commander";
+import { type Definitions, definitionsFor, type ListedApp, urlSettingOf } from "./definitions.ts";
 import type { Settings } from "./settings.ts";
-import { definitions, fromFile, fromFlags, fromObject, fromVariables, type Source } from "./sources.ts";
-import { flagOf } from "./spelling.ts";
+import { fromFile, fromFlags, fromObject, fromVariables, type Source } from "./sources.ts";
+import { flagOf, unreadVariables } from "./spelling.ts";
 
 export class SettingsError extends Error {
   override name = "SettingsError";
@@ -15,9 +16,9 @@ export const EPHEMERAL_FOLDER_PREFIX = "slipway-ephemeral-";
 /** Each of these would keep something. */
 const NOT_WITH_EPHEMERAL = ["dataDir", "redisUrl", "keepRunning"];
 
-export function addSettingFlags(command: Command, names: string[] = [...definitions.keys()]): Command {
-  for (const [name, { value, repeatable, help, schema }] of definitions) {
-    if (!names.includes(name)) continue;
+export function addSettingFlags(command: Command, apps: ListedApp[], names?: string[]): Command {
+  for (const [name, { value, repeatable, help, schema }] of definitionsFor(apps)) {
+    if (names && !names.includes(name)) continue;
     const fallback = value && !repeatable ? schema.parse(undefined) : undefined;
     const note = fallback === undefined ? "" : ` (default: ${fallback})`;
     const option = new Option(value ? `${flagOf(name)} <${value}>` : flagOf(name), help + note);
@@ -32,20 +33,29 @@ export function readSettings(
   flags: Record<string, unknown>,
   env: Record<string, string | undefined>,
   defaults: Record<string, string> = {},
+  apps: ListedApp[] = [],
 ): Settings {
-  return combine([fromFlags(flags), fromVariables(env)], defaults);
+  return combine(apps, (definitions) => [fromFlags(definitions, flags), fromVariables(definitions, env)], defaults);
 }
 
 /** For a program that starts Slipway itself. No variable is read. */
-export function readOptions(options: object, defaults: Record<string, string> = {}): Settings {
-  return combine([fromObject(options)], defaults);
+export function readOptions(options: object, defaults: Record<string, string> = {}, apps: ListedApp[] = []): Settings {
+  return combine(apps, (definitions) => [fromObject(definitions, options)], defaults);
 }
 
-function combine(given: Source[], defaults: Record<string, string>): Settings {
-  const sources = [...given];
+export const checkVariableNames = (env: Record<string, string | undefined>, apps: ListedApp[]) =>
+  unreadVariables(env, definitionsFor(apps));
+
+function combine(
+  apps: ListedApp[],
+  read: (definitions: Definitions) => Source[],
+  defaults: Record<string, string>,
+): Settings {
+  const definitions = definitionsFor(apps);
+  const sources = read(definitions);
   const find = (name: string) => sources.find(({ values }) => values.has(name))?.values.get(name);
   const file = find("config");
-  if (file?.value) sources.push(fromFile(resolve(String(file.value)), file.label));
+  if (file?.value) sources.push(fromFile(definitions, resolve(String(file.value)), file.label));
 
   const faults = sources.flatMap((source) => source.faults);
   const entries = [...definitions].map(([name, { schema }]) => {
@@ -55,6 +65,7 @@ function combine(given: Source[], defaults: Record<string, string>): Settings {
     return [name, result.data];
   });
   const settings = Object.fromEntries(entries);
+  settings.appUrls = Object.fromEntries(apps.map((app) => [app.name, settings[urlSettingOf(app)]]));
   if (settings.ephemeral) {
     for (const clash of NOT_WITH_EPHEMERAL.flatMap((name) => (settings[name] && find(name)) || [])) {
       faults.push(`${find("ephemeral")?.label} keeps nothing, so it cannot go with ${clash.label}`);

@@ -1,17 +1,7 @@
 import { resolve } from "node:path";
 import { z } from "zod";
 
-export const SERVICE_PORTS = {
-  gateway: 4566,
-  batch: 4567,
-  "ecs-runtime": 4568,
-  logs: 4569,
-  neighbours: 4570,
-  cloudformation: 4571,
-} as const;
-export type ServiceName = keyof typeof SERVICE_PORTS;
-
-const NEIGHBOURS = ["sts", "iam", "ec2", "ssm", "secretsmanager", "events"] as const;
+export const GATEWAY_PORT = 4566;
 
 export interface Setting<T = unknown> {
   /** What the flag's value is called in help: DIR, FILE or PATH for a path. A setting without one is a switch. */
@@ -54,13 +44,23 @@ const origin = z
   .refine((url) => new URL(url).href === `${new URL(url).origin}/`, "must have only a host and a port")
   .transform((url) => new URL(url).origin);
 
-const serviceUrl = (service: ServiceName) =>
+export const serviceUrl = (name: string, port: number) =>
   setting({
     value: "URL",
-    help: `where a service that runs alone finds ${service}`,
+    help: `where a service that runs alone finds ${name}`,
+    schema: z.url({ protocol: /^http$/, error: "must be an http:// URL" }).default(`http://127.0.0.1:${port}`),
+  });
+
+export const upstreamServices = (names: string[]) =>
+  setting({
+    value: "LIST",
+    repeatable: true,
+    help: `hand these to the upstream too: any of ${names.join(", ")}`,
     schema: z
-      .url({ protocol: /^http$/, error: "must be an http:// URL" })
-      .default(`http://127.0.0.1:${SERVICE_PORTS[service]}`),
+      .array(z.string())
+      .transform((lists) => lists.flatMap((list) => list.toLowerCase().match(/[^\s,]+/g) ?? []))
+      .pipe(z.array(z.enum(names, `must be one of: ${names.join(", ")}`)))
+      .default([]),
   });
 
 /** Each has a flag (`--data-dir`), a variable (`SLIPWAY_DATA_DIR`) and a key in the file (`dataDir`), in that rank. */
@@ -69,7 +69,7 @@ export const SETTINGS = {
   port: setting({
     value: "PORT",
     help: "port to listen on; 0 picks a free one",
-    schema: number(0, 65_535, true).default(SERVICE_PORTS.gateway),
+    schema: number(0, 65_535, true).default(GATEWAY_PORT),
   }),
   host: setting({
     value: "ADDRESS",
@@ -80,6 +80,11 @@ export const SETTINGS = {
   ephemeral: setting({
     help: "keep nothing: use a temporary folder and a free port, and clear up at exit",
     schema: toggle,
+  }),
+  logLevel: setting({
+    value: "LEVEL",
+    help: "error, warn, info, or debug for a line for each request and each change of status",
+    schema: choice("error", "warn", "info", "debug").default("info"),
   }),
   redisUrl: setting({
     value: "URL",
@@ -198,16 +203,6 @@ export const SETTINGS = {
     help: "another emulator, which gets the requests for every service that Slipway does not provide",
     schema: origin.optional(),
   }),
-  upstreamServices: setting({
-    value: "LIST",
-    repeatable: true,
-    help: `hand these to the upstream too: any of ${NEIGHBOURS.join(", ")}`,
-    schema: z
-      .array(z.string())
-      .transform((lists) => lists.flatMap((list) => list.toLowerCase().match(/[^\s,]+/g) ?? []))
-      .pipe(z.array(choice(...NEIGHBOURS)))
-      .default([]),
-  }),
   containerEndpoint: setting({
     value: "URL",
     help: "where containers reach Slipway, if not at the address that it finds itself",
@@ -235,12 +230,12 @@ export const SETTINGS = {
     help: "let stacks leave out resources of types that Slipway does not have",
     schema: toggle,
   }),
-  gatewayUrl: serviceUrl("gateway"),
-  batchUrl: serviceUrl("batch"),
-  ecsUrl: serviceUrl("ecs-runtime"),
-  logsUrl: serviceUrl("logs"),
-  neighboursUrl: serviceUrl("neighbours"),
-  cloudformationUrl: serviceUrl("cloudformation"),
+  gatewayUrl: serviceUrl("gateway", GATEWAY_PORT),
 };
 
-export type Settings = { [Name in keyof typeof SETTINGS]: z.output<(typeof SETTINGS)[Name]["schema"]> };
+export type Settings = { [Name in keyof typeof SETTINGS]: z.output<(typeof SETTINGS)[Name]["schema"]> } & {
+  /** Signing names. This and the next come from the list of apps: see `definitionsFor`. */
+  upstreamServices: string[];
+  /** By the app's name. */
+  appUrls: Record<string, string>;
+};

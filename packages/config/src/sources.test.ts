@@ -14,6 +14,20 @@ function readFile(content, flags = {}, env = {}) {
   return readSettings({ config, ...flags }, env);
 }
 
+it("has a URL for each app that is listed, and lets their optional services go upstream", () => {
+  const apps = [
+    { name: "load-balancer", port: 1, services: [{ signingName: "elb", canGoUpstream: true }] },
+    { name: "ecs-runtime", port: 2, urlSetting: "ecsUrl", services: [{ signingName: "ecs" }] },
+  ];
+  expect(readSettings({ upstreamServices: ["ELB"] }, { SLIPWAY_ECS_URL: "http://ecs:9" }, {}, apps)).toMatchObject({
+    upstreamServices: ["elb"],
+    appUrls: { "load-balancer": "http://127.0.0.1:1", "ecs-runtime": "http://ecs:9" },
+  });
+  expect(() => readOptions({ upstreamServices: ["ecs"], loadBalancerUrl: "x" }, {}, apps)).toThrow(
+    '"upstreamServices" must be one of: elb; "loadBalancerUrl" must be an http:// URL.',
+  );
+});
+
 describe("a settings file", () => {
   it("ranks below flags and variables", () => {
     const content = '{"port": 1, "max-containers": 1, "timeScale": "1.5", "keepRunning": true, "host": null}';
@@ -94,7 +108,7 @@ describe("a variable that is no setting", () => {
     const read = [...Object.keys(SETTINGS).map(variableOf), "SLIPWAY_ENDPOINT", "SLIPWAY_IMAGE", "SLIPWAY_REDIS_IMAGE"];
     const unknown = ["SLIPWAY_HOME", "SLIPWAY_URL", "SLIPWAY_SERVICE_HOST", "SLIPWAY_PORT_4566_TCP"];
     const env = Object.fromEntries([...read, ...unknown].map((name) => [name, "1"]));
-    expect(checkVariableNames(env)).toEqual({ misspelt: [], unknown });
+    expect(checkVariableNames(env, [])).toEqual({ misspelt: [], unknown });
   });
 });
 

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { SETTINGS, type Setting } from "./settings.ts";
-import { checkVariableNames, flagOf, suggestionFor, variableOf } from "./spelling.ts";
+import { camelCase, type Definitions } from "./definitions.ts";
+import type { Setting } from "./settings.ts";
+import { flagOf, suggestionFor, unreadVariables, variableOf } from "./spelling.ts";
 
 /** One place that gives settings. */
 export interface Source {
@@ -10,33 +11,36 @@ export interface Source {
   faults: string[];
 }
 
-export const definitions = new Map<string, Setting>(Object.entries(SETTINGS));
-
 const PATH_VALUES = ["DIR", "FILE", "PATH"];
 
-function sourceOf(labelOf: (name: string) => string, read: (name: string, setting: Setting) => unknown): Source {
+function sourceOf(
+  definitions: Definitions,
+  labelOf: (name: string) => string,
+  read: (name: string, setting: Setting) => unknown,
+): Source {
   const all = [...definitions].map(
     ([name, setting]) => [name, { label: labelOf(name), value: read(name, setting) }] as const,
   );
   return { values: new Map(all.filter(([, { value }]) => value !== undefined)), faults: [] };
 }
 
-export const fromFlags = (flags: Record<string, unknown>) => sourceOf(flagOf, (name) => flags[name]);
+export const fromFlags = (definitions: Definitions, flags: Record<string, unknown>) =>
+  sourceOf(definitions, flagOf, (name) => flags[name]);
 
-export function fromVariables(env: Record<string, string | undefined>): Source {
-  const source = sourceOf(variableOf, (name, { repeatable }) => {
+export function fromVariables(definitions: Definitions, env: Record<string, string | undefined>): Source {
+  const source = sourceOf(definitions, variableOf, (name, { repeatable }) => {
     // A variable from a file saved with CRLF ends in a carriage return.
     const text = env[variableOf(name)]?.trim() || undefined;
     return repeatable ? text?.split(",").flatMap((entry) => entry.trim() || []) : text;
   });
-  return { ...source, faults: checkVariableNames(env).misspelt };
+  return { ...source, faults: unreadVariables(env, definitions).misspelt };
 }
 
 /** A key is `dataDir` or `data-dir`. With a `file`, a relative path starts at its folder. */
-export function fromObject(object: object, file?: string): Source {
+export function fromObject(definitions: Definitions, object: object, file?: string): Source {
   const { values, faults }: Source = { values: new Map(), faults: [] };
   for (const [key, given] of Object.entries(object)) {
-    const name = key.replace(/-([a-z])/g, (_, letter: string) => letter.toUpperCase());
+    const name = camelCase(key);
     const label = JSON.stringify(key) + (file ? ` in ${file}` : "");
     const setting = definitions.get(name);
     if (!setting) {
@@ -65,7 +69,7 @@ function expectedOf({ value, repeatable }: Setting): string {
   return repeatable ? "a list of strings" : "a string or a number";
 }
 
-export function fromFile(path: string, label: string): Source {
+export function fromFile(definitions: Definitions, path: string, label: string): Source {
   const refusal = (fault: string): Source => ({
     values: new Map(),
     faults: [`${label} ${fault}`.replace(/\s+/g, " ")],
@@ -80,5 +84,5 @@ export function fromFile(path: string, label: string): Source {
     return refusal(`${path} cannot be read: ${message}`);
   }
   const isObject = typeof object === "object" && !Array.isArray(object);
-  return object && isObject ? fromObject(object, path) : refusal(`${path} must hold a JSON object`);
+  return object && isObject ? fromObject(definitions, object, path) : refusal(`${path} must hold a JSON object`);
 }

@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { SETTINGS } from "./settings.ts";
+import type { Definitions } from "./definitions.ts";
 
 const PREFIX = "SLIPWAY_";
 
@@ -37,8 +37,11 @@ export function suggestionFor(word: string, known: string[]): string | undefined
  * The `SLIPWAY_` variables that nothing reads. One that is like none of ours is only `unknown`, since it may be
  * someone else's: Kubernetes, for one, names variables after services.
  */
-export function checkVariableNames(env: Record<string, string | undefined>): { misspelt: string[]; unknown: string[] } {
-  const known = [...Object.keys(SETTINGS).map((name) => variableOf(name).slice(PREFIX.length)), ...OTHER_VARIABLES];
+export function unreadVariables(
+  env: Record<string, string | undefined>,
+  definitions: Definitions,
+): { misspelt: string[]; unknown: string[] } {
+  const known = [...[...definitions.keys()].map((name) => variableOf(name).slice(PREFIX.length)), ...OTHER_VARIABLES];
   const result = { misspelt: [] as string[], unknown: [] as string[] };
   for (const [variable, value] of Object.entries(env)) {
     const name = variable.slice(PREFIX.length);

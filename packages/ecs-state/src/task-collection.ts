@@ -62,6 +62,7 @@ function wakes(task: Task, before: Task | undefined): Wake[] {
 
 export const tasks = defineCollection<Task>({
   name: "task",
+  statusOf: ({ lastStatus }) => lastStatus,
   schema: taskSchema,
   compression: { appliesTo: ({ lastStatus }) => lastStatus === "STOPPED", dictionary: FINISHED_WORK_DICTIONARY },
   idOf: ({ id }) => id,

@@ -8,12 +8,13 @@ const hasHitsLeft = ({ hits, count }: Fault) => hits < count;
 
 /** The faults that one process deals out. They are in memory, so with none set nothing is read. */
 export class FaultList {
-  readonly kinds: FaultKind[];
+  private readonly afterChange: () => Promise<void>;
   /** Oldest first. A spent one stays, so that a test can see that it struck. */
   private faults: Fault[] = [];
 
-  constructor(kinds: FaultKind[]) {
-    this.kinds = kinds;
+  /** Adding and clearing wait for `afterChange`, so that a fault has taken hold when its user is answered. */
+  constructor(afterChange: () => Promise<void> = async () => {}) {
+    this.afterChange = afterChange;
   }
 
   get all(): readonly Fault[] {
@@ -24,19 +25,21 @@ export class FaultList {
     return this.faults.some((fault) => kinds.includes(fault.kind) && hasHitsLeft(fault));
   }
 
-  add(request: FaultRequest): Fault {
-    if (!this.kinds.includes(request.kind)) throw refusal(`This service has no ${request.kind} fault.`);
+  async add(request: FaultRequest): Promise<Fault> {
     if (this.faults.length >= MOST_FAULTS) throw refusal(`There are ${MOST_FAULTS} faults already. Clear some first.`);
     const fault = { id: randomBytes(4).toString("hex"), ...request, hits: 0 };
     this.faults.push(fault);
+    await this.afterChange();
     return fault;
   }
 
   /** Removes one, or else all, and gives how many that was. */
-  clear(id?: string): number {
+  async clear(id?: string): Promise<number> {
     const before = this.faults.length;
     this.faults = this.faults.filter((fault) => id !== undefined && fault.id !== id);
-    return before - this.faults.length;
+    const cleared = before - this.faults.length;
+    if (cleared > 0) await this.afterChange();
+    return cleared;
   }
 
   /** Spends a hit of the oldest fault of these kinds that matches one of the subject's names. */

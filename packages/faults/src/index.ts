@@ -1,3 +1,2 @@
 export { type Fault, type FaultKind, type FaultRequest, faultRequestSchema } from "./fault.ts";
 export { FaultList } from "./fault-list.ts";
-export { faultRoutes } from "./fault-routes.ts";

@@ -1,12 +1,13 @@
-import type { ServiceName } from "@slipway/config";
 import { z } from "zod";
 
 export const ADMIN_PREFIX = "/_slipway/";
 export const HEALTH_PATH = `${ADMIN_PREFIX}health`;
 export const METRICS_PATH = `${ADMIN_PREFIX}metrics`;
 export const RECONCILE_PATH = `${ADMIN_PREFIX}reconcile`;
+/** Where the gateway finds the faults and the reset of an app that runs alone. */
+export const APP_CONTROL_PREFIX = `${ADMIN_PREFIX}app/`;
 /** Where one service's own routes begin. */
-export const routesPrefix = (service: ServiceName) => `${ADMIN_PREFIX}${service}/`;
+export const routesPrefix = (service: string) => `${ADMIN_PREFIX}${service}/`;
 export const PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
 
 export const healthSchema = z.object({

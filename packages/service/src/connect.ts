@@ -3,13 +3,13 @@ import { type ManagedRedis, openManagedRedis, type RedisFolder } from "@slipway/
 import { BullmqTransport, relayTo } from "@slipway/queues";
 import { openData, RedisBackend, Store, StoreUnavailableError, settleIn } from "@slipway/store";
 import type { RedisHealth } from "./admin.ts";
-import type { AppContext } from "./app.ts";
 import type { Cleanups } from "./cleanups.ts";
 import type { Log } from "./log.ts";
+import type { AppContext } from "./module.ts";
 import { StartupError } from "./startup-error.ts";
 
 export interface Connection {
-  context: Omit<AppContext, "seat" | "gateway" | "addresses">;
+  context: Pick<AppContext, "store" | "storeId" | "transport" | "settings" | "log">;
   redisHealth(): Promise<RedisHealth>;
 }
 
@@ -52,7 +52,13 @@ export async function connect(
 
   const transport = new BullmqTransport(url);
   cleanups.add(() => transport.close());
-  const store = new Store(backend, { relay: relayTo(transport), onUnreadable: (error) => log.warn(error.message) });
+  const store = new Store(backend, {
+    relay: relayTo(transport),
+    onUnreadable: (error) => log.warn(error.message),
+    onTransition: log.isDebug
+      ? ({ collection, id, from, to }) => log.debug(`${collection} ${from ?? "new"} -> ${to ?? "deleted"}`, { id })
+      : undefined,
+  });
   const opened = await openData(store);
   const storeId = managed ? await claimFolder(store, managed.folder, log) : opened.storeId;
   return {

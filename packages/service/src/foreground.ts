@@ -1,14 +1,6 @@
-import {
-  addSettingFlags,
-  checkVariableNames,
-  readSettings,
-  SERVICE_PORTS,
-  type ServiceName,
-  SettingsError,
-} from "@slipway/config";
+import { checkVariableNames, GATEWAY_PORT, readSettings, SettingsError } from "@slipway/config";
 import { DataFolderError, ManagedRedisError } from "@slipway/managed-redis";
 import { DataFormatError, StoreUnavailableError, UnreadableRecordError } from "@slipway/store";
-import { Command } from "commander";
 import { createLog } from "./log.ts";
 import { type Composition, startServer } from "./server.ts";
 import { StartupError } from "./startup-error.ts";
@@ -25,15 +17,13 @@ const EXPLAINED_ERRORS = [
 const STOP_WITHIN_MS = 25_000;
 
 export interface Program extends Composition {
-  /** Decides the default port. */
-  name: ServiceName;
   /** What to print once it serves. */
-  greeting?(url: string): string;
+  greeting(url: string): string;
 }
 
 /** Serves until a signal, then ends the process. */
 export async function runInForeground(program: Program, flags: Record<string, unknown>): Promise<never> {
-  const log = createLog();
+  let log = createLog();
   // A closed pipe or terminal must not end the process before it has recorded its shutdown.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   // Repeats are ignored: npm passes on the Ctrl-C that the terminal has already sent.
@@ -48,10 +38,15 @@ export async function runInForeground(program: Program, flags: Record<string, un
   );
 
   try {
-    const settings = readSettings(flags, process.env, { port: String(SERVICE_PORTS[program.name]) });
-    for (const name of checkVariableNames(process.env).unknown) log.warn(`${name} is not a setting, and is ignored.`);
+    const { apps, runs, createGateway } = program;
+    const port = String(createGateway ? GATEWAY_PORT : runs[0]?.port);
+    const settings = readSettings(flags, process.env, { port }, apps);
+    log = createLog(undefined, settings.logLevel);
+    for (const name of checkVariableNames(process.env, apps).unknown) {
+      log.warn(`${name} is not a setting, and is ignored.`);
+    }
     const server = await startServer(program, settings, log);
-    console.log(program.greeting?.(server.url) ?? `Slipway's ${program.name} service is ready at ${server.url}`);
+    console.log(program.greeting(server.url));
     await signalled;
     await server.stop();
     process.exit(0);
@@ -60,9 +55,4 @@ export async function runInForeground(program: Program, flags: Record<string, un
     console.error(`error: ${error.message}`);
     process.exit(error instanceof SettingsError ? 2 : 1);
   }
-}
-
-/** The whole of an app's own `main.ts`. */
-export function runAlone(program: Program): Promise<never> {
-  return runInForeground(program, addSettingFlags(new Command(program.name)).parse().opts());
 }

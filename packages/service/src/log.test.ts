@@ -34,3 +34,18 @@ it("reports a fault with what it held up, and the stack of its cause", () => {
   log.failure("not an error");
   expect(lines).toEqual([`warning: Job one: ${cause.stack}`, "warning: not an error"]);
 });
+
+it("prints nothing below its level, and a debug line's fields as text", () => {
+  const at = (level) => {
+    const printed = [];
+    const each = createLog((line) => printed.push(line), level);
+    each.debug("job new -> RUNNABLE", { id: "a\nb" });
+    each.info("i");
+    each.warn("w");
+    each.failure("f");
+    return printed;
+  };
+  expect(at("error")).toEqual(["warning: f"]);
+  expect(at("info")).toEqual(["i", "warning: w", "warning: f"]);
+  expect(at("debug")[0]).toMatch(/^debug: \d{4}-\S+Z job new -> RUNNABLE id="a\\nb"$/);
+});

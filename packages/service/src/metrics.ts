@@ -1,5 +1,5 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
-import type { Sample } from "./app.ts";
+import type { Sample } from "./module.ts";
 
 /** Names carry the app's own prefix, so that the gateway can join several apps' text into one page. */
 export class AppMetrics {
@@ -24,7 +24,9 @@ export class AppMetrics {
   render(samples: Sample[]): Promise<string> {
     const registry = new Registry();
     registry.registerMetric(this.requests);
-    for (const { name, help, values } of samples) {
+    // Several services of an app may report under one name, each with labels of its own.
+    for (const [name, help] of new Map(samples.map((sample) => [sample.name, sample.help]))) {
+      const values = samples.flatMap((sample) => (sample.name === name ? sample.values : []));
       const labelNames = [...new Set(values.flatMap(({ labels }) => Object.keys(labels)))];
       const options = { name: this.prefix + name, help, labelNames, registers: [registry] };
       const metric = name.endsWith("_total") ? new Counter(options) : new Gauge(options);

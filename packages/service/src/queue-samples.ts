@@ -1,7 +1,8 @@
 import type { QueueWorker } from "@slipway/queues";
-import type { Sample } from "./app.ts";
+import type { Sample } from "./module.ts";
 
 export async function queueSamples(workers: QueueWorker[]): Promise<Sample[]> {
+  if (workers.length === 0) return [];
   const stats = await Promise.all(workers.map((worker) => worker.stats()));
   const sample = (name: string, help: string, figure: "depth" | "looks" | "lookSeconds"): Sample => ({
     name,

@@ -11,23 +11,25 @@ beforeAll(async () => {
 });
 
 /** Starts the apps "first" and "second", and records each step of theirs. `hooks` run within those steps. */
-function start({ folderLock, ...hooks } = {}) {
+function start({ isWhole, usesDataFolder, ...hooks } = {}) {
   const [steps, lines, seats] = [[], [], []];
-  const appNamed = (name) => (context) => {
+  const createService = (name) => (context) => {
     seats.push(context.seat);
     const step = (verb) => async () => {
       steps.push(`${verb} ${name}`);
       await hooks[`${verb} ${name}`]?.();
     };
-    return { name: "batch", prepare: step("prepare"), start: step("start"), stop: step("stop") };
+    return { prepare: step("prepare"), start: step("start"), stop: step("stop") };
   };
-  const assemble = async ({ mount }) => {
-    await mount(appNamed("first"));
-    return mount(appNamed("second"));
-  };
+  const apps = ["first", "second"].map((name) => ({
+    name,
+    usesDataFolder,
+    services: [{ name, isNeededAtStart: () => true, load: async () => ({ createService: createService(name) }) }],
+  }));
+  const createGateway = isWhole ? async () => () => ({}) : undefined;
   const settings = readSettings({ port: "0", redisUrl: redis.url, dataDir: redis.dataDir }, {});
   const started = startServer(
-    { folderLock, assemble },
+    { apps, runs: apps, createGateway },
     settings,
     createLog((line) => lines.push(line)),
   );
@@ -71,17 +73,17 @@ it("stops the rest when one app fails to stop", async () => {
 });
 
 it("stops its apps and frees the folder when one fails to start", async () => {
-  const { started, steps } = start({ folderLock: "required", "start second": () => Promise.reject(new Error("No")) });
+  const { started, steps } = start({ isWhole: true, "start second": () => Promise.reject(new Error("No")) });
   await expect(started).rejects.toThrow("No");
   expect(steps.slice(-2)).toEqual(["stop second", "stop first"]);
   await (await lockDataFolder(redis.dataDir)).release();
 });
 
 it("gives a seat only to the holder of the folder, and goes on without one if the lock is only wanted", async () => {
-  const holder = start({ folderLock: "wanted" });
+  const holder = start({ usesDataFolder: true });
   await holder.started;
-  const standby = start({ folderLock: "wanted" });
+  const standby = start({ usesDataFolder: true });
   await standby.started;
   expect([holder.seats[0], standby.seats[0]]).toEqual([expect.stringContaining(redis.dataDir), undefined]);
-  await expect(start({ folderLock: "required" }).started).rejects.toThrow("in use by another Slipway");
+  await expect(start({ isWhole: true }).started).rejects.toThrow("in use by another Slipway");
 });

@@ -1,49 +1,50 @@
 import { realpathSync } from "node:fs";
 import { hostname } from "node:os";
 import {
-  type Endpoint,
-  errorResponse,
-  jsonResponse,
+  type Authorize,
+  AwsError,
+  callingAs,
+  OWN_CALL_HEADER,
   pathOf,
   serviceUnavailable,
-  unknownOperation,
 } from "@slipway/aws-protocol";
-import type { ServiceName, Settings } from "@slipway/config";
+import type { Settings } from "@slipway/config";
 import { DataFolderError, lockDataFolder } from "@slipway/managed-redis";
-import { HEALTH_PATH, type Health, routesPrefix } from "./admin.ts";
-import type { Addresses, App, AppContext } from "./app.ts";
-import { appEndpoint } from "./app-endpoint.ts";
+import { HEALTH_PATH, type Health } from "./admin.ts";
+import type { App } from "./app.ts";
 import { Cleanups } from "./cleanups.ts";
-import { type Connection, connect } from "./connect.ts";
+import { connect } from "./connect.ts";
 import { keepNothing } from "./ephemeral.ts";
-import { type Handlers, listen } from "./http-server.ts";
+import type { HttpContext } from "./http/create-fastify.ts";
+import { type Listener, listen } from "./http/listen.ts";
+import { gatewayGuard } from "./http/peer-guard.ts";
+import { remoteEndpoint } from "./http/remote-endpoint.ts";
+import { webPageGuard } from "./http/request-guard.ts";
+import type { Router } from "./http/router.ts";
+import { routeSoleApp } from "./http/sole-app.ts";
+import { LocalApp } from "./local-app.ts";
 import type { Log } from "./log.ts";
-import { gatewayGuard } from "./peer-guard.ts";
-import { remoteEndpoint } from "./remote-endpoint.ts";
-import { type Diversion, headOf, type Upgrade } from "./streams.ts";
-
-export interface Host {
-  settings: Settings;
-  /** Makes an app, and gives its endpoint. Apps start in the order mounted, and stop in reverse. */
-  mount(create: (context: AppContext) => App | Promise<App>): Promise<Endpoint>;
-  /** Gives this the first look at each request that has passed the guards, before its body is read. */
-  divert(diversion: Diversion): void;
-  /** Says where the WebSockets go of a service that is not mounted here. */
-  forwardUpgrades(service: ServiceName, upgrade: Upgrade): void;
-}
+import type { AppContext, AppDefinition, ServiceModule } from "./module.ts";
 
 /** What one process runs. */
 export interface Composition {
-  /** `required` refuses a folder that is in use; `wanted` goes on without the lock. */
-  folderLock?: "required" | "wanted";
-  /** It runs every service, so that they reach each other without the network. */
-  isWhole?: boolean;
-  /** Containers may reach its port. */
-  isGateway?: boolean;
+  /** Every app that there is. */
+  apps: AppDefinition[];
+  /** Those that run in this process. They start in this order, and stop in reverse. */
+  runs: AppDefinition[];
+  /** Makes this process the gateway. Without it, the process runs one app, which has the port to itself. */
+  createGateway?(host: GatewayHost): Promise<Router>;
+  /** Every call to a service of this process passes it. Without one, all are allowed. */
+  authorize?: Authorize;
   /** The command that clears up after `--ephemeral` if this process is killed. It is given the folder and runtime. */
   sweeper?: string[];
-  /** Mounts the apps, and gives the endpoint that answers on the port. */
-  assemble(host: Host): Promise<Endpoint>;
+}
+
+export interface GatewayHost extends HttpContext {
+  settings: Settings;
+  apps: AppDefinition[];
+  /** Those of them that run in this process. */
+  localApps: App[];
 }
 
 export interface Server {
@@ -53,75 +54,98 @@ export interface Server {
 
 /** Resolves once health is green. If it fails, it leaves nothing running. */
 export async function startServer(composition: Composition, settings: Settings, log: Log): Promise<Server> {
+  const { apps, runs, createGateway, authorize = () => {} } = composition;
+  const isWhole = createGateway !== undefined && runs.length > 0;
+  const guards = [webPageGuard(settings, apps)];
+  const http: HttpContext = {
+    log,
+    async guard(request) {
+      for (const guard of guards) await guard(request);
+    },
+  };
   const cleanups = new Cleanups();
-  const apps: App[] = [];
-  let front: Endpoint = whileStarting;
-  let diversion: Diversion | undefined;
-  const upgrades = new Map<ServiceName, Upgrade>();
-  let connection: Connection | undefined;
+  let route: Router = whileStarting;
   let ready = false;
   let stopping: Promise<void> | undefined;
   const stop = () => {
-    front = async (request) => errorResponse(request, serviceUnavailable("Slipway is shutting down."));
+    if (!stopping) route = whileStopping(route, runs);
     stopping ??= cleanups.run(log);
     return stopping;
   };
 
   try {
     if (settings.ephemeral) keepNothing(settings, composition.sweeper, cleanups);
-    const seat = await takeSeat(composition.folderLock, settings.dataDir, cleanups);
+    const lock = isWhole ? "required" : runs.some(({ usesDataFolder }) => usesDataFolder) ? "wanted" : undefined;
+    const seat = await takeSeat(lock, settings.dataDir, cleanups);
     // The port comes first, so that a busy one is found before any stored work is touched.
-    const handlers: Handlers = {
-      endpoint: (request) => front(request),
-      guard: composition.isGateway ? gatewayGuard((request) => front(request)) : undefined,
-      divert: (request, response) => diversion?.(request, response) ?? false,
-      async upgrade(request, socket) {
-        const [, upgrade] = [...upgrades].find(([name]) => request.url?.startsWith(routesPrefix(name))) ?? [];
-        if (!upgrade) throw unknownOperation({ ...headOf(request), body: Buffer.alloc(0) });
-        await upgrade(request, socket);
-      },
-    };
-    const http = await listen(handlers, settings, log);
-    cleanups.add(() => http.close());
-    const gateway: Endpoint = composition.isWhole ? handlers.endpoint : remoteEndpoint("gateway", settings.gatewayUrl);
-    const addresses: Addresses = {
-      ownPort: http.port,
-      gatewayUrl: composition.isWhole ? http.url : settings.gatewayUrl,
-      gatewayListensEverywhere: composition.isWhole === true && http.listensEverywhere,
-    };
-    const endpoint = await composition.assemble({
-      settings,
-      divert(given) {
-        diversion = given;
-      },
-      forwardUpgrades: (service, upgrade) => void upgrades.set(service, upgrade),
-      async mount(create) {
-        connection ??= await connect(settings, log, cleanups, composition.folderLock === "required");
-        const app = await create({ ...connection.context, gateway, addresses, seat });
-        if (app.upgrade) upgrades.set(app.name, app.upgrade);
-        apps.push(app);
-        cleanups.add(() => app.stop?.());
-        return appEndpoint(app, { log, isReady: () => ready, redisHealth: connection.redisHealth });
-      },
-    });
-    for (const app of apps) await app.prepare?.();
-    front = endpoint;
-    for (const app of apps) await app.start?.();
+    const listener = await listen((request) => route(request), settings, http);
+    cleanups.add(() => listener.close());
+    if (createGateway) guards.push(gatewayGuard(remoteEndpoint("gateway", listener.url)));
+
+    const localApps: LocalApp[] = [];
+    if (runs.length > 0) {
+      const { context, redisHealth } = await connect(settings, log, cleanups, isWhole);
+      const links = linksOf(composition, settings, listener);
+      const contextFor = (module: ServiceModule): AppContext => ({ ...context, ...links(module), seat });
+      const host = { log, authorize, contextFor, redisHealth, isReady: () => ready };
+      localApps.push(...runs.map((definition) => new LocalApp(definition, host)));
+    }
+    const [soleApp] = localApps;
+    const router = createGateway
+      ? await createGateway({ ...http, settings, apps, localApps })
+      : soleApp && (await routeSoleApp(soleApp, http));
+
+    const starts: (() => Promise<void>)[] = [];
+    for (const app of localApps) {
+      cleanups.add(() => app.stop());
+      starts.push(await app.prepare());
+    }
+    route = router ?? route;
+    for (const start of starts) await start();
     ready = true;
-    return { url: http.url, stop };
+    return { url: listener.url, stop };
   } catch (error) {
     await stop();
     throw error;
   }
 }
 
-const whileStarting: Endpoint = async (request) =>
-  pathOf(request) === HEALTH_PATH
-    ? jsonResponse(request, 503, { status: "starting" } satisfies Health)
-    : errorResponse(request, serviceUnavailable("Slipway is starting."));
+/** How a service reaches the others: over HTTP, also when they share its process. */
+function linksOf({ apps, runs, createGateway }: Composition, settings: Settings, listener: Listener) {
+  const gatewayUrl = createGateway ? listener.url : settings.gatewayUrl;
+  const gateway = remoteEndpoint("gateway", gatewayUrl);
+  const addresses = {
+    ownPort: listener.port,
+    gatewayUrl,
+    gatewayListensEverywhere: createGateway !== undefined && listener.listensEverywhere,
+  };
+  const urlOf = (appName: string) =>
+    runs.some(({ name }) => name === appName) ? listener.url : settings.appUrls[appName];
+  return ({ name }: ServiceModule) => ({
+    addresses,
+    modules: apps.flatMap(({ services }) => services),
+    gateway: callingAs(name, gateway),
+    endpointOf: (appName: string) => callingAs(name, remoteEndpoint(appName, urlOf(appName) ?? gatewayUrl)),
+  });
+}
 
+const whileStarting: Router = (request) => {
+  const members = pathOf(request) === HEALTH_PATH ? ({ status: "starting" } satisfies Health) : {};
+  throw new AwsError("ServiceUnavailableException", "Slipway is starting.", { status: 503, members });
+};
+
+/** The services of this process still reach each other, so that they can finish what they have begun. */
+function whileStopping(route: Router, runs: AppDefinition[]): Router {
+  const names = new Set<string | undefined>(runs.flatMap(({ services }) => services.map(({ name }) => name)));
+  return (request) => {
+    if (!names.has(request.headers[OWN_CALL_HEADER])) throw serviceUnavailable("Slipway is shutting down.");
+    return route(request);
+  };
+}
+
+/** `required` refuses a folder that is in use; `wanted` goes on without the lock. */
 async function takeSeat(
-  need: Composition["folderLock"],
+  need: "required" | "wanted" | undefined,
   dataDir: string,
   cleanups: Cleanups,
 ): Promise<string | undefined> {

@@ -15,6 +15,8 @@ export interface Collection<T> {
   /** It is read far more often than it changes, so readers share one parsed copy, which is frozen. */
   isReadOften?: boolean;
   compression?: Compression<T>;
+  /** Its changes are logged at debug level. */
+  statusOf?(record: T): string;
   indexes?(record: T): IndexEntry[];
   counters?(record: T): CounterEntry[];
   /** Who must look at what, now that `record` was created or has changed. */
@@ -33,6 +35,14 @@ interface Compression<T> {
    * It is part of the stored format: a record opens only with the dictionary that it was compressed against.
    */
   dictionary: Buffer;
+}
+
+/** A change of a record's status. A new record has no `from`, and a deleted one no `to`. */
+export interface Transition {
+  collection: string;
+  id: string;
+  from?: string;
+  to?: string;
 }
 
 export interface Announcement {

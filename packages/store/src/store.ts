@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type Backend, type Claim, type Guard, STAMP_LENGTH, type Write } from "./backend.ts";
-import type { Collection, Wake } from "./collection.ts";
+import type { Collection, Transition, Wake } from "./collection.ts";
 import { ContentionError, LeaseLostError, type UnreadableRecordError } from "./errors.ts";
 import { JournalWriter } from "./journal.ts";
 import { outboxKey, recordKey, sortableNumber } from "./keys.ts";
@@ -11,6 +11,8 @@ export interface StoreOptions {
   /** Hears of wake-ups as soon as they are committed. It may lose them: the outbox does not. */
   relay?: (wakes: Wake[], token: string) => void;
   onUnreadable?: (error: UnreadableRecordError) => void;
+  /** Hears of each change of status that this process has committed. */
+  onTransition?: (transition: Transition) => void;
   /** Gives random UUIDs. */
   newId?: () => string;
 }
@@ -55,6 +57,7 @@ export class Store extends Reader {
       const outbox = wakes.map(({ queue, id }): Write => ({ kind: "wake", key: outboxKey(queue), id, dueAtMs }));
       const token = await this.commit(guards, [...writes, ...outbox]);
       if (token) {
+        if (this.options.onTransition) tx.transitions().forEach(this.options.onTransition);
         if (wakes.length > 0) this.options.relay?.(wakes, token);
         return result;
       }

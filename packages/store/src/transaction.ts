@@ -1,5 +1,5 @@
 import type { Backend, Guard, Write } from "./backend.ts";
-import type { Announcement, Collection, Loaded, Wake } from "./collection.ts";
+import type { Announcement, Collection, Loaded, Transition, Wake } from "./collection.ts";
 import type { UnreadableRecordError } from "./errors.ts";
 import { indexKey, recordKey } from "./keys.ts";
 import { Reader } from "./reader.ts";
@@ -7,6 +7,7 @@ import { WriteSet } from "./write-set.ts";
 
 interface Change {
   addTo(writes: WriteSet): void;
+  transition(): Transition;
   record: unknown;
 }
 
@@ -70,6 +71,11 @@ export class Transaction extends Reader {
     return { guards: guards.concat(this.sizeGuards), writes: writes.writes, wakes: writes.wakes };
   }
 
+  /** For the store alone. */
+  transitions(): Transition[] {
+    return Array.from(this.changes.values(), (change) => change.transition()).filter(({ from, to }) => from !== to);
+  }
+
   protected override async load<T>(collection: Collection<T>, ids: string[]): Promise<Loaded<T>[]> {
     const keys = ids.map((id) => recordKey(collection, id));
     const unseen = keys.filter((key) => !this.seen.has(key));
@@ -103,6 +109,11 @@ export class Transaction extends Reader {
       this.changes.delete(key);
       return;
     }
-    this.changes.set(key, { record, addTo: (writes) => writes.change(collection, id, before, record) });
+    const statusOf = (value: T | undefined) => (value === undefined ? undefined : collection.statusOf?.(value));
+    this.changes.set(key, {
+      record,
+      addTo: (writes) => writes.change(collection, id, before, record),
+      transition: () => ({ collection: collection.name, id, from: statusOf(before), to: statusOf(record) }),
+    });
   }
 }

@@ -1,2 +1,3 @@
 export type { RunningSlipway, StartOptions } from "../types/index.js";
-export { runningSlipway } from "./running-slipway.ts";
+export type { SlipwayContainer, SlipwayContainerOptions } from "../types/testcontainers.js";
+export { callAdmin, runningSlipway } from "./running-slipway.ts";

@@ -35,6 +35,7 @@ export interface StartOptions extends SlipwaySettings {
   taskNetwork?: string;
   reuseNetworks?: "ec2-jobs" | "all" | "none";
   containerLabel?: string[];
+  logLevel?: "error" | "warn" | "info" | "debug";
   containerEndpoint?: string;
   /** Takes Slipway's notices and warnings, which otherwise go to stderr. */
   log?(line: string): void;

@@ -4,7 +4,10 @@ import { creationReceipts, receiptSlot } from "@slipway/batch-state";
 import type { Collection, Store, Transaction } from "@slipway/store";
 
 /** The same for each retry of one SDK call, in hex. Nothing if the client does not mark its calls. */
-export function hashOfCall({ scope, invocationId }: Caller, input: object): string | undefined {
+export function hashOfCall(
+  { scope, invocationId }: Pick<Caller, "scope" | "invocationId">,
+  input: object,
+): string | undefined {
   if (!invocationId) return undefined;
   return createHash("sha256")
     .update(JSON.stringify([invocationId, scope, input]))

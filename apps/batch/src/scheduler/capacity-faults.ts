@@ -1,14 +1,13 @@
 import { lastArnSegment } from "@slipway/aws-protocol";
 import { type ComputeEnvironment, type Job, rootIdOf, wakeScheduler } from "@slipway/batch-state";
-import { type Fault, FaultList, faultRoutes } from "@slipway/faults";
+import { type Fault, FaultList } from "@slipway/faults";
 import type { Store } from "@slipway/store";
 
 /** The shortages of capacity that a user has asked for. A job that one strikes waits until it is cleared. */
 export class CapacityFaults {
   private readonly store: Store;
-  private readonly list = new FaultList(["capacity"]);
+  readonly list = new FaultList(() => this.release());
   private readonly held = new Map<string, { fault: Fault; queueArn: string }>();
-  readonly routes = faultRoutes(this.list, () => this.release());
 
   constructor(store: Store) {
     this.store = store;

@@ -1,7 +1,8 @@
 import { constants } from "node:os";
 import { AwsError } from "@slipway/aws-protocol";
-import { checkVariableNames, SERVICE_PORTS } from "@slipway/config";
+import { checkVariableNames, GATEWAY_PORT } from "@slipway/config";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { APPS } from "../apps.ts";
 import { CommandError, EXIT } from "../command-error.ts";
 import { printable } from "../terminal/text.ts";
 import { Connection } from "./connection.ts";
@@ -17,7 +18,7 @@ const ACCOUNT = /^\d{12}$/;
 const variable = (name: string, pattern: RegExp) => pattern.exec(process.env[name]?.trim() ?? "")?.[0];
 
 /** Where a start in the same shell listens. */
-const DEFAULT_ENDPOINT = `http://127.0.0.1:${variable("SLIPWAY_PORT", /^[1-9]\d*$/) ?? SERVICE_PORTS.gateway}`;
+const DEFAULT_ENDPOINT = `http://127.0.0.1:${variable("SLIPWAY_PORT", /^[1-9]\d*$/) ?? GATEWAY_PORT}`;
 
 function parseEndpoint(text: string): string {
   const url = URL.parse(text.trim() || DEFAULT_ENDPOINT);
@@ -64,7 +65,7 @@ export function asClient<Flags extends object>(
       process.stderr.on("error", () => {});
       try {
         // A misspelt SLIPWAY_ENDPOINT would send the command to another Slipway.
-        const { misspelt } = checkVariableNames(process.env);
+        const { misspelt } = checkVariableNames(process.env, APPS);
         if (misspelt.length > 0) throw new CommandError(`${misspelt.join("; ")}.`, EXIT.usage);
         await action(
           new Connection(flags.endpoint, { account: flags.account, region: flags.region }),

@@ -2,6 +2,7 @@ import {
   AwsError,
   authorizationFor,
   batchService,
+  callingAs,
   createClient,
   type Endpoint,
   ecsService,
@@ -47,7 +48,7 @@ export class Connection {
   }
 
   /** Lets through only JSON, and of the errors only those in AWS's format. */
-  private readonly send: Endpoint = async ({ method, url, headers, body }) => {
+  private readonly send: Endpoint = callingAs("cli", async ({ method, url, headers, body }) => {
     const request = {
       method,
       headers: Object.entries(headers).map(([name, value = ""]): [string, string] => [name, value]),
@@ -64,7 +65,7 @@ export class Connection {
     const schema = answer.status === 200 || url.startsWith("/_slipway/") ? z.object({}) : errorSchema;
     if (!schema.safeParse(parseJson(answer.body)).success) throw this.notSlipway(answer.status);
     return answer;
-  };
+  });
 
   private notSlipway(status: number): CommandError {
     const message = `What answers at ${this.url} is not this version of Slipway (HTTP ${status}). Check --endpoint.`;

@@ -1,5 +1,6 @@
 import { addSettingFlags, readSettings, type Settings, SettingsError } from "@slipway/config";
 import { Command } from "commander";
+import { APPS } from "../apps.ts";
 import { asClient } from "../client/client-command.ts";
 import { Connection } from "../client/connection.ts";
 import { readHealth } from "../client/health.ts";
@@ -17,7 +18,7 @@ export function doctorCommand(): Command {
       "check a running Slipway, and whether its containers can reach it; with none running, check what a start with these settings would meet. It exits with 1 if it finds a problem",
     )
     .option("--image <IMAGE>", "for the job that calls Slipway from a container", "busybox");
-  addSettingFlags(command, ["config", "port", "host", "dataDir", "redisUrl", "runtime"]);
+  addSettingFlags(command, APPS, ["config", "port", "host", "dataDir", "redisUrl", "runtime"]);
   return asClient<{ image: string }>(command, async (given, flags) => {
     const settings = settingsFrom({ ...flags });
     const hasEndpoint = command.getOptionValueSource("endpoint") !== "default";
@@ -34,7 +35,7 @@ export function doctorCommand(): Command {
 
 function settingsFrom(flags: Record<string, unknown>): Settings {
   try {
-    return readSettings(flags, process.env);
+    return readSettings(flags, process.env, {}, APPS);
   } catch (error) {
     throw error instanceof SettingsError ? new CommandError(error.message, EXIT.usage) : error;
   }

@@ -1,5 +1,6 @@
-import { addSettingFlags, SERVICE_PORTS, type ServiceName } from "@slipway/config";
+import { addSettingFlags, GATEWAY_PORT } from "@slipway/config";
 import { Argument, Command } from "commander";
+import { APPS } from "../apps.ts";
 import { platformObstacle } from "../platform.ts";
 
 const VARIABLES_NOTE =
@@ -11,20 +12,21 @@ function checkPlatform(command: Command): void {
 }
 
 export function startCommand(): Command {
-  return addSettingFlags(new Command("start"))
+  return addSettingFlags(new Command("start"), APPS)
     .description("run every service in the foreground")
     .addHelpText("after", VARIABLES_NOTE)
     .hook("preAction", checkPlatform)
-    .action(async (flags) => (await import("../services.ts")).serve(flags));
+    .action(async (flags) => (await import("../serve.ts")).serve(flags));
 }
 
 export function serveCommand(): Command {
-  const ports = Object.entries(SERVICE_PORTS).map(([name, port]) => `${name} ${port}`);
-  return addSettingFlags(new Command("serve"))
+  const services = [{ name: "gateway", port: GATEWAY_PORT }, ...APPS];
+  const ports = services.map(({ name, port }) => `${name} ${port}`);
+  return addSettingFlags(new Command("serve"), APPS)
     .summary("run one service alone")
     .description(`run one service alone, by default on its own port (${ports.join(", ")})`)
-    .addArgument(new Argument("<service>").choices(Object.keys(SERVICE_PORTS)))
+    .addArgument(new Argument("<service>").choices(services.map(({ name }) => name)))
     .addHelpText("after", VARIABLES_NOTE)
     .hook("preAction", checkPlatform)
-    .action(async (service: ServiceName, flags) => (await import("../services.ts")).serve(flags, service));
+    .action(async (service: string, flags) => (await import("../serve.ts")).serve(flags, service));
 }

@@ -1,16 +1,17 @@
 // CREATE_IN_PROGRESS and UPDATE_IN_PROGRESS: brings each resource to what the template asks.
+
 import { createHash } from "node:crypto";
 import { AwsError } from "@slipway/aws-protocol";
+import { isPending, isScalar } from "@slipway/resource-types";
 import { invalid } from "../errors.ts";
-import { isSupported, typeNamed } from "../resources/index.ts";
-import { replacingKeys } from "../resources/read-resource.ts";
+import { isSupported, typeNamed } from "../known-types.ts";
 import type { Resource } from "../state/stack.ts";
 import type { Evaluator } from "../template/evaluator.ts";
-import { isPending, isScalar } from "../template/values.ts";
 import { isUnsettled, sameSettings } from "./differences.ts";
 import type { Draft } from "./draft.ts";
 import { setOutputs } from "./exports.ts";
 import type { Plan, Wanted } from "./plan.ts";
+import { replacingKeys } from "./read-resource.ts";
 import { failOperation, failureSummary, retire } from "./transitions.ts";
 
 const REPLACING = "Requested update requires the creation of a new physical resource; hence creating one.";

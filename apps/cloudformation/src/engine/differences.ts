@@ -1,9 +1,9 @@
 import type { CloudFormation } from "@slipway/aws-protocol";
-import { typeNamed } from "../resources/index.ts";
-import { replacingKeys } from "../resources/read-resource.ts";
+import { changedKeys, isPending, own, sameValue } from "@slipway/resource-types";
+import { typeNamed } from "../known-types.ts";
 import type { Resource, Settings, Stack } from "../state/stack.ts";
-import { changedKeys, isPending, own, sameValue } from "../template/values.ts";
 import type { Plan, Wanted } from "./plan.ts";
+import { replacingKeys } from "./read-resource.ts";
 
 const sameTags = (a: [string, string][], b: [string, string][]) =>
   sameValue(Object.fromEntries(a), Object.fromEntries(b));

@@ -1,7 +1,7 @@
 import { AwsError, type CloudFormation, formatArn, scopeOfArn } from "@slipway/aws-protocol";
+import { isFields, isScalar, own, type Path, PENDING, type Value } from "@slipway/resource-types";
 import { invalid } from "../errors.ts";
-import { isSupported, typeNamed } from "../resources/index.ts";
-import { readResource } from "../resources/read-resource.ts";
+import { isSupported, typeNamed } from "../known-types.ts";
 import type { Deployment, Policy, Resource, Stack } from "../state/stack.ts";
 import type { TemplateDocument } from "../template/document.ts";
 import { fillReferences, isPlainReference, referencesIn } from "../template/dynamic-references.ts";
@@ -10,7 +10,7 @@ import { dependencyOrder } from "../template/graph.ts";
 import { pseudoParameters, readDeclarations, typedValue } from "../template/parameters.ts";
 import { readTemplate } from "../template/template.ts";
 import type { Template } from "../template/template-schema.ts";
-import { isFields, isScalar, own, type Path, PENDING, type Value } from "../template/values.ts";
+import { readResource } from "./read-resource.ts";
 
 /** What the template asks of one resource. */
 export type Wanted = Pick<

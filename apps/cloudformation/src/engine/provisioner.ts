@@ -1,8 +1,7 @@
 import { AwsError, scopeOfArn } from "@slipway/aws-protocol";
 import type { NextLook } from "@slipway/queues";
 import type { AppContext } from "@slipway/service";
-import { apisFor } from "../apis.ts";
-import { typeNamed } from "../resources/index.ts";
+import { typeNamed } from "../known-types.ts";
 import { isUnfinished, type Resource, type Stack, stacks } from "../state/stack.ts";
 import { templateBody } from "../state/stack-records.ts";
 import { readDocument } from "../template/document.ts";
@@ -136,9 +135,7 @@ export class Provisioner {
       ({ token, name }) => token === resource.replaces && name === resource.name,
     );
     try {
-      return await new Step(type, resource, { apis: apisFor(gateway, scope), scope, isFirstTry, takesOldName }).take(
-        resource.work,
-      );
+      return await new Step(type, resource, { gateway, scope, isFirstTry, takesOldName }).take(resource.work);
     } catch (error) {
       log.failure(error);
       return { result: "failed", changes: {}, reason: "Slipway met an internal error; its log has the details." };

@@ -1,15 +1,24 @@
 // One step of one resource's work, through the other services' APIs. A crash may repeat any step.
-import { AwsError, type Scope } from "@slipway/aws-protocol";
-import type { Apis } from "../apis.ts";
-import { resourceFault, willPass } from "../errors.ts";
-import { readResource } from "../resources/read-resource.ts";
-import { dropped, type Found, type ResourceType, type Subject } from "../resources/resource-type.ts";
-import { OWNER_TAG } from "../resources/tags.ts";
+
+import { AwsError, type Endpoint, type Scope } from "@slipway/aws-protocol";
+import {
+  apisFor,
+  dropped,
+  type Found,
+  hasReference,
+  OWNER_TAG,
+  own,
+  type ResourceType,
+  resourceFault,
+  type Subject,
+  sameValue,
+} from "@slipway/resource-types";
+import { willPass } from "../errors.ts";
 import type { Resource, Settings } from "../state/stack.ts";
-import { fillReferences, hasReference, lookUpReference, referencesIn } from "../template/dynamic-references.ts";
+import { fillReferences, lookUpReference, referencesIn, valueStoresOf } from "../template/dynamic-references.ts";
 import { masked } from "../template/masking.ts";
-import { own, sameValue } from "../template/values.ts";
 import { formerSettings } from "./differences.ts";
+import { readResource } from "./read-resource.ts";
 
 export interface Outcome {
   /** `again` has something to commit before its next call. */
@@ -21,7 +30,7 @@ export interface Outcome {
 }
 
 export interface StepOptions {
-  apis: Apis;
+  gateway: Endpoint;
   scope: Scope;
   /** No earlier call can have made it. */
   isFirstTry: boolean;
@@ -179,7 +188,10 @@ export class Step {
   private async revealed(subject: Subject): Promise<Subject> {
     const { settings } = this.resource;
     for (const reference of new Set(referencesIn(settings.properties))) {
-      this.secrets.set(reference, await lookUpReference(this.options.apis, reference));
+      this.secrets.set(
+        reference,
+        await lookUpReference(valueStoresOf(this.options.gateway, this.options.scope), reference),
+      );
     }
     return this.secrets.size > 0 ? this.subjectFor(settings, this.secrets) : subject;
   }
@@ -188,7 +200,8 @@ export class Step {
     const { name, id = "", token, isClaimed = false, work } = this.resource;
     const { spec, tags: ownTags } = readResource(this.type, fillReferences(properties, secrets), name);
     const tags = { ...Object.fromEntries(stackTags), ...ownTags, [OWNER_TAG]: token };
-    const { apis, scope } = this.options;
+    const { gateway, scope } = this.options;
+    const apis = apisFor(this.type.services, gateway, scope);
     return { ...apis, scope, beganAtMs: work?.beganAtMs ?? 0, spec, name, id, arn: id, tags, token, isClaimed };
   }
 }

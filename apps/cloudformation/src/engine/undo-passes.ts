@@ -1,5 +1,5 @@
 import type { CloudFormation } from "@slipway/aws-protocol";
-import { typeNamed } from "../resources/index.ts";
+import { typeNamed } from "../known-types.ts";
 import type { Resource } from "../state/stack.ts";
 import { isUnsettled, sameSettings } from "./differences.ts";
 import type { Draft } from "./draft.ts";

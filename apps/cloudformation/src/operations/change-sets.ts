@@ -1,11 +1,12 @@
 import { AwsError, type CloudFormation, formatArn, pageOfIndex, type Scope } from "@slipway/aws-protocol";
+import { unless } from "@slipway/resource-types";
 import type { Reader } from "@slipway/store";
 import { changesStackItself, previewChanges } from "../engine/differences.ts";
 import { Draft } from "../engine/draft.ts";
 import { missingImportFault } from "../engine/exports.ts";
 import type { Plan } from "../engine/plan.ts";
 import { beginApply, describeFaults, USER_INITIATED } from "../engine/transitions.ts";
-import { invalid, unless } from "../errors.ts";
+import { invalid } from "../errors.ts";
 import type { Operation } from "../operation.ts";
 import { findChangeSet, requireChangeSet } from "../requests/find-change-set.ts";
 import { findStack, requireStack } from "../requests/find-stack.ts";

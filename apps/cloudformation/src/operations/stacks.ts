@@ -1,9 +1,10 @@
 import type { CloudFormation } from "@slipway/aws-protocol";
+import { hasCode } from "@slipway/resource-types";
 import { changesStackItself, previewChanges } from "../engine/differences.ts";
 import { Draft } from "../engine/draft.ts";
 import { setOutputs } from "../engine/exports.ts";
 import { beginApply, beginUpdateRollback, USER_INITIATED } from "../engine/transitions.ts";
-import { hasCode, invalid } from "../errors.ts";
+import { invalid } from "../errors.ts";
 import type { CallContext, Operation } from "../operation.ts";
 import { findStack, requireStack } from "../requests/find-stack.ts";
 import { newIdentity, newStack, stackExists } from "../requests/new-stack.ts";

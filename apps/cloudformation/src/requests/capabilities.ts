@@ -1,5 +1,5 @@
 import type { CloudFormation } from "@slipway/aws-protocol";
-import { typeNamed } from "../resources/index.ts";
+import { typeNamed } from "../known-types.ts";
 import type { Template } from "../template/template-schema.ts";
 
 /** What the caller must acknowledge, as on AWS, if the template has IAM resources. */

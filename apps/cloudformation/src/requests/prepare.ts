@@ -1,19 +1,17 @@
 import { createHash } from "node:crypto";
 import { AwsError, type CloudFormation } from "@slipway/aws-protocol";
-import { apisFor } from "../apis.ts";
+import { hasCode, OWNER_TAG, own } from "@slipway/resource-types";
 import type { Draft } from "../engine/draft.ts";
 import { forgetHistory } from "../engine/forget.ts";
 import { Plan } from "../engine/plan.ts";
-import { hasCode, invalid } from "../errors.ts";
+import { invalid } from "../errors.ts";
 import type { CallContext } from "../operation.ts";
-import { OWNER_TAG } from "../resources/tags.ts";
 import { type Deployment, hiddenValues, type Stack } from "../state/stack.ts";
 import { exportId, stackExports, templateBody, templates } from "../state/stack-records.ts";
 import { readDocument, type TemplateDocument } from "../template/document.ts";
-import { lookUpReference, parameterValue } from "../template/dynamic-references.ts";
+import { lookUpReference, parameterValue, valueStoresOf } from "../template/dynamic-references.ts";
 import { masked } from "../template/masking.ts";
 import { checkParameter, type Declarations, isFromSsm, readDeclarations } from "../template/parameters.ts";
-import { own } from "../template/values.ts";
 import { neededCapability } from "./capabilities.ts";
 import { bodyFrom, type TemplateSource } from "./template-source.ts";
 
@@ -117,7 +115,7 @@ async function chooseParameters(
   for (const [key, declaration] of entries) {
     const value = values.get(key) ?? declaration.Default ?? "";
     checkParameter(key, declaration, value);
-    const fromSsm = isFromSsm(declaration) ? await parameterValue(apisFor(gateway, scope), value) : undefined;
+    const fromSsm = isFromSsm(declaration) ? await parameterValue(valueStoresOf(gateway, scope), value) : undefined;
     parameters.push({ key, value, fromSsm, isHidden: declaration.NoEcho });
   }
   return parameters;
@@ -152,7 +150,7 @@ async function planWithLookups(
       else deployment.missingImports.push(name);
     }
     for (const reference of plan.unknownReferences) {
-      deployment.references.push([reference, await lookUpReference(apisFor(gateway, scope), reference)]);
+      deployment.references.push([reference, await lookUpReference(valueStoresOf(gateway, scope), reference)]);
     }
   }
   throw invalid(`Imports and dynamic references are nested over ${MOST_LOOKUP_ROUNDS} levels deep.`);

@@ -1,9 +1,10 @@
 // The records that belong to a stack, and are stored apart from it.
+
 import { type CloudFormation, type Scope, scopeKey, scopeOfArn } from "@slipway/aws-protocol";
 import { cloudFormationService } from "@slipway/aws-protocol/cloudformation";
+import { isFields } from "@slipway/resource-types";
 import { defineCollection, joinKey, type Reader, sortableNumber } from "@slipway/store";
 import { z } from "zod";
-import { isFields } from "../template/values.ts";
 import { deploymentSchema } from "./stack.ts";
 
 const { shape } = cloudFormationService;

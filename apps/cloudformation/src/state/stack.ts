@@ -140,6 +140,7 @@ function importedNames({ status, deployment, stable }: Stack): string[] {
 
 export const stacks = defineCollection({
   name: "stack",
+  statusOf: ({ status }) => status,
   schema: stackSchema,
   idOf: ({ id }) => id,
   indexes(stack) {

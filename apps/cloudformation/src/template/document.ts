@@ -1,7 +1,7 @@
 import type { AwsError } from "@slipway/aws-protocol";
+import { type Fields, isFields, type Path, type Value } from "@slipway/resource-types";
 import { Composer, CST, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, type Node, Parser } from "yaml";
 import { invalid } from "../errors.ts";
-import { type Fields, isFields, type Path, type Value } from "./values.ts";
 
 export const MOST_TEMPLATE_BYTES = 1024 * 1024;
 const MOST_DEPTH = 64;

@@ -1,11 +1,28 @@
-import { parseJson } from "@slipway/aws-protocol";
-import type { Apis } from "../apis.ts";
-import { invalid, unless } from "../errors.ts";
-import { type Fields, isFields, isScalar, mapFields, mapTexts, own, textsIn, type Value } from "./values.ts";
+import { type Endpoint, parseJson, type Scope } from "@slipway/aws-protocol";
+import { secretsManagerService } from "@slipway/aws-protocol/secretsmanager";
+import { ssmService } from "@slipway/aws-protocol/ssm";
+import {
+  type Apis,
+  apisFor,
+  type Fields,
+  isFields,
+  isScalar,
+  mapFields,
+  mapTexts,
+  own,
+  textsIn,
+  unless,
+  type Value,
+} from "@slipway/resource-types";
+import { invalid } from "../errors.ts";
+
+const VALUE_STORES = { ssm: ssmService, secrets: secretsManagerService };
+type ValueStores = Apis<typeof VALUE_STORES>;
+
+/** The services in which references are looked up. */
+export const valueStoresOf = (gateway: Endpoint, scope: Scope) => apisFor(VALUE_STORES, gateway, scope);
 
 const REFERENCE = /\{\{resolve:[^{}]+\}\}/g;
-
-export const hasReference = (value: Value | undefined) => typeof value === "string" && value.includes("{{resolve:");
 
 /** Each as often as it is there. */
 export const referencesIn = (value: Value) => textsIn(value).flatMap((text) => text.match(REFERENCE) ?? []);
@@ -18,14 +35,14 @@ export function fillReferences(fields: Fields, values: Map<string, string>): Fie
   return mapFields(fields, (member) => mapTexts(member, fill));
 }
 
-export async function lookUpReference(apis: Apis, reference: string): Promise<string> {
+export async function lookUpReference(apis: ValueStores, reference: string): Promise<string> {
   const [, service, ...rest] = reference.slice(2, -2).split(":");
   if (service === "secretsmanager") return secretValue(apis, rest);
   if (service !== "ssm" && service !== "ssm-secure") throw invalid(`${reference} is not a valid dynamic reference.`);
   return parameterValue(apis, rest.join(":"), service === "ssm-secure");
 }
 
-export async function parameterValue({ ssm }: Apis, name: string, isSecure = false): Promise<string> {
+export async function parameterValue({ ssm }: ValueStores, name: string, isSecure = false): Promise<string> {
   const codes = ["ParameterNotFound", "ParameterVersionNotFound"];
   const answer = await unless(codes, ssm("GetParameter", { Name: name, WithDecryption: isSecure }));
   const { Type, Value } = answer?.Parameter ?? {};
@@ -39,7 +56,7 @@ export async function parameterValue({ ssm }: Apis, name: string, isSecure = fal
 }
 
 /** `secret-id:SecretString:json-key:version-stage:version-id`, where the id may be an ARN with colons of its own. */
-async function secretValue({ secrets }: Apis, parts: string[]): Promise<string> {
+async function secretValue({ secrets }: ValueStores, parts: string[]): Promise<string> {
   const idLength = parts[0] === "arn" ? 7 : 1;
   const SecretId = parts.slice(0, idLength).join(":");
   const [kind, key, stage, version] = parts.slice(idLength);

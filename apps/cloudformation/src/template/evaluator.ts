@@ -1,6 +1,15 @@
+import {
+  type Fields,
+  isFields,
+  isPending,
+  mapFields,
+  own,
+  type Path,
+  PENDING,
+  type Value,
+} from "@slipway/resource-types";
 import { ArgumentFault, FUNCTIONS, joinTexts, list, MOST_TEXT_LENGTH, text } from "./functions.ts";
 import type { Template } from "./template-schema.ts";
-import { type Fields, isFields, isPending, mapFields, own, type Path, PENDING, type Value } from "./values.ts";
 
 const MOST_MADE_LENGTH = 16 * MOST_TEXT_LENGTH;
 const MOST_CONDITION_DEPTH = 32;

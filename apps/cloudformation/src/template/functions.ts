@@ -1,5 +1,5 @@
+import { type Fields, isFields, isScalar, isTrue, own, sameValue, type Value } from "@slipway/resource-types";
 import { Address4, Address6 } from "ip-address";
-import { type Fields, isFields, isScalar, isTrue, own, sameValue, type Value } from "./values.ts";
 
 /** A function's argument cannot be used. The evaluator adds the function's name and place. */
 export class ArgumentFault extends Error {}

@@ -1,5 +1,5 @@
+import { type Fields, isFields, isScalar, type Path, type Value } from "@slipway/resource-types";
 import { MOST_EXPANDED_SIZE, type TemplateDocument } from "./document.ts";
-import { type Fields, isFields, isScalar, type Path, type Value } from "./values.ts";
 
 /** Writes out each `Fn::ForEach`. `listOf` gives the value of a list parameter. */
 export function expandLoops({ root, fault }: TemplateDocument, listOf: (name: string) => Value | undefined): Fields {

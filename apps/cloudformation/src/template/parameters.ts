@@ -1,10 +1,10 @@
 import { runInNewContext } from "node:vm";
 import { formatArn, type Scope } from "@slipway/aws-protocol";
+import { isTrue, type Value } from "@slipway/resource-types";
 import { z } from "zod";
 import { invalid } from "../errors.ts";
 import type { TemplateDocument } from "./document.ts";
 import { listSchema, readPart, scalarText, section } from "./sections.ts";
-import { isTrue, type Value } from "./values.ts";
 
 const MOST_VALUE_BYTES = 4096;
 const MATCH_WITHIN_MS = 1_000;

@@ -1,6 +1,6 @@
+import { type Fields, isFields, isScalar, type Path, type Value } from "@slipway/resource-types";
 import { z } from "zod";
 import type { TemplateDocument } from "./document.ts";
-import { type Fields, isFields, isScalar, type Path, type Value } from "./values.ts";
 
 export const anyValue = z.custom<Value>((value) => value !== undefined, "is required");
 export const anyFields = z.custom<Fields>(isFields, "must be a map");

@@ -1,3 +1,4 @@
+import { type Fields, own, PENDING, type Value } from "@slipway/resource-types";
 import type { TemplateDocument } from "./document.ts";
 import { Evaluator, unresolved } from "./evaluator.ts";
 import { dependencyOrder } from "./graph.ts";
@@ -5,7 +6,6 @@ import { expandLoops } from "./loops.ts";
 import { PSEUDO_PARAMETERS, readDeclarations, typedValue } from "./parameters.ts";
 import { readPart } from "./sections.ts";
 import { type Template, templateSchema } from "./template-schema.ts";
-import { type Fields, own, PENDING, type Value } from "./values.ts";
 
 const LANGUAGE_EXTENSIONS = "AWS::LanguageExtensions";
 

@@ -51,7 +51,10 @@ async function send(url: string, { service = "slipway", region, target, input }:
   const scope = isValidScope(chosen) ? chosen : DEFAULT_SCOPE;
   // Slipway reads the account, region and service from this header, and checks no signature.
   const credential = `${scope.account}/20000101/${region ?? scope.region}/${service}/aws4_request`;
-  const headers = new Headers({ authorization: `AWS4-HMAC-SHA256 Credential=${credential}` });
+  const headers = new Headers({
+    authorization: `AWS4-HMAC-SHA256 Credential=${credential}`,
+    "x-slipway-caller": "console",
+  });
   if (input) headers.set("content-type", target ? "application/x-amz-json-1.1" : "application/json");
   if (target) headers.set("x-amz-target", target);
   try {

@@ -1,18 +1,39 @@
-import { batchService, createClient, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
+import { batchService, createClient, type Ecs, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
 import { jobIdOfStartedBy, rootIdOf } from "@slipway/batch-state";
 import type { ContainerState } from "@slipway/drivers";
-import { beginStop, INTERRUPTED_STOP_CODE, SPOT_STOP_CODE, type Task, taskIndexes, tasks } from "@slipway/ecs-state";
-import { FaultList, faultRoutes } from "@slipway/faults";
+import {
+  beginStop,
+  containerInstanceArnOf,
+  INTERRUPTED_STOP_CODE,
+  SPOT_STOP_CODE,
+  type Task,
+  taskIndexes,
+  tasks,
+} from "@slipway/ecs-state";
+import { FaultList } from "@slipway/faults";
 import type { AppContext } from "@slipway/service";
 
-/** The Spot interruptions and failed pulls that a user has asked for. */
+const NO_FARGATE_CAPACITY =
+  "Capacity is unavailable at this time. Please try again later or in a different availability zone";
+
+/** The Spot interruptions, failed pulls and failed placements that a user has asked for. */
 export class TaskFaults {
   private readonly context: Pick<AppContext, "store" | "gateway">;
-  private readonly list = new FaultList(["spot", "pull"]);
-  readonly routes = faultRoutes(this.list, () => this.interruptRunning());
+  readonly list = new FaultList(() => this.interruptRunning());
 
   constructor(context: Pick<AppContext, "store" | "gateway">) {
     this.context = context;
+  }
+
+  /** What RunTask reports in place of each task, if a fault strikes. */
+  placementFailure(clusterArn: string, request: Ecs.RunTaskRequest): Ecs.Failure | undefined {
+    const definition = lastArnSegment(request.taskDefinition);
+    const names = [lastArnSegment(clusterArn), definition, definition.replace(/:\d+$/, "")];
+    if (!this.list.strike(["placement"], names)) return undefined;
+    const providers = request.capacityProviderStrategy?.map(({ capacityProvider }) => capacityProvider) ?? [];
+    return [request.launchType, ...providers].some((name) => name?.startsWith("FARGATE"))
+      ? { reason: NO_FARGATE_CAPACITY }
+      : { arn: containerInstanceArnOf(clusterArn), reason: "RESOURCE:MEMORY" };
   }
 
   /** Why the image cannot be pulled, if a fault strikes. It does so even if the image is present. */

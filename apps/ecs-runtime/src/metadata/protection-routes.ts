@@ -1,8 +1,7 @@
-import { type Ecs, isoTime, scopeOfArn } from "@slipway/aws-protocol";
+import { createClient, type Ecs, ecsService, isoTime, scopeOfArn } from "@slipway/aws-protocol";
 import { taskArnOf } from "@slipway/ecs-state";
 import type { AppContext, RouteCall, RouteTable } from "@slipway/service";
 import { z } from "zod";
-import { getTaskProtection, updateTaskProtection } from "../operations/task-protection.ts";
 import { findContainer } from "./routes.ts";
 
 const PATH = "/api/:id/task-protection/v1/state";
@@ -12,14 +11,19 @@ const change = z.strictObject({ ProtectionEnabled: z.boolean(), ExpiresInMinutes
 export const protectionRoutes: RouteTable<AppContext> = {
   async [`GET ${PATH}`](call: RouteCall, context: AppContext) {
     const { scope, ...own } = await ownTask(call, context);
-    return toState(await getTaskProtection(own, { ...context, scope }));
+    return toState(await ecsOf(context)(scope, "GetTaskProtection", own));
   },
   async [`PUT ${PATH}`](call: RouteCall, context: AppContext) {
     const { ProtectionEnabled: protectionEnabled, ExpiresInMinutes: expiresInMinutes } = call.body(change);
     const { scope, ...own } = await ownTask(call, context);
-    return toState(await updateTaskProtection({ ...own, protectionEnabled, expiresInMinutes }, { ...context, scope }));
+    return toState(
+      await ecsOf(context)(scope, "UpdateTaskProtection", { ...own, protectionEnabled, expiresInMinutes }),
+    );
   },
 };
+
+/** As on AWS, the agent makes an ordinary call for the task. */
+const ecsOf = ({ gateway }: AppContext) => createClient(ecsService, gateway);
 
 async function ownTask({ param }: RouteCall, { store }: AppContext) {
   const { task } = await findContainer(store, param("id"));

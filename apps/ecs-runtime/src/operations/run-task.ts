@@ -10,9 +10,11 @@ import { checkRunRequest, MOST_TASKS_PER_CALL } from "../tasks/request-rules.ts"
 import { toWireTasks } from "../tasks/wire-task.ts";
 
 /** Only records the tasks: their wake-ups start them. Given a revision, it costs one round of reads and a commit. */
-export const runTask: Operation<"RunTask"> = async (input, { store, scope, invocationId }) => {
+export const runTask: Operation<"RunTask"> = async (input, { store, faults, scope, principal, invocationId }) => {
   checkRunRequest(input);
   const clusterArn = clusterArnFrom(scope, input.cluster);
+  const failure = principal.kind === "client" && faults.placementFailure(clusterArn, input);
+  if (failure) return { tasks: [], failures: Array.from({ length: input.count ?? 1 }, () => failure) };
   const requestHash = hashRequest(input);
   // A client's token holds no space, so it cannot collide with one made here.
   const token = input.clientToken || `${invocationId || store.newId()} ${requestHash}`;

@@ -14,13 +14,12 @@ const ENTRIES_PER_LOOK = 50;
 const MIB = 1024 * 1024;
 const LANE_CAPACITY = 32 * MIB;
 const REGION_CAPACITY = 128 * MIB;
-const RETRY_AFTER_MS = 500;
 /** A bus may have a thousand rules, and requests must not wait for them all. */
 const YIELD_AFTER_MS = 10;
 
 /** Turns the oldest entries of a journal into deliveries, in the commit that removes them. */
 export async function dispatch(context: WorkContext, journal: string): Promise<NextLook> {
-  const { store, gateway, warn } = context;
+  const { store, warn } = context;
   const scope = parseScopeKey(journal);
   const [{ items: entries, next }, isFull] = await Promise.all([
     store.page(journalEntries, journalIndex(journal), { limit: ENTRIES_PER_LOOK }),
@@ -29,13 +28,7 @@ export async function dispatch(context: WorkContext, journal: string): Promise<N
   if (entries.length === 0) return undefined;
   if (isFull)
     warn(`Events are being dropped in ${scope.region} of account ${scope.account}: too many wait for their rules.`);
-  const events = await eventsOf(entries, gateway).catch((error) => {
-    if (!(error instanceof AwsError)) throw error;
-    return undefined;
-  });
-  if (!events) return store.nowMs() + RETRY_AFTER_MS;
-
-  const planned = await plan(context, scope, events);
+  const planned = await plan(context, scope, await eventsOf(entries, context));
   await store.transact(async (tx) => {
     // Another process may have taken some of them meanwhile.
     for (const entry of await tx.getMany(

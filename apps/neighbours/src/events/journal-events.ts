@@ -1,18 +1,27 @@
-import { type Endpoint, parseScopeKey, serviceUnavailable } from "@slipway/aws-protocol";
-import { EVENT_DETAILS_ROUTE, eventDetailsSchema, routesPrefix } from "@slipway/service";
+import { parseScopeKey } from "@slipway/aws-protocol";
+import type { AppContext, DescribedEvent } from "@slipway/service";
 import type { JournalEntry } from "@slipway/store";
 import { z } from "zod";
 import { Field } from "./field.ts";
 import { DEFAULT_BUS } from "./rule.ts";
 
-/** The kind of journal entry that is an event already. The other kinds hold a record of the app named here. */
+/** The kind of journal entry that is an event already. Any other holds a record, which its service's module describes. */
 export const READY_EVENT = "event";
-const DESCRIBED_BY = { job: "batch", task: "ecs-runtime" } as const;
 
-const readyEventSchema = eventDetailsSchema.shape.events.element
-  .omit({ id: true })
-  .extend({ bus: z.string().optional(), timeMs: z.number().optional() });
-export type ReadyEvent = z.infer<typeof readyEventSchema>;
+export interface ReadyEvent extends DescribedEvent {
+  bus?: string;
+  timeMs?: number;
+}
+
+const readyEventSchema: z.ZodType<ReadyEvent> = z.object({
+  source: z.string(),
+  detailType: z.string(),
+  resources: z.array(z.string()),
+  detail: z.unknown(),
+  subject: z.string().optional(),
+  bus: z.string().optional(),
+  timeMs: z.number().optional(),
+});
 
 export interface BusEvent {
   entry: JournalEntry;
@@ -24,28 +33,18 @@ export interface BusEvent {
   fields: Field;
 }
 
-export async function eventsOf(entries: JournalEntry[], gateway: Endpoint): Promise<BusEvent[]> {
-  const answers = Object.entries(DESCRIBED_BY).map(async ([kind, app]) => {
-    const ids = entries.filter((entry) => entry.kind === kind).map(({ id }) => id);
-    if (ids.length === 0) return [];
-    const url = routesPrefix(app) + EVENT_DETAILS_ROUTE;
-    const { status, body } = await gateway({
-      method: "POST",
-      url,
-      headers: { "content-type": "application/json" },
-      body: Buffer.from(JSON.stringify(ids)),
-    });
-    if (status !== 200) throw serviceUnavailable(`Events wait, as ${app} does not answer.`);
-    return eventDetailsSchema.parse(JSON.parse(body)).events;
-  });
-  const described = (await Promise.all(answers)).flat();
-  return entries.flatMap((entry) => {
-    const event =
-      entry.kind === READY_EVENT
-        ? readyEventSchema.safeParse(JSON.parse(entry.json)).data
-        : described.find(({ id }) => id === entry.id);
-    return event ? [onBus(entry, event)] : [];
-  });
+/** An entry that cannot be described is left out. */
+export async function eventsOf(
+  entries: JournalEntry[],
+  { store, modules }: Pick<AppContext, "store" | "modules">,
+): Promise<BusEvent[]> {
+  async function describe({ kind, json, atMs }: JournalEntry): Promise<ReadyEvent | undefined> {
+    if (kind === READY_EVENT) return readyEventSchema.safeParse(JSON.parse(json)).data;
+    const load = modules.find(({ events }) => events?.[kind])?.events?.[kind];
+    return (await load?.())?.describeEvent(JSON.parse(json), store, atMs);
+  }
+  const events = await Promise.all(entries.map(describe));
+  return entries.flatMap((entry, i) => (events[i] ? [onBus(entry, events[i])] : []));
 }
 
 function onBus(entry: JournalEntry, event: ReadyEvent): BusEvent {

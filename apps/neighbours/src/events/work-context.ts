@@ -1,6 +1,6 @@
 import type { AppContext } from "@slipway/service";
 
-export interface WorkContext extends Pick<AppContext, "store" | "gateway" | "settings"> {
+export interface WorkContext extends Pick<AppContext, "store" | "gateway" | "settings" | "modules"> {
   /** Says why an event went nowhere. */
   warn(message: string): void;
 }

@@ -17,7 +17,8 @@ const sessions = defineCollection({
   indexes: ({ expiresAtMs }) => [{ index: BY_EXPIRY, order: sortableNumber(expiresAtMs) }],
 });
 
-export const getCallerIdentity: StsOperation<"GetCallerIdentity"> = async (_, { store, scope, accessKey }) => {
+export const getCallerIdentity: StsOperation<"GetCallerIdentity"> = async (_, { store, scope, principal }) => {
+  const accessKey = principal.kind === "client" ? principal.accessKey : undefined;
   const session = accessKey?.startsWith("ASIA") ? await store.get(sessions, accessKey) : undefined;
   return {
     Account: scope.account,

@@ -2,7 +2,9 @@
 import type { ServiceModel } from "../model.ts";
 
 export const model: ServiceModel = {
-  query: {"flavour":"query","version":"2010-05-15","namespace":"http://cloudformation.amazonaws.com/doc/2010-05-15/"},
+  protocol: "query",
+  apiVersion: "2010-05-15",
+  xmlNamespace: "http://cloudformation.amazonaws.com/doc/2010-05-15/",
   isPartial: true,
   operations: {
     CancelUpdateStack: {"method":"POST","path":"/","input":"CancelUpdateStackInput"},

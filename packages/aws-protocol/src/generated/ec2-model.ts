@@ -2,7 +2,9 @@
 import type { ServiceModel } from "../model.ts";
 
 export const model: ServiceModel = {
-  query: {"flavour":"ec2","version":"2016-11-15","namespace":"http://ec2.amazonaws.com/doc/2016-11-15"},
+  protocol: "ec2",
+  apiVersion: "2016-11-15",
+  xmlNamespace: "http://ec2.amazonaws.com/doc/2016-11-15",
   isPartial: true,
   operations: {
     AllocateAddress: {"method":"POST","path":"/","input":"AllocateAddressRequest","output":"AllocateAddressResult"},

@@ -2,7 +2,9 @@
 import type { ServiceModel } from "../model.ts";
 
 export const model: ServiceModel = {
+  protocol: "json",
   targetPrefix: "AmazonEC2ContainerServiceV20141113",
+  jsonVersion: "1.1",
   operations: {
     ContinueServiceDeployment: {"method":"POST","path":"/","input":"ContinueServiceDeploymentRequest","output":"ContinueServiceDeploymentResponse"},
     CreateCapacityProvider: {"method":"POST","path":"/","input":"CreateCapacityProviderRequest","output":"CreateCapacityProviderResponse"},

@@ -2,7 +2,9 @@
 import type { ServiceModel } from "../model.ts";
 
 export const model: ServiceModel = {
+  protocol: "json",
   targetPrefix: "AWSEvents",
+  jsonVersion: "1.1",
   isPartial: true,
   operations: {
     CreateEventBus: {"method":"POST","path":"/","input":"CreateEventBusRequest","output":"CreateEventBusResponse"},

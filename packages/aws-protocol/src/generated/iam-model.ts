@@ -2,7 +2,9 @@
 import type { ServiceModel } from "../model.ts";
 
 export const model: ServiceModel = {
-  query: {"flavour":"query","version":"2010-05-08","namespace":"https://iam.amazonaws.com/doc/2010-05-08/"},
+  protocol: "query",
+  apiVersion: "2010-05-08",
+  xmlNamespace: "https://iam.amazonaws.com/doc/2010-05-08/",
   isPartial: true,
   operations: {
     AddRoleToInstanceProfile: {"method":"POST","path":"/","input":"AddRoleToInstanceProfileRequest"},

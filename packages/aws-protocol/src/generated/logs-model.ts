@@ -2,7 +2,9 @@
 import type { ServiceModel } from "../model.ts";
 
 export const model: ServiceModel = {
+  protocol: "json",
   targetPrefix: "Logs_20140328",
+  jsonVersion: "1.1",
   operations: {
     AssociateKmsKey: {"method":"POST","path":"/","input":"AssociateKmsKeyRequest"},
     AssociateSourceToS3TableIntegration: {"method":"POST","path":"/","input":"AssociateSourceToS3TableIntegrationRequest","output":"AssociateSourceToS3TableIntegrationResponse"},

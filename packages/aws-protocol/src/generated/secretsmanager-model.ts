@@ -2,7 +2,9 @@
 import type { ServiceModel } from "../model.ts";
 
 export const model: ServiceModel = {
+  protocol: "json",
   targetPrefix: "secretsmanager",
+  jsonVersion: "1.1",
   operations: {
     BatchGetSecretValue: {"method":"POST","path":"/","input":"BatchGetSecretValueRequest","output":"BatchGetSecretValueResponse"},
     CancelRotateSecret: {"method":"POST","path":"/","input":"CancelRotateSecretRequest","output":"CancelRotateSecretResponse"},

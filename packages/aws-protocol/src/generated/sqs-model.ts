@@ -2,6 +2,7 @@
 import type { ServiceModel } from "../model.ts";
 
 export const model: ServiceModel = {
+  protocol: "json",
   targetPrefix: "AmazonSQS",
   jsonVersion: "1.0",
   isPartial: true,
@@ -11,18 +12,18 @@ export const model: ServiceModel = {
   },
   shapes: {
     Binary: {"type":"blob"},
-    BinaryList: {"type":"list","member":"Binary"},
+    FlattenedBinaryList: {"type":"list","member":"Binary"},
+    FlattenedStringList: {"type":"list","member":"String"},
     GetQueueUrlRequest: {"type":"structure","members":{"QueueName":"String","QueueOwnerAWSAccountId":"String"},"required":["QueueName"]},
     GetQueueUrlResult: {"type":"structure","members":{"QueueUrl":"String"}},
-    MessageAttributeValue: {"type":"structure","members":{"StringValue":"String","BinaryValue":"Binary","StringListValues":"StringList","BinaryListValues":"BinaryList","DataType":"String"},"required":["DataType"]},
+    MessageAttributeValue: {"type":"structure","members":{"StringValue":"String","BinaryValue":"Binary","StringListValues":"FlattenedStringList","BinaryListValues":"FlattenedBinaryList","DataType":"String"},"required":["DataType"]},
     MessageBodyAttributeMap: {"type":"map","key":"String","value":"MessageAttributeValue"},
     MessageBodySystemAttributeMap: {"type":"map","key":"MessageSystemAttributeNameForSends","value":"MessageSystemAttributeValue"},
     MessageSystemAttributeNameForSends: {"type":"string","enum":["AWSTraceHeader"]},
-    MessageSystemAttributeValue: {"type":"structure","members":{"StringValue":"String","BinaryValue":"Binary","StringListValues":"StringList","BinaryListValues":"BinaryList","DataType":"String"},"required":["DataType"]},
+    MessageSystemAttributeValue: {"type":"structure","members":{"StringValue":"String","BinaryValue":"Binary","StringListValues":"FlattenedStringList","BinaryListValues":"FlattenedBinaryList","DataType":"String"},"required":["DataType"]},
     NullableInteger: {"type":"integer"},
     SendMessageRequest: {"type":"structure","members":{"QueueUrl":"String","MessageBody":"String","DelaySeconds":"NullableInteger","MessageAttributes":"MessageBodyAttributeMap","MessageSystemAttributes":"MessageBodySystemAttributeMap","MessageDeduplicationId":"String","MessageGroupId":"String"},"required":["QueueUrl","MessageBody"]},
     SendMessageResult: {"type":"structure","members":{"MD5OfMessageBody":"String","MD5OfMessageAttributes":"String","MD5OfMessageSystemAttributes":"String","MessageId":"String","SequenceNumber":"String"}},
     String: {"type":"string"},
-    StringList: {"type":"list","member":"String"},
   },
 };

@@ -2,7 +2,9 @@
 import type { ServiceModel } from "../model.ts";
 
 export const model: ServiceModel = {
+  protocol: "json",
   targetPrefix: "AmazonSSM",
+  jsonVersion: "1.1",
   isPartial: true,
   operations: {
     AddTagsToResource: {"method":"POST","path":"/","input":"AddTagsToResourceRequest","output":"AddTagsToResourceResult"},

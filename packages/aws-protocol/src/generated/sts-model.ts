@@ -2,7 +2,9 @@
 import type { ServiceModel } from "../model.ts";
 
 export const model: ServiceModel = {
-  query: {"flavour":"query","version":"2011-06-15","namespace":"https://sts.amazonaws.com/doc/2011-06-15/"},
+  protocol: "query",
+  apiVersion: "2011-06-15",
+  xmlNamespace: "https://sts.amazonaws.com/doc/2011-06-15/",
   isPartial: true,
   operations: {
     AssumeRole: {"method":"POST","path":"/","input":"AssumeRoleRequest","output":"AssumeRoleResponse"},

@@ -1,7 +1,7 @@
 import { AwsError } from "../errors.ts";
 import { model } from "../generated/batch-model.ts";
 import type { Operations, Shapes } from "../generated/batch-types.ts";
-import { defineService } from "../service.ts";
+import { defineService, prefixedBy } from "../service.ts";
 
 /** Batch wraps the text of an input check, and ends it with the request's id. */
 class InvalidInput extends AwsError {}
@@ -18,6 +18,20 @@ export const batchService = defineService<Operations, Shapes>({
   signingName: "batch",
   model,
   maxBodyBytes: 1024 * 1024,
+  resourceMembers: {
+    computeEnvironment: prefixedBy("compute-environment/"),
+    computeEnvironmentName: prefixedBy("compute-environment/"),
+    jobQueue: prefixedBy("job-queue/"),
+    jobQueueName: prefixedBy("job-queue/"),
+    jobDefinition: prefixedBy("job-definition/"),
+    jobDefinitionName: prefixedBy("job-definition/"),
+    jobId: prefixedBy("job/"),
+    consumableResource: prefixedBy("consumable-resource/"),
+    arn: String,
+    resourceArn: String,
+  },
+  throttled: { code: "TooManyRequestsException", status: 429, message: "Too Many Requests" },
+  failed: { code: "ServerException", status: 500 },
   refuse(fault) {
     const isTagFault = fault.kind === "constraint" && /^tag(s|Keys)(\.|$)/.test(fault.path);
     return isTagFault ? batchErrors.badRequest(fault.message) : batchErrors.invalidInput(fault.message);

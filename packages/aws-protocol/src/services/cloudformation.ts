@@ -7,6 +7,9 @@ export const cloudFormationService = defineService<Operations, Shapes>({
   signingName: "cloudformation",
   model,
   maxBodyBytes: 4 * 1024 * 1024,
+  resourceMembers: {
+    StackName: (name) => `stack/${name}/*`,
+  },
   refuse: ({ message }) => new AwsError("ValidationError", message),
   notBuilt: (message) => new AwsError("InvalidAction", message),
 });

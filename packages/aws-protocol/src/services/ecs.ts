@@ -1,7 +1,9 @@
+import { lastArnSegment } from "../arn.ts";
 import { AwsError } from "../errors.ts";
 import { model } from "../generated/ecs-model.ts";
 import type { Operations, Shapes } from "../generated/ecs-types.ts";
-import { defineService } from "../service.ts";
+import { defineService, prefixedBy } from "../service.ts";
+import { memberOf } from "../text-values.ts";
 
 export const ecsErrors = {
   client: (message: string) => new AwsError("ClientException", message),
@@ -21,10 +23,26 @@ export const ecsErrors = {
   badToken: () => new AwsError("InvalidParameterException", "Invalid token."),
 };
 
+const inCluster = (kind: string) => (name: string, input: unknown) =>
+  `${kind}/${lastArnSegment(String(memberOf(input, "cluster") ?? "default"))}/${name}`;
+
 export const ecsService = defineService<Operations, Shapes>({
   signingName: "ecs",
   model,
   maxBodyBytes: 1024 * 1024,
+  resourceMembers: {
+    cluster: prefixedBy("cluster/"),
+    clusters: prefixedBy("cluster/"),
+    clusterName: prefixedBy("cluster/"),
+    taskDefinition: prefixedBy("task-definition/"),
+    task: inCluster("task"),
+    tasks: inCluster("task"),
+    service: inCluster("service"),
+    services: inCluster("service"),
+    serviceName: inCluster("service"),
+    resourceArn: String,
+  },
+  failed: { code: "ServerException", status: 500 },
   refuse: ({ kind, message }) =>
     kind === "malformed" ? new AwsError("SerializationException", message) : ecsErrors.invalidParameter(message),
   notBuilt: (message) => new AwsError("UnsupportedFeatureException", message),

@@ -1,7 +1,7 @@
 import { AwsError } from "../errors.ts";
 import { model } from "../generated/logs-model.ts";
 import type { Operations, Shapes } from "../generated/logs-types.ts";
-import { defineService } from "../service.ts";
+import { defineService, prefixedBy } from "../service.ts";
 
 export const logsErrors = {
   invalidParameter: (message: string) => new AwsError("InvalidParameterException", message),
@@ -29,6 +29,11 @@ export const logsService = defineService<Operations, Shapes>({
   model,
   // A batch holds 1 MiB of text, and JSON may spend six bytes on each byte of it.
   maxBodyBytes: 7 * 1024 * 1024,
+  resourceMembers: {
+    logGroupName: prefixedBy("log-group:"),
+    logGroupIdentifier: prefixedBy("log-group:"),
+    resourceArn: String,
+  },
   refuse: ({ kind, message }) =>
     kind === "malformed" ? new AwsError("SerializationException", message) : logsErrors.invalidParameter(message),
   notBuilt: (message) => new AwsError("InvalidOperationException", message),

@@ -3,10 +3,17 @@ import { model } from "../generated/ssm-model.ts";
 import type { Operations, Shapes } from "../generated/ssm-types.ts";
 import { defineService } from "../service.ts";
 
+const parameter = (name: string) => `parameter/${name.replace(/^\//, "")}`;
+
 export const ssmService = defineService<Operations, Shapes>({
   signingName: "ssm",
   model,
   maxBodyBytes: 256 * 1024,
+  resourceMembers: {
+    Name: parameter,
+    Names: parameter,
+    Path: parameter,
+  },
   refuse: ({ kind, message }) =>
     new AwsError(kind === "malformed" ? "SerializationException" : "ValidationException", message),
   notBuilt: (message) => new AwsError("UnsupportedOperationException", message),

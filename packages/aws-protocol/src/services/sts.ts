@@ -7,6 +7,9 @@ export const stsService = defineService<Operations, Shapes>({
   signingName: "sts",
   model,
   maxBodyBytes: 64 * 1024,
+  resourceMembers: {
+    RoleArn: String,
+  },
   refuse: ({ message }) => new AwsError("ValidationError", message),
   notBuilt: (message) => new AwsError("InvalidAction", message),
 });

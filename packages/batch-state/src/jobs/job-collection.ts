@@ -167,6 +167,7 @@ function marks(job: Job, before: Job | undefined): string[] {
 
 export const jobs = defineCollection<Job>({
   name: "job",
+  statusOf: ({ status }) => status,
   schema: jobSchema,
   compression: { appliesTo: isFinished, dictionary: FINISHED_WORK_DICTIONARY },
   idOf: ({ id }) => id,

@@ -51,6 +51,7 @@ export async function countServices(reader: Reader, clusterArn: string) {
 
 export const services = defineCollection<Service>({
   name: "service",
+  statusOf: ({ status }) => status,
   schema: serviceSchema,
   idOf: ({ arn }) => arn,
   indexes,

@@ -1,4 +1,0 @@
-import { runAlone } from "@slipway/service";
-import { batchAlone } from "./index.ts";
-
-await runAlone(batchAlone);

@@ -1,4 +1,0 @@
-import { runAlone } from "@slipway/service";
-import { cloudFormationAlone } from "./index.ts";
-
-await runAlone(cloudFormationAlone);

@@ -1,4 +1,0 @@
-import { runAlone } from "@slipway/service";
-import { ecsRuntimeAlone } from "./index.ts";
-
-await runAlone(ecsRuntimeAlone);

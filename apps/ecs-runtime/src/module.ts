@@ -1,0 +1,22 @@
+import type { AppDefinition } from "@slipway/service";
+
+export const ecsRuntime: AppDefinition = {
+  name: "ecs-runtime",
+  port: 4568,
+  urlSetting: "ecsUrl",
+  usesDataFolder: true,
+  services: [
+    {
+      name: "ecs-runtime",
+      signingName: "ecs",
+      targetPrefix: "AmazonEC2ContainerServiceV20141113",
+      faultKinds: ["spot", "pull", "placement"],
+      events: { task: () => import("./tasks/task-event.ts") },
+      isNeededAtStart: () => true,
+      api: async () => (await import("@slipway/aws-protocol/ecs")).ecsService,
+      load: () => import("./index.ts"),
+      coverage: () => import("./coverage.ts"),
+      resourceTypes: () => import("./resource-types/index.ts"),
+    },
+  ],
+};

@@ -1,0 +1,24 @@
+import { isoTime } from "@slipway/aws-protocol";
+import { STARTED_BY_BATCH, taskArnOf, taskSchema } from "@slipway/ecs-state";
+import { describeEventsOf } from "@slipway/service";
+import { toWireTasks } from "./wire-task.ts";
+
+/** An event's detail is the task as DescribeTasks gives it, but for its times and its attachment's type. */
+export const describeEvent = describeEventsOf(taskSchema, async (task, store, atMs) => {
+  const [wire = {}] = await toWireTasks(store, [task], { withTags: true });
+  const times = Object.entries(wire).flatMap(([name, value]) =>
+    name.endsWith("At") && typeof value === "number" ? [[name, isoTime(value * 1000)]] : [],
+  );
+  return {
+    source: "aws.ecs",
+    detailType: "ECS Task State Change",
+    resources: [taskArnOf(task)],
+    subject: task.startedBy?.startsWith(STARTED_BY_BATCH) ? task.startedBy : task.id,
+    detail: {
+      ...wire,
+      ...Object.fromEntries(times),
+      updatedAt: isoTime(atMs),
+      attachments: wire.attachments?.map((attachment) => ({ ...attachment, type: "eni" })),
+    },
+  };
+});

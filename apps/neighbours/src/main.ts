@@ -1,4 +1,0 @@
-import { runAlone } from "@slipway/service";
-import { neighboursAlone } from "./index.ts";
-
-await runAlone(neighboursAlone);
