@@ -25,7 +25,7 @@ describe("the command", () => {
   it("lists the services when asked for another", async () => {
     const { code, stderr } = await run("serve", "s3");
     expect(code).toBe(2);
-    expect(stderr).toMatch(/^error: .*gateway, ecs-runtime, batch, logs, neighbours, cloudformation\.\n$/);
+    expect(stderr).toMatch(/^error: .*gateway, ecs-runtime, batch, logs, .*cloudformation\.\n$/);
   });
 
   it("takes its settings from variables", async () => {

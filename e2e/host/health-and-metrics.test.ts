@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { startTestRedis } from "@slipway/managed-redis/testing";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { APPS } from "../../apps/cli/src/apps.ts";
 import { refusal } from "../support/clients.ts";
 import { createQueue, describeJob, endOf } from "../support/jobs.ts";
 import { TestSlipway, useSlipway } from "../support/slipway.ts";
@@ -15,7 +16,7 @@ describe("health", () => {
       status: "ok",
       redis: { available: true },
       runtime: { name: "process", available: true, detail: expect.stringContaining("no isolation") },
-      services: { batch: "ok", "ecs-runtime": "ok", logs: "ok", neighbours: "ok", cloudformation: "ok" },
+      services: Object.fromEntries(APPS.map(({ name }) => [name, "ok"])),
     });
   });
 

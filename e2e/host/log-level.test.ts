@@ -7,14 +7,16 @@ const lines = () => slipway.process.printed.stderr.split("\n").map((line) => lin
 
 it("logs each request with its caller, and each change of a job's and its task's status", async () => {
   const { jobId } = await endOf(slipway, await (await createQueue(slipway)).submit());
-  await expect.poll(lines).toEqual(
-    expect.arrayContaining([
-      expect.stringMatching(/^POST \/v1\/submitjob 200 operation="SubmitJob" account="0+" region="us-east-1" ms=/),
-      expect.stringMatching(/^POST \/ 200 operation="RunTask" .*caller="batch"/),
-      expect.stringMatching(/^task \w+ -> STOPPED id=/),
-      expect.stringMatching(new RegExp(`^job \\w+ -> SUCCEEDED id="${jobId}"$`)),
-    ]),
-  );
+  await expect
+    .poll(lines)
+    .toEqual(
+      expect.arrayContaining([
+        expect.stringMatching(/^POST \/v1\/submitjob 200 operation="SubmitJob" account="0+" region="us-east-1" ms=/),
+        expect.stringMatching(/^POST \/ 200 operation="RunTask" .*caller="batch"/),
+        expect.stringMatching(/^task \w+ -> STOPPED id=/),
+        expect.stringMatching(new RegExp(`^job \\w+ -> SUCCEEDED id="${jobId}"$`)),
+      ]),
+    );
 });
 
 it("loads a service at its first request", async () => {

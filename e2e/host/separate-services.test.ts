@@ -1,5 +1,7 @@
+import { flagOf, urlSettingOf } from "@slipway/config";
 import { startTestRedis } from "@slipway/managed-redis/testing";
 import { beforeAll, describe, expect, it } from "vitest";
+import { APPS } from "../../apps/cli/src/apps.ts";
 import { clientsFor, refusal } from "../support/clients.ts";
 import { createQueue, endOf, outputOf, taskOf } from "../support/jobs.ts";
 import { launch, SLIPWAY } from "../support/process.ts";
@@ -33,21 +35,9 @@ beforeAll(async () => {
 });
 
 beforeAll(async () => {
-  await Promise.all([serve("ecs-runtime"), serve("logs"), serve("neighbours"), serve("cloudformation")]);
+  await Promise.all(APPS.filter(({ name }) => name !== "batch").map(({ name }) => serve(name)));
   await serve("batch", "--ecs-url", urls["ecs-runtime"]);
-  await serve(
-    "gateway",
-    "--ecs-url",
-    urls["ecs-runtime"],
-    "--batch-url",
-    urls.batch,
-    "--logs-url",
-    urls.logs,
-    "--neighbours-url",
-    urls.neighbours,
-    "--cloudformation-url",
-    urls.cloudformation,
-  );
+  await serve("gateway", ...APPS.flatMap((app) => [flagOf(urlSettingOf(app)), urls[app.name]]));
   gateway = clientsFor(urls.gateway);
 });
 

@@ -1,5 +1,7 @@
+import { flagOf, urlSettingOf } from "@slipway/config";
 import { startTestRedis } from "@slipway/managed-redis/testing";
 import { beforeAll, expect, it } from "vitest";
+import { APPS } from "../../apps/cli/src/apps.ts";
 import { clientsFor, refusal } from "../support/clients.ts";
 import { freePort } from "../support/free-port.ts";
 import {
@@ -23,10 +25,11 @@ let queue;
 const urlOf = (name) => `http://127.0.0.1:${ports[name]}`;
 
 async function start(name) {
-  const peers = { gateway: "gateway", batch: "batch", ecs: "ecs-runtime", logs: "logs" };
-  // These two do not run here, and their default ports may be a developer's own.
-  const absent = { neighbours: "logs", cloudformation: "logs" };
-  const urls = Object.entries({ ...peers, ...absent }).flatMap(([flag, peer]) => [`--${flag}-url`, urlOf(peer)]);
+  // The other apps do not run here, and their default ports may be a developer's own.
+  const urls = [{ name: "gateway" }, ...APPS].flatMap((app) => [
+    flagOf(urlSettingOf(app)),
+    urlOf(app.name in ports ? app.name : "logs"),
+  ]);
   running[name] = await serve(site, name, "--port", String(ports[name]), ...urls);
 }
 
