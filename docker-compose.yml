@@ -1,3 +1,4 @@
+# For Docker. Podman does not keep the networks below apart, so a job there could reach Redis.
 name: slipway
 
 # The gateway builds the image for them all.
