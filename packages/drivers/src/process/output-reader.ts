@@ -1,7 +1,8 @@
 // The shim keeps output in segments, each named `output-<time of its first frame>`. A frame is a channel (1 byte:
 // 1 or 2), a time (8 bytes), a length (4 bytes) and the data. Times rise strictly, across both channels.
-import { type FileHandle, open, readdir } from "node:fs/promises";
+import { type FileHandle, open, readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { ContainerError, type OutputFrame, type OutputOptions, type OutputWait } from "../driver.ts";
 import { ifPresent } from "../system-errors.ts";
 import { ChangeWaiter } from "./change-waiter.ts";
@@ -11,8 +12,8 @@ const HEADER_BYTES = 13;
 const CHANNELS = [undefined, "stdout", "stderr"] as const;
 /** More than the largest frame. */
 const BATCH_BYTES = 262_144;
-/** For a system that has no watches left. */
-const LONGEST_WAIT_MS = 2_000;
+/** A shim that is killed changes no file, so a wait still looks now and then. */
+const IDLE_LOOK_MS = 2_000;
 
 export async function* readOutput(folder: ContainerFolder, options: OutputOptions): AsyncGenerator<OutputFrame[]> {
   const { sinceNs = 0n, signal } = options;
@@ -37,17 +38,22 @@ export async function* readOutput(folder: ContainerFolder, options: OutputOption
 export async function awaitOutput(folder: ContainerFolder, { afterNs = 0n, signal }: OutputWait): Promise<void> {
   const waiter = new ChangeWaiter(signal);
   try {
-    while (!signal.aborted) {
-      const [newest] = await listSegments(folder);
-      // On macOS a folder's watch does not see writes to a file that is held open.
-      waiter.watch(folder.path, ...(newest ? [newest.path] : []));
-      for await (const _ of readOutput(folder, { sinceNs: afterNs + 1n, signal })) return;
-      if ((await folder.state()).status !== "running") return;
-      await waiter.wait(LONGEST_WAIT_MS);
+    const before = await endOfOutput(folder);
+    // On macOS a folder's watch does not see writes to a file that is held open.
+    waiter.watch(folder.path, ...(before ? [before.path] : []));
+    for await (const _ of readOutput(folder, { sinceNs: afterNs + 1n, signal })) return;
+    while (!signal.aborted && (await folder.state()).status === "running") {
+      await waiter.wait(IDLE_LOOK_MS);
+      if (!isDeepStrictEqual(await endOfOutput(folder), before)) return;
     }
   } finally {
     waiter.close();
   }
+}
+
+async function endOfOutput(folder: ContainerFolder): Promise<{ path: string; size?: number } | undefined> {
+  const [newest] = await listSegments(folder);
+  return newest && { path: newest.path, size: (await ifPresent(stat(newest.path)))?.size };
 }
 
 /** Newest first. */
