@@ -78,15 +78,16 @@ async function* readFrames(
   const gathered = pipeline(stream, new PassThrough({ readableHighWaterMark: READ_AHEAD_BYTES }), () => undefined);
   const awaitMore = () => setTimeout(() => gathered.destroy(new Error("its log stream stalled")), SILENCE_TIMEOUT_MS);
   let silence = awaitMore();
+  let unsettled: OutputFrame[] = [];
   try {
     for await (const chunk of Config.Tty && !isPodman ? frameTerminalLog(gathered) : gathered) {
       clearTimeout(silence);
-      const frames = parser.push(chunk);
-      const unsettled = unsettledFromNs ? frames.findIndex(({ timeNs }) => timeNs >= unsettledFromNs) : -1;
-      if (unsettled !== -1) frames.length = unsettled;
+      const frames = unsettled.concat(parser.push(chunk));
+      const lastNs = frames.at(-1)?.timeNs ?? 0n;
+      const isSettled = unsettledFromNs === undefined || lastNs < unsettledFromNs;
+      unsettled = isSettled ? [] : frames.splice(frames.findLastIndex(({ timeNs }) => timeNs !== lastNs) + 1);
       if (frames.length > 0) yield frames;
-      if (unsettled !== -1 || signal.aborted) return;
-      if (parser.failure !== undefined) break;
+      if (parser.failure !== undefined || signal.aborted) break;
       silence = awaitMore();
     }
   } catch (error) {
@@ -100,7 +101,7 @@ async function* readFrames(
   if (parser.isMidFrame) throw unavailable("its log stream was cut short");
 }
 
-/** Podman gives a line that is half written as a whole one. Frames this new, by its own clock, wait for a later read. */
+/** Podman gives a half-written line as whole, so a last write this new, by its own clock, is left to a later read. */
 function unsettledFrom({ headers }: IncomingMessage): bigint | undefined {
   const nowMs = Date.parse(headers.date ?? "");
   return Number.isNaN(nowMs) ? undefined : BigInt(nowMs - PODMAN_WRITE_MS) * NS_PER_MS;

@@ -212,12 +212,11 @@ export function describeDriverContract(makeDriver: DriverFactory, image = "busyb
       driver = await reopen(40_000);
       const id = await run("for n in $(seq 100 299); do seq $((n * 100)) $((n * 100 + 99)); sleep 0.005; done");
       let sinceNs: bigint | undefined;
-      for (let last = 0; last !== 29_999; ) {
+      while ((await driver.inspect(id)).status === "running") {
         const frames = await framesOf(driver, id, { sinceNs });
         const lines = textOf(frames).split("\n").slice(1, -1).map(Number);
         expect(lines.filter((line, index) => line !== (lines[0] ?? 0) + index)).toEqual([]);
         sinceNs = frames.at(-10)?.timeNs ?? sinceNs;
-        last = lines.at(-1) ?? last;
       }
     });
 
