@@ -87,9 +87,9 @@ importers:
       '@slipway/console-api':
         specifier: workspace:*
         version: link:../../packages/console-api
-      '@slipway/ecs-state':
+      '@slipway/engine-state':
         specifier: workspace:*
-        version: link:../../packages/ecs-state
+        version: link:../../packages/engine-state
       '@slipway/faults':
         specifier: workspace:*
         version: link:../../packages/faults
@@ -243,6 +243,9 @@ importers:
       '@slipway/ecs-state':
         specifier: workspace:*
         version: link:../../packages/ecs-state
+      '@slipway/engine-state':
+        specifier: workspace:*
+        version: link:../../packages/engine-state
       '@slipway/faults':
         specifier: workspace:*
         version: link:../../packages/faults
@@ -422,6 +425,9 @@ importers:
       '@slipway/managed-redis':
         specifier: workspace:*
         version: link:../packages/managed-redis
+      '@slipway/migrations':
+        specifier: workspace:*
+        version: link:../packages/migrations
       '@slipway/queues':
         specifier: workspace:*
         version: link:../packages/queues
@@ -554,6 +560,15 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  packages/engine-state:
+    dependencies:
+      '@slipway/store':
+        specifier: workspace:*
+        version: link:../store
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   packages/faults:
     dependencies:
       '@slipway/aws-protocol':
@@ -592,6 +607,18 @@ importers:
         specifier: 4.0.2
         version: 4.0.2
 
+  packages/migrations:
+    dependencies:
+      '@slipway/batch-state':
+        specifier: workspace:*
+        version: link:../batch-state
+      '@slipway/ecs-state':
+        specifier: workspace:*
+        version: link:../ecs-state
+      '@slipway/store':
+        specifier: workspace:*
+        version: link:../store
+
   packages/queues:
     dependencies:
       '@slipway/store':
@@ -622,6 +649,9 @@ importers:
       '@slipway/ecs-state':
         specifier: workspace:*
         version: link:../ecs-state
+      '@slipway/engine-state':
+        specifier: workspace:*
+        version: link:../engine-state
       '@slipway/logs-state':
         specifier: workspace:*
         version: link:../logs-state
@@ -659,6 +689,9 @@ importers:
       '@slipway/managed-redis':
         specifier: workspace:*
         version: link:../managed-redis
+      '@slipway/migrations':
+        specifier: workspace:*
+        version: link:../migrations
       '@slipway/queues':
         specifier: workspace:*
         version: link:../queues

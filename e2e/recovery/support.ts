@@ -1,5 +1,6 @@
 import { createDriver } from "@slipway/drivers";
 import { startTestRedis } from "@slipway/managed-redis/testing";
+import { MIGRATIONS } from "@slipway/migrations";
 import { openData, RedisBackend, Store } from "@slipway/store";
 import { Redis } from "ioredis";
 import { launch, SLIPWAY } from "../support/process.ts";
@@ -14,7 +15,7 @@ export class OpenSlipway extends TestSlipway {
     this.backend = await RedisBackend.connect(this.server.url);
     this.redis = new Redis(this.server.url).on("error", () => {});
     this.store = new Store(this.backend);
-    this.driver = await this.driverOf((await openData(this.store)).storeId);
+    this.driver = await this.driverOf((await openData(this.store, MIGRATIONS)).storeId);
     return this;
   }
 

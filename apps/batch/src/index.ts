@@ -3,6 +3,7 @@ import { jobCounters, LAUNCH_QUEUE } from "@slipway/batch-state";
 import { STATUS_ORDER } from "@slipway/console-api";
 import { JobReconciler } from "@slipway/reconciler";
 import { type AppContext, jsonRoutes, type Service } from "@slipway/service";
+import { EcsExecutor } from "./executors/ecs/ecs-executor.ts";
 import { Intake } from "./jobs/intake.ts";
 import * as operations from "./operations/index.ts";
 import { consoleRoutes } from "./routes/console.ts";
@@ -12,20 +13,17 @@ import { createWorkers } from "./workers.ts";
 
 export function createService(appContext: AppContext): Service {
   const { store, settings, log } = appContext;
-  const context = {
-    store,
-    settings,
-    ecs: createClient(ecsService, appContext.endpointOf("ecs-runtime")),
-    intake: new Intake(store, settings),
-  };
+  const ecs = createClient(ecsService, appContext.endpointOf("ecs-runtime"));
+  const executor = new EcsExecutor(store, ecs);
+  const context = { store, settings, ecs, executor, intake: new Intake(store, settings) };
   const faults = new CapacityFaults(store);
   const workersByQueue = createWorkers(context, appContext, faults);
   const lookNow = (jobId: string) => workersByQueue[LAUNCH_QUEUE].lookNow(jobId).catch(log.failure);
-  const reconciler = new JobReconciler({ store, lookNow }, settings, log);
+  const reconciler = new JobReconciler({ store, executor, lookNow }, settings, log);
 
   return {
     handlers: bindHandlers(batchService, operations, context),
-    routes: jsonRoutes({ ...consoleRoutes, ...whyRoutes }, appContext),
+    routes: jsonRoutes({ ...consoleRoutes, ...whyRoutes }, { ...appContext, executor }),
     faults: faults.list,
     start: () => reconciler.start(),
     workers: Object.values(workersByQueue),

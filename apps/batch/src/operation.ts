@@ -1,9 +1,11 @@
 import type { Batch, Client, Ecs, Handler } from "@slipway/aws-protocol";
 import type { AppContext } from "@slipway/service";
+import type { Executor } from "./executors/executor.ts";
 import type { Intake } from "./jobs/intake.ts";
 
 export interface OperationContext extends Pick<AppContext, "store" | "settings"> {
   ecs: Client<Ecs.Operations>;
+  executor: Executor;
   intake: Intake;
 }
 

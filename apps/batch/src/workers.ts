@@ -1,5 +1,12 @@
-import { ARRAY_QUEUE, DEPENDENCY_QUEUE, LAUNCH_QUEUE, PROVISION_QUEUE, SCHEDULE_QUEUE } from "@slipway/batch-state";
-import { STATUS_SYNC_QUEUE } from "@slipway/ecs-state";
+import {
+  ARRAY_QUEUE,
+  DEPENDENCY_QUEUE,
+  LAUNCH_QUEUE,
+  PROVISION_QUEUE,
+  parseAttemptWatcherId,
+  SCHEDULE_QUEUE,
+  STATUS_SYNC_QUEUE,
+} from "@slipway/batch-state";
 import { type NextLook, QueueWorker } from "@slipway/queues";
 import type { AppContext } from "@slipway/service";
 import { releaseWaitersOfQueue } from "./jobs/dependencies.ts";
@@ -30,7 +37,7 @@ export function createWorkers(
     [DEPENDENCY_QUEUE]: worker(DEPENDENCY_QUEUE, 2, async (queueArn) =>
       (await releaseWaitersOfQueue(store, queueArn)) ? store.nowMs() : undefined,
     ),
-    [STATUS_SYNC_QUEUE]: worker(STATUS_SYNC_QUEUE, 32, (taskArn) => attempts.sync(taskArn)),
+    [STATUS_SYNC_QUEUE]: worker(STATUS_SYNC_QUEUE, 32, (id) => attempts.sync(parseAttemptWatcherId(id))),
     [PROVISION_QUEUE]: worker(PROVISION_QUEUE, 4, (arn) =>
       arn.includes(":job-queue/") ? drainQueue(store, arn) : provisionEnvironment(context, arn),
     ),

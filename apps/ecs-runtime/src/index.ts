@@ -1,7 +1,7 @@
 import { bindHandlers, ecsService } from "@slipway/aws-protocol";
 import { createDriver, type Driver } from "@slipway/drivers";
 import { Repeater } from "@slipway/queues";
-import { type Finding, FindingCounts, Pruner } from "@slipway/reconciler";
+import { expiredTasks, type Finding, FindingCounts, Pruner, taskArnsById } from "@slipway/reconciler";
 import {
   type AppContext,
   jsonRoutes,
@@ -19,7 +19,6 @@ import * as operations from "./operations/index.ts";
 import { clearRuntime, listOurs } from "./reset/clear-runtime.ts";
 import { reset } from "./reset/reset.ts";
 import { consoleRoutes } from "./routes/console.ts";
-import { holdupRoutes } from "./routes/holdup.ts";
 import { createServiceWorker } from "./services/controller.ts";
 import { expireServices } from "./services/expire-services.ts";
 import { purgeDefinitions } from "./services/purge-definitions.ts";
@@ -54,6 +53,7 @@ export function createServiceOn(driver: Driver, context: AppContext): Service {
     ["adopted-task", "unseen-exit", "orphaned-container", "orphaned-network", "orphaned-volume", "expired-task"],
     store,
     log,
+    taskArnsById,
   );
   const faults = new TaskFaults(context);
   const containerEndpoint = new ContainerEndpoint(driver.access, context);
@@ -61,12 +61,12 @@ export function createServiceOn(driver: Driver, context: AppContext): Service {
     { ...context, driver, containerEndpoint, faults, report: (findings) => counts.record(findings) },
     context.seat,
   );
-  const pruner = new Pruner(store);
+  const pruner = new Pruner(store, expiredTasks);
   const counted = (findings: Finding[], dryRun: boolean) => {
     if (!dryRun) counts.record(findings);
     return findings;
   };
-  const prune = async (dryRun: boolean) => counted(await pruner.pruneTasks({ ...settings, dryRun }), dryRun);
+  const prune = async (dryRun: boolean) => counted(await pruner.prune({ ...settings, dryRun }), dryRun);
   const pruning = new Repeater(async () => {
     await prune(false);
     await expireServices(store, settings.retentionSeconds);
@@ -79,7 +79,6 @@ export function createServiceOn(driver: Driver, context: AppContext): Service {
     routes: jsonRoutes(
       {
         ...consoleRoutes,
-        ...holdupRoutes,
         ...metadataRoutes(driver),
         ...protectionRoutes,
         [`GET /${PEERS_ROUTE}/:address`]: ({ param }: RouteCall) => containerEndpoint.ownerOf(param("address")),

@@ -4,6 +4,9 @@ import type { Endpoint, RequestHead } from "./wire.ts";
 /** Names the part of Slipway that makes a call: a service, the command or the console. */
 export const OWN_CALL_HEADER = "x-slipway-caller";
 
+/** Carries `Caller.watchers`, as `queue=id` pairs in the form of a URL's query. */
+export const WATCHERS_HEADER = "x-slipway-watchers";
+
 export type Principal = { kind: "client"; accessKey?: string } | { kind: "slipway"; name: string };
 
 /** Who makes a call. Every call has one, also a call between two services. */
@@ -14,6 +17,8 @@ export interface Caller {
   host?: string;
   /** The same on each retry of one SDK call, which makes an operation with no token safe to retry. */
   invocationId?: string;
+  /** Who is to be woken by changes to the task or job that the call makes. Only Slipway's own calls have any. */
+  watchers?: { queue: string; id: string }[];
 }
 
 export function callerOf(request: Pick<RequestHead, "url" | "headers">): Caller {
@@ -24,7 +29,16 @@ export function callerOf(request: Pick<RequestHead, "url" | "headers">): Caller 
     principal: name ? { kind: "slipway", name } : { kind: "client", accessKey: accessKeyOf(request) },
     host: headers["x-forwarded-host"] ?? headers.host,
     invocationId: headers["amz-sdk-invocation-id"],
+    watchers: name ? readWatchers(headers[WATCHERS_HEADER]) : undefined,
   };
+}
+
+function readWatchers(header: string | undefined): Caller["watchers"] {
+  return header ? Array.from(new URLSearchParams(header), ([queue, id]) => ({ queue, id })) : undefined;
+}
+
+export function writeWatchers(watchers: NonNullable<Caller["watchers"]>): string {
+  return String(new URLSearchParams(watchers.map(({ queue, id }): [string, string] => [queue, id])));
 }
 
 /** Marks all that is sent to `endpoint` as coming from this part of Slipway. */

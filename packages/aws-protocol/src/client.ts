@@ -1,5 +1,6 @@
 import { toUSVString } from "node:util";
 import { z } from "zod";
+import { type Caller, WATCHERS_HEADER, writeWatchers } from "./caller.ts";
 import { AwsError } from "./errors.ts";
 import { writeForm } from "./form.ts";
 import { type ServiceModel, structureOf } from "./model.ts";
@@ -13,6 +14,7 @@ export type Client<Operations extends OperationTable<Operations>> = <Name extend
   scope: Scope,
   name: Name,
   input: Operations[Name]["input"],
+  options?: Pick<Caller, "watchers">,
 ) => Promise<Operations[Name]["output"]>;
 
 const errorBody = z.object({ __type: z.string(), message: z.string().optional(), Message: z.string().optional() });
@@ -22,9 +24,10 @@ export function createClient<Operations extends OperationTable<Operations>>(
   { model, signingName }: AwsService<Operations, unknown>,
   endpoint: Endpoint,
 ): Client<Operations> {
-  return async (scope, name, input) => {
+  return async (scope, name, input, { watchers } = {}) => {
     const request = writeCall(model, name, input);
     request.headers.authorization = authorizationFor(scope, signingName);
+    if (watchers) request.headers[WATCHERS_HEADER] = writeWatchers(watchers);
     const response = await endpoint(request);
     const answer = isQuery(model)
       ? (await import("./xml/read.ts")).readQueryResult(model, name, response)

@@ -4,6 +4,9 @@ export const SCHEDULE_QUEUE = "schedule";
 /** Ids are job ids. A look launches, stops or times out the job's attempt. */
 export const LAUNCH_QUEUE = "launch";
 
+/** Ids name an attempt: see `attemptWatcher`. A look asks the executor about it, and updates its job. */
+export const STATUS_SYNC_QUEUE = "status-sync";
+
 /** Ids are those of arrays' parents, which can come in thousands and must not stand in front of launches. */
 export const ARRAY_QUEUE = "array";
 

@@ -2,8 +2,6 @@ export * from "./account-settings.ts";
 export * from "./capacity-provider.ts";
 export * from "./cluster.ts";
 export * from "./container-instance.ts";
-export * from "./engine.ts";
-export * from "./fargate-sizes.ts";
 export * from "./finished-work-dictionary.ts";
 export * from "./output-cursor.ts";
 export * from "./queues.ts";

@@ -1,9 +1,8 @@
 import { scopeKey, scopeOfArn } from "@slipway/aws-protocol";
 import { defineCollection, type IndexEntry, type Reader, sortableNumber, type Wake } from "@slipway/store";
 import { FINISHED_WORK_DICTIONARY } from "./finished-work-dictionary.ts";
-import { SERVICE_QUEUE, STARTED_BY_BATCH, STATUS_SYNC_QUEUE, TASK_QUEUE } from "./queues.ts";
+import { SERVICE_QUEUE, TASK_QUEUE } from "./queues.ts";
 import { type Task, taskSchema } from "./task.ts";
-import { taskArnOf } from "./task-arn.ts";
 
 export const taskIndexes = {
   byDesiredStatus: (clusterArn: string, desiredStatus: Task["desiredStatus"]) => `tasks:${desiredStatus}:${clusterArn}`,
@@ -49,14 +48,15 @@ function indexes(task: Task): IndexEntry[] {
 function wakes(task: Task, before: Task | undefined): Wake[] {
   const isToBeChecked = task.runningCheck === "requested" && !before?.runningCheck;
   const hasNewOrders = (task.desiredStatus !== before?.desiredStatus || isToBeChecked) && task.lastStatus !== "STOPPED";
-  const batchMustHear = task.lastStatus !== before?.lastStatus && task.startedBy?.startsWith(STARTED_BY_BATCH);
-  const serviceMustHear = (["lastStatus", "desiredStatus", "healthStatus", "runningCheck"] as const).some(
-    (field) => before && task[field] !== before[field],
+  const hasNews = (["lastStatus", "desiredStatus", "healthStatus"] as const).some(
+    (field) => task[field] !== before?.[field],
   );
+  // The service itself makes its tasks.
+  const serviceMustHear = before && (hasNews || task.runningCheck !== before.runningCheck);
   return [
     ...(serviceMustHear && task.serviceArn ? [{ queue: SERVICE_QUEUE, id: task.serviceArn }] : []),
     ...(hasNewOrders ? [{ queue: TASK_QUEUE, id: task.id }] : []),
-    ...(batchMustHear ? [{ queue: STATUS_SYNC_QUEUE, id: taskArnOf(task) }] : []),
+    ...(hasNews ? (task.watchers ?? []) : []),
   ];
 }
 

@@ -1,4 +1,5 @@
 import { ecsService } from "@slipway/aws-protocol";
+import { watchersSchema } from "@slipway/store";
 import { z } from "zod";
 
 const taskContainerSchema = z.object({
@@ -59,6 +60,8 @@ export const taskSchema = z.object({
   networkConfiguration: ecsService.shape("NetworkConfiguration").optional(),
   group: z.string(),
   startedBy: z.string().optional(),
+  /** Woken when it is made, and when its status, desired status or health changes. */
+  watchers: watchersSchema.optional(),
   /** The service that the task belongs to. Its deployment's id is in `startedBy`. */
   serviceArn: z.string().optional(),
   /** Names by which other tasks reach this one, from its service's Service Connect settings. Empty for a mere client. */

@@ -1,6 +1,6 @@
 import type { Store } from "@slipway/store";
 import type { Finding, FindingKind } from "./finding.ts";
-import { recordRepairs } from "./history.ts";
+import { type ArnsById, recordRepairs } from "./history.ts";
 
 /** These are routine, and would drown the rest. */
 const UNLOGGED: FindingKind[] = ["adopted-task", "unseen-exit", "interrupted-job", "expired-job", "expired-task"];
@@ -15,11 +15,13 @@ export class FindingCounts {
   private readonly counts: Map<FindingKind, number>;
   private readonly store: Store;
   private readonly log: ReconcilerLog;
+  private readonly arnsById: ArnsById;
 
-  constructor(kinds: FindingKind[], store: Store, log: ReconcilerLog) {
+  constructor(kinds: FindingKind[], store: Store, log: ReconcilerLog, arnsById: ArnsById) {
     this.counts = new Map(kinds.map((kind) => [kind, 0]));
     this.store = store;
     this.log = log;
+    this.arnsById = arnsById;
   }
 
   /** Never rejects, and need not be waited for: the repairs are made whether or not their history is stored. */
@@ -29,7 +31,7 @@ export class FindingCounts {
       if (count !== undefined) this.counts.set(kind, count + 1);
       if (!UNLOGGED.includes(kind)) this.log.warn(`Found ${kind} ${subject}. Action: ${action}.`);
     }
-    return recordRepairs(this.store, findings).catch(this.log.failure);
+    return recordRepairs(this.store, findings, this.arnsById).catch(this.log.failure);
   }
 
   sample() {

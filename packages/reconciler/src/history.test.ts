@@ -19,6 +19,7 @@ const record = (kind, ...subjects) =>
   recordRepairs(
     store,
     subjects.map((subject) => ({ kind, subject, action: "act" })),
+    async () => new Map(),
   );
 const subjectsOf = async (kind) =>
   (await readRepairs(store)).filter((repair) => repair.kind === kind).map(({ subject }) => subject);

@@ -1,5 +1,3 @@
-import { jobArnOf, jobs } from "@slipway/batch-state";
-import { taskArnOf, tasks } from "@slipway/ecs-state";
 import { defineCollection, type Reader, type Store } from "@slipway/store";
 import { z } from "zod";
 import type { Finding, FindingKind } from "./finding.ts";
@@ -35,11 +33,17 @@ const histories = defineCollection({
   idOf: ({ kind }) => kind,
 });
 
-export async function recordRepairs(store: Store, findings: Finding[]): Promise<void> {
+/** Finds the ARNs of those subjects that have one. */
+export type ArnsById = (reader: Reader, ids: string[]) => Promise<Map<string, string>>;
+
+export async function recordRepairs(store: Store, findings: Finding[], arnsById: ArnsById): Promise<void> {
   for (const kind of REPAIR_KINDS) {
     const found = findings.filter((finding) => finding.kind === kind).slice(-REPAIRS_KEPT_PER_KIND);
     if (found.length === 0) continue;
-    const arns = await arnsById(store, found);
+    const arns = await arnsById(
+      store,
+      found.map(({ subject }) => subject),
+    );
     await store.transact(async (tx) => {
       const { repairs = [] } = (await tx.get(histories, kind)) ?? {};
       // Every pass reports a fault that lasts. Only adoption happens to the same subject anew, at each restart.
@@ -57,13 +61,4 @@ export async function readRepairs(reader: Reader) {
   return (await reader.getMany(histories, REPAIR_KINDS))
     .flatMap(({ kind, repairs }) => repairs.map((repair) => ({ kind, ...repair })))
     .sort((a, b) => b.atMs - a.atMs);
-}
-
-async function arnsById(reader: Reader, findings: Finding[]): Promise<Map<string, string>> {
-  const ids = findings.map(({ subject }) => subject);
-  const [someJobs, someTasks] = await Promise.all([reader.getMany(jobs, ids), reader.getMany(tasks, ids)]);
-  return new Map([
-    ...someJobs.map((job) => [job.id, jobArnOf(job)] as const),
-    ...someTasks.map((task) => [task.id, taskArnOf(task)] as const),
-  ]);
 }

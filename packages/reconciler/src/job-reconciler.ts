@@ -1,9 +1,10 @@
 import { Repeater } from "@slipway/queues";
+import { expiredJobs } from "./expired-jobs.ts";
 import type { Finding, PassOptions } from "./finding.ts";
 import { FindingCounts, type ReconcilerLog } from "./finding-counts.ts";
-import { adoptJobs, interruptStaleJobs, type JobRepair } from "./jobs.ts";
+import { adoptJobs, interruptStaleJobs, type JobRepair, jobArnsById } from "./jobs.ts";
 import { Pruner } from "./pruner.ts";
-import { repairZombies, type ZombieSettings } from "./zombies.ts";
+import { type ZombieSettings, Zombies } from "./zombies.ts";
 
 const PASS_EVERY_MS = 5_000;
 
@@ -17,14 +18,21 @@ export class JobReconciler {
   private readonly settings: JobReconcilerSettings;
   private readonly counts: FindingCounts;
   private readonly pruner: Pruner;
+  private readonly zombies: Zombies;
   private readonly repeater: Repeater;
   private unrepairable = 0;
 
   constructor(repair: JobRepair, settings: JobReconcilerSettings, log: ReconcilerLog) {
     this.repair = repair;
     this.settings = settings;
-    this.counts = new FindingCounts(["interrupted-job", "zombie-job", "lost-launch", "expired-job"], repair.store, log);
-    this.pruner = new Pruner(repair.store);
+    this.counts = new FindingCounts(
+      ["interrupted-job", "zombie-job", "lost-launch", "expired-job"],
+      repair.store,
+      log,
+      jobArnsById,
+    );
+    this.pruner = new Pruner(repair.store, expiredJobs);
+    this.zombies = new Zombies(repair, settings);
     const pass = () => this.runPass({ dryRun: false }).then(() => (this.pruner.hasMore ? 0 : PASS_EVERY_MS));
     this.repeater = new Repeater(pass, log.failure);
   }
@@ -41,8 +49,8 @@ export class JobReconciler {
   async runPass(options: PassOptions): Promise<Finding[]> {
     const findings = [
       ...(await interruptStaleJobs(this.repair, options)),
-      ...(await repairZombies(this.repair.store, this.settings, options)),
-      ...(await this.pruner.pruneJobs({ ...this.settings, ...options })),
+      ...(await this.zombies.repairAll(options)),
+      ...(await this.pruner.prune({ ...this.settings, ...options })),
     ];
     this.unrepairable = findings.filter(({ kind }) => kind === "unrepairable-job").length;
     if (!options.dryRun) await this.counts.record(findings);

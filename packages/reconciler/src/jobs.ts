@@ -1,15 +1,27 @@
-import { interruptIfStale, JOB_INTERRUPTED, jobIndexes, jobs } from "@slipway/batch-state";
-import { readGeneration } from "@slipway/ecs-state";
+import {
+  type AttemptReport,
+  interruptIfStale,
+  JOB_INTERRUPTED,
+  jobArnOf,
+  jobIndexes,
+  jobs,
+} from "@slipway/batch-state";
+import { readGeneration } from "@slipway/engine-state";
 import { idsOf, type Store, sortableNumber } from "@slipway/store";
 import type { Finding, PassOptions } from "./finding.ts";
+import type { ArnsById } from "./history.ts";
 
 export interface JobRepair {
   store: Store;
+  executor: { describeMany(taskArns: string[]): Promise<AttemptReport[]> };
   /** Batch's everyday look at a job. It resolves after the look, and never rejects. */
   lookNow(jobId: string): Promise<void>;
 }
 
 const STEP = 200;
+
+export const jobArnsById: ArnsById = async (reader, ids) =>
+  new Map((await reader.getMany(jobs, ids)).map((job) => [job.id, jobArnOf(job)]));
 
 /** The first pass after a start: every job with an attempt under way catches up with its task. */
 export async function adoptJobs(repair: JobRepair): Promise<Finding[]> {

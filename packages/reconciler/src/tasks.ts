@@ -1,5 +1,6 @@
 import type { Driver } from "@slipway/drivers";
-import { readGeneration, type Task, taskIndexes, tasks } from "@slipway/ecs-state";
+import { type Task, taskIndexes, tasks } from "@slipway/ecs-state";
+import { readGeneration } from "@slipway/engine-state";
 import { type IndexHit, idsOf, type Store, UnreadableRecordError } from "@slipway/store";
 import type { Finding, PassOptions } from "./finding.ts";
 

@@ -1,5 +1,6 @@
 import type { Settings } from "@slipway/config";
 import { type ManagedRedis, openManagedRedis, type RedisFolder } from "@slipway/managed-redis";
+import { MIGRATIONS } from "@slipway/migrations";
 import { BullmqTransport, relayTo } from "@slipway/queues";
 import { openData, RedisBackend, Store, StoreUnavailableError, settleIn } from "@slipway/store";
 import type { RedisHealth } from "./admin.ts";
@@ -59,7 +60,7 @@ export async function connect(
       ? ({ collection, id, from, to }) => log.debug(`${collection} ${from ?? "new"} -> ${to ?? "deleted"}`, { id })
       : undefined,
   });
-  const opened = await openData(store);
+  const opened = await openData(store, MIGRATIONS);
   const storeId = managed ? await claimFolder(store, managed.folder, log) : opened.storeId;
   return {
     context: { store, storeId, transport, settings, log },

@@ -8,9 +8,6 @@ import type { Store } from "./store.ts";
 /** Takes stored data from one format to the next. It may be cut short and run again, so it must be idempotent. */
 export type Migration = (store: Store) => Promise<void>;
 
-/** Entry `n` takes format `n + 1` to `n + 2`. Adding one is what raises the format version. */
-const MIGRATIONS: Migration[] = [];
-
 const locationSchema = z.object({ host: z.string(), path: z.string(), inode: z.string().optional() });
 type Location = z.infer<typeof locationSchema>;
 
@@ -27,8 +24,11 @@ const formats = defineCollection({
   idOf: () => "current",
 });
 
-/** Brings the data to this version's format, and gives the id that marks all that this store creates. */
-export async function openData(store: Store, migrations = MIGRATIONS): Promise<{ storeId: string }> {
+/**
+ * Brings the data to this version's format, and gives the id that marks all that this store creates.
+ * Migration `n` takes format `n + 1` to `n + 2`.
+ */
+export async function openData(store: Store, migrations: Migration[]): Promise<{ storeId: string }> {
   const supported = migrations.length + 1;
   const { version, storeId } = await store.transact(
     async (tx) =>

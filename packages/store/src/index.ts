@@ -25,3 +25,4 @@ export { type IndexHit, idsOf, type Page, type PageOptions, type Reader, type Sc
 export { RedisBackend } from "./redis-backend.ts";
 export { REDELIVER_MS, Store, type StoreOptions } from "./store.ts";
 export type { Transaction } from "./transaction.ts";
+export { type Watcher, watchersSchema } from "./watchers.ts";

@@ -11,7 +11,7 @@ import {
   rootIdOf,
   withEndPassedOn,
 } from "@slipway/batch-state";
-import { readGeneration } from "@slipway/ecs-state";
+import { readGeneration } from "@slipway/engine-state";
 import { idsOf, type Store, type Transaction } from "@slipway/store";
 
 const WAITERS_PER_COMMIT = 50;
@@ -47,8 +47,8 @@ export function releaseWaitersOfQueue(store: Store, queueArn: string): Promise<b
   });
 }
 
-/** The same for the given jobs. A failure goes on down a chain in the same commit. */
-export async function releaseWaiters(tx: Transaction, finished: Job[]): Promise<boolean> {
+/** A failure goes on down a chain in the same commit. */
+async function releaseWaiters(tx: Transaction, finished: Job[]): Promise<boolean> {
   let room = WAITERS_PER_COMMIT;
   const waits = await findWaits(tx, finished, room);
   // Only an empty scan is the last. A short one may have missed children that have since taken over their parent's wait.

@@ -10,7 +10,7 @@ import {
   jobs,
   resolveArn,
 } from "@slipway/batch-state";
-import { isEngineAvailable, readGeneration } from "@slipway/ecs-state";
+import { isEngineAvailable, readGeneration } from "@slipway/engine-state";
 import { Grouper } from "@slipway/queues";
 import { type Store, StoreUnavailableError, type Transaction } from "@slipway/store";
 import { requireJobQueue } from "../resources/job-queue.ts";

@@ -16,7 +16,7 @@ import { dependOn } from "./dependencies.ts";
 import { findJob, jobIdOf } from "./find-job.ts";
 import { resolveSpec } from "./resolve-spec.ts";
 
-export interface Submission extends Pick<Job, "id" | "order"> {
+export interface Submission extends Pick<Job, "id" | "order" | "watchers"> {
   scope: Scope;
   request: Batch.SubmitJobRequest;
 }
@@ -31,7 +31,7 @@ export interface Destination {
 
 export async function newJob(
   reader: Reader,
-  { id, order, scope, request }: Submission,
+  { id, order, scope, request, watchers }: Submission,
   { definition, queue, environments, generation }: Destination,
 ): Promise<{ job: Job; spec: JobSpec }> {
   const { spec, nodes } = resolveSpec(id, definition, request);
@@ -54,6 +54,7 @@ export async function newJob(
     status: "SUBMITTED",
     createdAtMs: Math.floor(Number(order) / 1000),
     waitingFor: [],
+    watchers,
     attempts: [],
     array: size ? { size, created: 0, sequential: false, pairedWith: [] } : undefined,
   };

@@ -1,7 +1,7 @@
 import { nodeIndexesOf, sizeOfNode } from "@slipway/batch-state";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { runTaskRequestFor, taskDefinitionFor } from "../launcher/task-request.ts";
+import { runTaskRequestFor, taskDefinitionFor } from "../executors/ecs/task-request.ts";
 import { resolveSpec } from "./resolve-spec.ts";
 
 const resolve = (container, request, definition) =>

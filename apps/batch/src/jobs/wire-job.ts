@@ -3,6 +3,7 @@ import {
   type Attempt,
   arrayIndexOf,
   clusterArnOfTask,
+  containerInstanceArnOfTask,
   containerNameOf,
   DEFAULT_CONTAINER,
   isFinished,
@@ -14,7 +15,6 @@ import {
   specOf,
 } from "@slipway/batch-state";
 import { STATUS_ORDER } from "@slipway/console-api";
-import { containerInstanceArnOf } from "@slipway/ecs-state";
 import { logStreamNameOf } from "./log-stream.ts";
 
 type Run = Pick<Attempt, "taskArn" | "startedAtMs" | "network" | "containers">;
@@ -148,7 +148,7 @@ function whereOf({ demand }: Job, run: Run | undefined) {
   const isOnInstance = run && demand.platform !== "FARGATE";
   return {
     taskArn: run?.taskArn,
-    containerInstanceArn: isOnInstance ? containerInstanceArnOf(clusterArnOfTask(run.taskArn)) : undefined,
+    containerInstanceArn: isOnInstance ? containerInstanceArnOfTask(run.taskArn) : undefined,
   };
 }
 

@@ -2,7 +2,6 @@ import {
   type ArrayParent,
   childIds,
   followMain,
-  hasEndToPassOn,
   isArrayParent,
   isFinished,
   type Job,
@@ -14,7 +13,6 @@ import {
 } from "@slipway/batch-state";
 import type { NextLook } from "@slipway/queues";
 import type { Store, Transaction } from "@slipway/store";
-import { releaseWaiters } from "../jobs/dependencies.ts";
 import type { Attempts } from "./attempts.ts";
 
 /** Small, since each step of every other job may have to wait for one such commit. */
@@ -26,10 +24,7 @@ export async function lookAtJob(store: Store, attempts: Attempts, jobId: string)
   const job = stored?.node ? await store.transact((tx) => tendNode(tx, jobId)) : stored;
   if (!job || job.placement?.awaitsMain) return undefined;
   if (job.placement) return attempts.look(job, job.placement);
-  let hasMore = false;
-  if (hasEndToPassOn(job))
-    hasMore = await store.transact(async (tx) => releaseWaiters(tx, await tx.getMany(jobs, [jobId])));
-  else if (job.array) hasMore = await store.transact((tx) => tendArray(tx, jobId));
+  const hasMore = job.array && (await store.transact((tx) => tendArray(tx, jobId)));
   return hasMore ? store.nowMs() : undefined;
 }
 

@@ -1,5 +1,5 @@
 import type { Batch } from "@slipway/aws-protocol";
-import { isFargateSize } from "@slipway/ecs-state";
+import { isFargateSize } from "@slipway/aws-protocol";
 import { allDistinct, demand } from "./input-checks.ts";
 import type { Platform } from "./platform.ts";
 

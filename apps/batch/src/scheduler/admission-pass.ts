@@ -13,7 +13,7 @@ import {
   newChild,
   recordChildrenCreated,
 } from "@slipway/batch-state";
-import { readGeneration } from "@slipway/ecs-state";
+import { readGeneration } from "@slipway/engine-state";
 import { idsOf, type Store, type Transaction } from "@slipway/store";
 import { dependOn } from "../jobs/dependencies.ts";
 

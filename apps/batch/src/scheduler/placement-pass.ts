@@ -19,7 +19,7 @@ import {
   type ShareHistory,
   schedulerStates,
 } from "@slipway/batch-state";
-import { readGeneration } from "@slipway/ecs-state";
+import { readGeneration } from "@slipway/engine-state";
 import type { NextLook } from "@slipway/queues";
 import { idsOf, type Reader, type Transaction } from "@slipway/store";
 import type { CapacityFaults } from "./capacity-faults.ts";

@@ -1,6 +1,6 @@
 import { parseScopeKey } from "@slipway/aws-protocol";
 import { jobCounters, jobIndexes } from "@slipway/batch-state";
-import { isEngineAvailable } from "@slipway/ecs-state";
+import { isEngineAvailable } from "@slipway/engine-state";
 import type { NextLook } from "@slipway/queues";
 import type { OperationContext } from "../operation.ts";
 import { admitJobs } from "./admission-pass.ts";

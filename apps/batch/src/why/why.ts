@@ -1,4 +1,3 @@
-import { type Endpoint, lastArnSegment } from "@slipway/aws-protocol";
 import {
   arrayIndexOf,
   isFinished,
@@ -9,20 +8,17 @@ import {
   jobs,
   rootIdOf,
 } from "@slipway/batch-state";
-import { isEngineAvailable } from "@slipway/ecs-state";
-import { routesPrefix } from "@slipway/service";
+import { isEngineAvailable } from "@slipway/engine-state";
 import type { Store } from "@slipway/store";
-import { z } from "zod";
+import type { Executor } from "../executors/executor.ts";
 import { type Explanation, labelOf, listOf, MOST_NAMED } from "./explanation.ts";
 import { whyAttemptFailed, whyEnded } from "./why-ended.ts";
 import { whyRunnable } from "./why-runnable.ts";
 
 export interface WhyContext {
   store: Store;
-  gateway: Endpoint;
+  executor: Executor;
 }
-
-const holdupSchema = z.object({ pulling: z.string().optional(), containerLimit: z.number().optional() });
 
 /** What a job is waiting for, or what ended it. */
 export async function explain(context: WhyContext, job: Job, spec: JobSpec): Promise<Explanation> {
@@ -77,12 +73,12 @@ async function whichChildren(context: WhyContext, job: Job, size: number, spec: 
   return { cause: "children", clause: `${clause}; ${example}`, relatedJobIds: [child.id] };
 }
 
-async function whyStarting({ gateway }: WhyContext, { placement }: Job): Promise<Explanation> {
-  const url = `${routesPrefix("ecs-runtime")}holdup/${lastArnSegment(placement?.taskArn ?? "")}`;
-  const response = await gateway({ method: "GET", url, headers: {}, body: Buffer.alloc(0) });
-  const { pulling, containerLimit } = response.status === 200 ? holdupSchema.parse(JSON.parse(response.body)) : {};
-  if (pulling) return { cause: "pull", clause: `is waiting for the image ${pulling} to be pulled` };
-  if (containerLimit === undefined) return { cause: "starting", clause: "is starting" };
-  const clause = `is waiting for another container to end, since --max-containers is ${containerLimit}`;
+async function whyStarting({ executor }: WhyContext, { placement }: Job): Promise<Explanation> {
+  // An executor that does not answer only costs the detail.
+  const report = placement && (await executor.describe(placement.taskArn).catch(() => undefined));
+  const wait = report?.waitsFor;
+  if (!wait) return { cause: "starting", clause: "is starting" };
+  if (wait.kind === "image") return { cause: "pull", clause: `is waiting for the image ${wait.image} to be pulled` };
+  const clause = `is waiting for another container to end, since --max-containers is ${wait.limit}`;
   return { cause: "max-containers", clause };
 }

@@ -31,8 +31,8 @@ export async function watchJob(slipway: Connection, jobId: string, status: Statu
     const isRunning = job.status === "RUNNING" || job.arrayProperties?.statusSummary?.RUNNING;
     if (isRunning || progress !== lastProgress) ranAtMs = performance.now();
     lastProgress = progress;
-    const holdup = performance.now() - ranAtMs > PATIENCE_MS ? await holdupOf(slipway, job) : undefined;
-    const line = holdup ?? progress;
+    const reason = performance.now() - ranAtMs > PATIENCE_MS ? await whyWaiting(slipway, job) : undefined;
+    const line = reason ?? progress;
     if (line) status.show(line);
     else status.clear();
     return "idle";
@@ -40,7 +40,7 @@ export async function watchJob(slipway: Connection, jobId: string, status: Statu
   status.clear();
 }
 
-async function holdupOf(slipway: Connection, job: Batch.JobDetail): Promise<string | undefined> {
+async function whyWaiting(slipway: Connection, job: Batch.JobDetail): Promise<string | undefined> {
   const why = await askWhy(slipway, job.jobId);
   const [childId] = why.cause === "children" ? why.relatedJobIds : [];
   const { status, cause, sentence } = childId ? await askWhy(slipway, childId) : why;

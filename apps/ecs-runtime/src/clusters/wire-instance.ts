@@ -1,5 +1,6 @@
 import { type Ecs, lastArnSegment } from "@slipway/aws-protocol";
-import { type Cluster, containerInstanceArnOf, countLiveTasks, isEngineAvailable } from "@slipway/ecs-state";
+import { type Cluster, containerInstanceArnOf, countLiveTasks } from "@slipway/ecs-state";
+import { isEngineAvailable } from "@slipway/engine-state";
 import type { Store } from "@slipway/store";
 
 export const ARCHITECTURE = { name: "ecs.cpu-architecture", value: process.arch === "arm64" ? "arm64" : "x86_64" };

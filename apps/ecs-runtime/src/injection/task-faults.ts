@@ -1,5 +1,5 @@
 import { batchService, createClient, type Ecs, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
-import { jobIdOfStartedBy, rootIdOf } from "@slipway/batch-state";
+import { jobIdOfTask, rootIdOf } from "@slipway/batch-state";
 import type { ContainerState } from "@slipway/drivers";
 import {
   beginStop,
@@ -70,10 +70,10 @@ export class TaskFaults {
     if (!isStruck) fault.hits--;
   }
 
-  private async namesOf({ id, clusterArn, taskDefinitionArn, serviceArn = "", startedBy }: Task) {
+  private async namesOf({ id, clusterArn, taskDefinitionArn, serviceArn = "", watchers }: Task) {
     const [cluster, definition, service] = [clusterArn, taskDefinitionArn, serviceArn].map(lastArnSegment);
     const names = [id, cluster, definition, definition?.replace(/:\d+$/, ""), service];
-    const jobId = jobIdOfStartedBy(startedBy);
+    const jobId = jobIdOfTask({ watchers });
     if (!jobId) return names;
     const batch = createClient(batchService, this.context.gateway);
     const { jobs: [job] = [] } = await batch(scopeOfArn(clusterArn), "DescribeJobs", { jobs: [jobId] });

@@ -1,5 +1,6 @@
 import { ecsErrors } from "@slipway/aws-protocol";
-import { clusters, readGeneration, taskArnOf, taskIdForToken, tasks } from "@slipway/ecs-state";
+import { clusters, taskArnOf, taskIdForToken, tasks } from "@slipway/ecs-state";
+import { readGeneration } from "@slipway/engine-state";
 import { clusterArnFrom, requireActiveCluster } from "../clusters/find-cluster.ts";
 import type { Operation } from "../operation.ts";
 import { findRevision } from "../task-definitions/find-revision.ts";
@@ -10,7 +11,8 @@ import { checkRunRequest, MOST_TASKS_PER_CALL } from "../tasks/request-rules.ts"
 import { toWireTasks } from "../tasks/wire-task.ts";
 
 /** Only records the tasks: their wake-ups start them. Given a revision, it costs one round of reads and a commit. */
-export const runTask: Operation<"RunTask"> = async (input, { store, faults, scope, principal, invocationId }) => {
+export const runTask: Operation<"RunTask"> = async (input, context) => {
+  const { store, faults, scope, principal, invocationId, watchers } = context;
   checkRunRequest(input);
   const clusterArn = clusterArnFrom(scope, input.cluster);
   const failure = principal.kind === "client" && faults.placementFailure(clusterArn, input);
@@ -39,7 +41,14 @@ export const runTask: Operation<"RunTask"> = async (input, { store, faults, scop
     if (!revision) throw ecsErrors.client("TaskDefinition not found.");
     const { template, capacityProviders } = planTasks(input, cluster, revision);
     const created = ids.map((id, i) =>
-      recordTask(tx, store, { ...template, id, generation, requestHash, capacityProviderName: capacityProviders[i] }),
+      recordTask(tx, store, {
+        ...template,
+        id,
+        generation,
+        requestHash,
+        watchers,
+        capacityProviderName: capacityProviders[i],
+      }),
     );
     return { tasks: await toWireTasks(tx, created, { withTags: true }), failures: [] };
   });

@@ -13,16 +13,18 @@ import { pageRequest } from "../listing.ts";
 import type { Operation } from "../operation.ts";
 import { arnInCluster, arnsInCluster, checkDescribeCount, missingFailures } from "../references.ts";
 import { requireService } from "../services/find-service.ts";
+import { markContainerLimit } from "../tasks/container-limit.ts";
 import { findTasks, requireTask } from "../tasks/find-tasks.ts";
 import { toWireTasks } from "../tasks/wire-task.ts";
 
-export const describeTasks: Operation<"DescribeTasks"> = async (input, { store, scope }) => {
+export const describeTasks: Operation<"DescribeTasks"> = async (input, { store, settings, scope }) => {
   checkDescribeCount("Tasks", input.tasks);
   const clusterArn = clusterArnFrom(scope, input.cluster);
   const arns = arnsInCluster(clusterArn, "task", input.tasks);
   const found = await store.transact((tx) => findTasks(tx, clusterArn, arns));
+  const described = await toWireTasks(store, found, { withTags: input.include?.includes("TAGS") ?? false });
   return {
-    tasks: await toWireTasks(store, found, { withTags: input.include?.includes("TAGS") ?? false }),
+    tasks: await markContainerLimit(store, described, settings.maxContainers),
     failures: missingFailures(arns, found.map(taskArnOf)),
   };
 };

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Driver } from "@slipway/drivers";
-import { readEngineState } from "@slipway/ecs-state";
+import { readEngineState } from "@slipway/engine-state";
 import type { Store } from "@slipway/store";
 import type { EngineOwner } from "../supervisor/engine-owner.ts";
 import { clearRuntime, listOurs } from "./clear-runtime.ts";

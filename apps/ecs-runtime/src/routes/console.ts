@@ -6,7 +6,7 @@ import {
   sameScope,
   scopeOfArn,
 } from "@slipway/aws-protocol";
-import { jobIdOfStartedBy } from "@slipway/batch-state";
+import { jobIdOfTask } from "@slipway/batch-state";
 import type { Listing, Repair, ScopesInUse, TaskRow } from "@slipway/console-api";
 import { arnUnderCluster, clusterArnOf, clusterIndexes, type Task, taskIndexes, tasks } from "@slipway/ecs-state";
 import { readRepairs } from "@slipway/reconciler";
@@ -70,10 +70,10 @@ async function readScopes(reader: Reader): Promise<ScopesInUse> {
 
 async function toRows(reader: Reader, found: Task[]): Promise<TaskRow[]> {
   const described = await toWireTasks(reader, found, { withTags: true });
-  return found.map(({ id, startedBy, containers }, i) => ({
+  return found.map(({ id, watchers, containers }, i) => ({
     ...described[i],
     id,
-    jobId: jobIdOfStartedBy(startedBy),
+    jobId: jobIdOfTask({ watchers }),
     logs: containers.flatMap(({ name, logStream }) => (logStream ? { container: name, ...logStream } : [])),
   }));
 }

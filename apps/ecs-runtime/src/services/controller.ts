@@ -1,4 +1,5 @@
-import { beginStop, isEngineAvailable, planService, SERVICE_QUEUE, services, tasks } from "@slipway/ecs-state";
+import { beginStop, planService, SERVICE_QUEUE, services, tasks } from "@slipway/ecs-state";
+import { isEngineAvailable } from "@slipway/engine-state";
 import { type NextLook, QueueWorker } from "@slipway/queues";
 import type { AppContext } from "@slipway/service";
 import { launchTasks } from "./launch-tasks.ts";

@@ -1,12 +1,6 @@
 import { type Ecs, lastArnSegment } from "@slipway/aws-protocol";
-import {
-  type Deployment,
-  launchTypeOfSpec,
-  readGeneration,
-  type Service,
-  type Task,
-  taskDefinitions,
-} from "@slipway/ecs-state";
+import { type Deployment, launchTypeOfSpec, type Service, type Task, taskDefinitions } from "@slipway/ecs-state";
+import { readGeneration } from "@slipway/engine-state";
 import type { Store, Transaction } from "@slipway/store";
 import { spreadOverProviders } from "../clusters/capacity-providers.ts";
 import { requireCluster } from "../clusters/find-cluster.ts";

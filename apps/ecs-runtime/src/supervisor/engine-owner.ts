@@ -1,4 +1,4 @@
-import { ENGINE_LEASE, readGeneration, restartMarkers } from "@slipway/ecs-state";
+import { ENGINE_LEASE, readGeneration, restartMarkers } from "@slipway/engine-state";
 import { type QueueWorker, Repeater } from "@slipway/queues";
 import type { Finding } from "@slipway/reconciler";
 import type { RuntimeHealth } from "@slipway/service";

@@ -1,7 +1,7 @@
 import type { Ecs } from "@slipway/aws-protocol";
+import { jobIdOfTask } from "@slipway/batch-state";
 import type { Settings } from "@slipway/config";
 import { ContainerError, type ContainerSpec, type PortBinding, type Sandbox } from "@slipway/drivers";
-import { STARTED_BY_BATCH } from "@slipway/ecs-state";
 import { parseLink } from "../task-definitions/dependency-rules.ts";
 import { type ContainerSource, specNameOf } from "./container-source.ts";
 import { discoveryOf } from "./service-names.ts";
@@ -28,7 +28,7 @@ export function networkSpec(source: ContainerSource): NetworkSpec {
 /** On AWS an EC2 job runs in its instance's network, so it counts on no address or host name of its own. */
 export function mayReuseNetwork(source: ContainerSource, policy: Settings["reuseNetworks"]): boolean {
   const { task, taskDefinition, container } = source;
-  const isEc2Job = task.startedBy?.startsWith(STARTED_BY_BATCH) === true && taskDefinition.networkMode !== "awsvpc";
+  const isEc2Job = jobIdOfTask(task) !== undefined && taskDefinition.networkMode !== "awsvpc";
   // A service's task lives too long to gain by it. A container that is made anew may have failed for it.
   const gains = task.containers.length === 1 && !task.serviceArn && !container.discardedId;
   return gains && (policy === "all" || (policy === "ec2-jobs" && isEc2Job));

@@ -1,5 +1,6 @@
 import { type Driver, RuntimeUnavailableError } from "@slipway/drivers";
-import { engineStates, readEngineState, TASK_QUEUE } from "@slipway/ecs-state";
+import { TASK_QUEUE } from "@slipway/ecs-state";
+import { engineStates, readEngineState } from "@slipway/engine-state";
 import { logLimitsOf } from "@slipway/logs-state";
 import { type NextLook, QueueWorker, Repeater } from "@slipway/queues";
 import {

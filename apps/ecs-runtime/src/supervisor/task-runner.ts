@@ -4,12 +4,12 @@ import {
   beginStop,
   changeContainer,
   interrupt,
-  readGeneration,
   type Task,
   type TaskContainer,
   taskDefinitions,
   tasks,
 } from "@slipway/ecs-state";
+import { readGeneration } from "@slipway/engine-state";
 import type { NextLook } from "@slipway/queues";
 import type { Lease } from "@slipway/store";
 import { type Change, commitChange, type Outcome } from "./commit-change.ts";

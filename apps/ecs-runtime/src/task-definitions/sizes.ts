@@ -1,5 +1,4 @@
-import type { Ecs } from "@slipway/aws-protocol";
-import { isFargateSize } from "@slipway/ecs-state";
+import { type Ecs, isFargateSize } from "@slipway/aws-protocol";
 import { checkRange, invalid } from "../input-checks.ts";
 
 const LEAST_MEMORY_MIB = 4;

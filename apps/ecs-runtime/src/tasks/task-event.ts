@@ -1,5 +1,6 @@
 import { isoTime } from "@slipway/aws-protocol";
-import { STARTED_BY_BATCH, taskArnOf, taskSchema } from "@slipway/ecs-state";
+import { jobIdOfTask } from "@slipway/batch-state";
+import { taskArnOf, taskSchema } from "@slipway/ecs-state";
 import { describeEventsOf } from "@slipway/service";
 import { toWireTasks } from "./wire-task.ts";
 
@@ -13,7 +14,7 @@ export const describeEvent = describeEventsOf(taskSchema, async (task, store, at
     source: "aws.ecs",
     detailType: "ECS Task State Change",
     resources: [taskArnOf(task)],
-    subject: task.startedBy?.startsWith(STARTED_BY_BATCH) ? task.startedBy : task.id,
+    subject: jobIdOfTask(task) ?? task.id,
     detail: {
       ...wire,
       ...Object.fromEntries(times),

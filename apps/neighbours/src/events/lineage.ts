@@ -1,6 +1,6 @@
 // A rule can start a job whose own events match it again. AWS lets that run for ever; on one host it must end.
 import { AwsError } from "@slipway/aws-protocol";
-import { jobIdOfStartedBy, rootIdOf } from "@slipway/batch-state";
+import { rootIdOf } from "@slipway/batch-state";
 import { defineCollection, idsOf, type Reader, sortableNumber, type Transaction } from "@slipway/store";
 import { z } from "zod";
 import type { Delivery } from "./delivery.ts";
@@ -35,9 +35,8 @@ async function originOf(reader: Reader, subject: string): Promise<Origin> {
   return (await reader.get(origins, subject)) ?? { subject, root: subject, ruleArns: [], counted: 0, atMs: 0 };
 }
 
-/** An array's children, and the tasks that run a job, count as that job. */
-const parentOf = (reader: Reader, { subject }: Delivery) =>
-  originOf(reader, rootIdOf(jobIdOfStartedBy(subject) ?? subject));
+/** An array's children count as their parent. The subject of a job's task is the job already. */
+const parentOf = (reader: Reader, { subject }: Delivery) => originOf(reader, rootIdOf(subject));
 
 function costOf({ ruleArns }: Origin, { ruleArn, target }: Delivery): number {
   if (ruleArns.length < FREE_STAGES && !ruleArns.includes(ruleArn)) return 0;

@@ -6,7 +6,7 @@ export type ArrayParent = Job & { array: JobArray };
 
 export const isArrayParent = (job: Job): job is ArrayParent => job.array !== undefined;
 
-export function newChild({ array, ...parent }: ArrayParent, index: number): Job {
+export function newChild({ array, watchers: _watchers, ...parent }: ArrayParent, index: number): Job {
   const order = parent.order + String(index).padStart(4, "0");
   return { ...parent, id: childId(parent.id, index), order, awaited: array.childrenAwaited };
 }

@@ -1,29 +1,14 @@
-import type { Ecs } from "@slipway/aws-protocol";
-import { INTERRUPTED_STOP_CODE } from "@slipway/ecs-state";
+import type { AttemptEnd, AttemptReport } from "./attempt-report.ts";
 import { type Attempt, type Job, latestTimeOf, type Placement, type Stop } from "./job.ts";
 import { nextTaskArnOf } from "./job-ids.ts";
 import { essentialNamesOf, type JobSpec, specOf } from "./job-spec.ts";
 import { shouldRetry } from "./retry.ts";
 import { finish, JOB_INTERRUPTED, makeRunnable, requestStop } from "./waiting-transitions.ts";
 
-/** A launch takes milliseconds. While ECS is away, each try renews the lease. */
+/** A launch takes milliseconds. While the executor is away, each try renews the lease. */
 export const LAUNCH_LEASE_MS = 60_000;
 
 const TIMEOUT: Stop = { cause: "timeout", reason: "Job attempt duration exceeded timeout" };
-
-/** What Batch needs to know of an attempt's task. */
-export interface TaskReport {
-  taskArn: string;
-  isStopped: boolean;
-  stopCode?: Ecs.TaskStopCode;
-  stoppedReason?: string;
-  startedAtMs?: number;
-  /** When its essential containers had ended, on the same clock as `startedAtMs`. */
-  executionStoppedAtMs?: number;
-  stoppedAtMs?: number;
-  network?: Attempt["network"];
-  containers: Attempt["containers"];
-}
 
 interface AttemptContext {
   spec: JobSpec;
@@ -54,11 +39,12 @@ export function renewLaunchLease(job: Job, nowMs: number): Job {
 }
 
 /** A report of any task but the current attempt's is late, and changes nothing. */
-export function applyTask(job: Job, report: TaskReport, context: AttemptContext): Job {
-  if (!report.isStopped) return applyLiveTask(job, report, context.nowMs);
+export function applyReport(job: Job, report: AttemptReport, context: AttemptContext): Job {
+  const { end } = report;
+  if (!end) return applyLiveReport(job, report, context.nowMs);
   if (job.placement?.taskArn !== report.taskArn) return job;
   const judged = ranPastTimeout(job, report, context.timeScale) ? requestStop(job, TIMEOUT, context.nowMs) : job;
-  return endAttempt(judged, report, { ...context, spec: specOf(job, context.spec) });
+  return endAttempt(judged, { ...report, end }, { ...context, spec: specOf(job, context.spec) });
 }
 
 const timeoutMsOf = ({ timeoutSeconds }: Job, timeScale: number) =>
@@ -75,15 +61,13 @@ export function stopIfOverdue(job: Job, timeScale: number, nowMs: number): Job {
 }
 
 /** An attempt can run out of time and then end by itself while nobody is there to stop it. */
-function ranPastTimeout(job: Job, report: TaskReport, timeScale: number): boolean {
-  const { stopCode, startedAtMs, executionStoppedAtMs } = report;
-  if (stopCode !== "EssentialContainerExited" || startedAtMs === undefined || executionStoppedAtMs === undefined)
-    return false;
-  return executionStoppedAtMs - startedAtMs > timeoutMsOf(job, timeScale);
+function ranPastTimeout(job: Job, { startedAtMs, end }: AttemptReport, timeScale: number): boolean {
+  if (end?.cause !== "exited" || startedAtMs === undefined || end.executionStoppedAtMs === undefined) return false;
+  return end.executionStoppedAtMs - startedAtMs > timeoutMsOf(job, timeScale);
 }
 
 /** For a task that has not stopped, which needs neither the spec nor the restart marker. */
-export function applyLiveTask(job: Job, report: TaskReport, nowMs: number): Job {
+export function applyLiveReport(job: Job, report: AttemptReport, nowMs: number): Job {
   const { placement } = job;
   if (placement?.taskArn !== report.taskArn) return job;
   const launched = { ...placement, leaseExpiresAtMs: undefined };
@@ -96,25 +80,24 @@ export function applyLiveTask(job: Job, report: TaskReport, nowMs: number): Job 
   return placement.leaseExpiresAtMs === undefined ? job : { ...job, placement: launched };
 }
 
-/** The report for an attempt that ECS handed back, or whose task it no longer knows. */
-export function lostTask({ taskArn, startedAtMs }: Placement, reason?: string): TaskReport {
-  const stop = reason === undefined ? ({ stopCode: INTERRUPTED_STOP_CODE } as const) : { stoppedReason: reason };
-  return { taskArn, isStopped: true, startedAtMs, containers: [], ...stop };
+/** The report for an attempt that its executor no longer knows. */
+export function lostAttempt({ taskArn, startedAtMs }: Placement): AttemptReport {
+  return { taskArn, startedAtMs, containers: [], end: { cause: "interrupted", reason: JOB_INTERRUPTED } };
 }
 
-function endAttempt(job: Job, report: TaskReport, context: AttemptContext): Job {
+function endAttempt(job: Job, report: AttemptReport & { end: AttemptEnd }, context: AttemptContext): Job {
   const { spec, generation, nowMs, timeScale } = context;
   const startedAtMs = report.startedAtMs === undefined ? undefined : Math.max(report.startedAtMs, latestTimeOf(job));
-  const stoppedAtMs = Math.max(report.stoppedAtMs ?? nowMs, startedAtMs ?? latestTimeOf(job));
+  const stoppedAtMs = Math.max(report.end.stoppedAtMs ?? nowMs, startedAtMs ?? latestTimeOf(job));
   const essential = essentialNamesOf(spec).map((name) =>
     report.containers.find((container) => container.name === name),
   );
   // Only a container that ended by itself can succeed: one that exits 0 on a stop signal has not.
   const succeeded =
-    report.stopCode === "EssentialContainerExited" &&
+    report.end.cause === "exited" &&
     essential.every((container) => container?.exitCode === 0) &&
     !ranPastTimeout(job, report, timeScale);
-  const statusReason = (succeeded ? undefined : job.stop?.reason) ?? reasonOf(report);
+  const statusReason = (succeeded ? undefined : job.stop?.reason) ?? report.end.reason;
   const attempt: Attempt = {
     taskArn: report.taskArn,
     statusReason,
@@ -130,10 +113,4 @@ function endAttempt(job: Job, report: TaskReport, context: AttemptContext): Job 
   const mayRetry = !job.stop && job.generation >= generation;
   const retries = mayRetry && shouldRetry(spec.retryStrategy, ended.attempts.length, { statusReason, ...failed });
   return retries ? makeRunnable(ended, nowMs) : finish(ended, "FAILED", statusReason, nowMs, stoppedAtMs);
-}
-
-function reasonOf({ stopCode, stoppedReason }: TaskReport): string {
-  // A Spot interruption has the same code, and words of its own.
-  if (stopCode === INTERRUPTED_STOP_CODE && !stoppedReason?.startsWith("Host EC2")) return JOB_INTERRUPTED;
-  return stopCode === "TaskFailedToStart" ? "Task failed to start" : (stoppedReason ?? "Task stopped");
 }

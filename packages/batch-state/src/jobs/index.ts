@@ -1,5 +1,7 @@
 export * from "./array-transitions.ts";
+export * from "./attempt-report.ts";
 export * from "./attempt-transitions.ts";
+export * from "./attempt-watcher.ts";
 export * from "./job.ts";
 export * from "./job-collection.ts";
 export * from "./job-ids.ts";

@@ -1,5 +1,5 @@
 import { formatArn, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
-import { STARTED_BY_BATCH, taskArnOf, taskIdForToken } from "@slipway/ecs-state";
+import { containerInstanceArnOf, taskArnOf, taskIdForToken } from "@slipway/ecs-state";
 import { attemptNumberOf, type Job } from "./job.ts";
 
 export const childId = (parentId: string, index: number) => `${parentId}:${index}`;
@@ -38,11 +38,4 @@ export function clusterArnOfTask(taskArn: string): string {
   return taskArn.slice(0, taskArn.lastIndexOf("/")).replace(":task/", ":cluster/");
 }
 
-/** `startedBy` may hold neither a colon nor a hash. */
-export const startedByOf = (jobId: string) => STARTED_BY_BATCH + jobId.replace(":", "_").replace("#", "/");
-
-export function jobIdOfStartedBy(startedBy: string | undefined): string | undefined {
-  return startedBy?.startsWith(STARTED_BY_BATCH)
-    ? startedBy.slice(STARTED_BY_BATCH.length).replace("_", ":").replace("/", "#")
-    : undefined;
-}
+export const containerInstanceArnOfTask = (taskArn: string) => containerInstanceArnOf(clusterArnOfTask(taskArn));

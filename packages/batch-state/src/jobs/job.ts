@@ -1,4 +1,5 @@
 import { batchService } from "@slipway/aws-protocol";
+import { watchersSchema } from "@slipway/store";
 import { z } from "zod";
 
 const stopSchema = z.object({
@@ -103,6 +104,8 @@ export const jobSchema = z.object({
   dependencyFailed: z.boolean().optional(),
   /** Another job waits for this one, so its end must be passed on. Cleared once it has been. */
   awaited: z.boolean().optional(),
+  /** Woken when its status changes. Children and nodes do not inherit them. */
+  watchers: watchersSchema.optional(),
   stop: stopSchema.optional(),
   placement: placementSchema.optional(),
   /** Finished attempts. */

@@ -28,6 +28,7 @@ export function placeNode(parent: MultiNodeJob, index: number, earlier: Job | un
     ...node,
     timeoutSeconds: undefined,
     awaited: undefined,
+    watchers: undefined,
     placement: { environmentArn, taskArn: nextTaskArnOf(node, clusterArnOfTask(taskArn)), awaitsMain: true },
   };
 }

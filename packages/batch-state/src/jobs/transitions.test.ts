@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { newChild, recordChildrenCreated, settleArray } from "./array-transitions.ts";
-import { applyTask, lostTask, place } from "./attempt-transitions.ts";
+import { applyReport, lostAttempt, place } from "./attempt-transitions.ts";
 import { isFinished, jobSchema } from "./job.ts";
 import { rankOf } from "./lanes.ts";
 import { admit, interruptIfStale, JOB_INTERRUPTED, requestStop, resolveDependency } from "./waiting-transitions.ts";
@@ -19,27 +19,20 @@ const aJob = (fields) => ({
 const stop = (job, cause) => requestStop(job, { cause, reason: cause }, 400);
 const started = (job, startedAtMs = 200) => ({
   taskArn: job.placement?.taskArn ?? "none",
-  isStopped: false,
   startedAtMs,
   containers: [],
 });
-const exited = (job, exitCode, fields) => ({
-  ...{
-    ...started(job),
-    isStopped: true,
-    stopCode: "EssentialContainerExited",
-    stoppedReason: "Exited",
-    stoppedAtMs: 300,
-  },
+const exited = (job, exitCode, { cause = "exited", startedAtMs = 200, stoppedAtMs = 300 } = {}) => ({
+  ...started(job, startedAtMs),
+  end: { cause, reason: "Exited", stoppedAtMs },
   containers: [{ name: "default", exitCode }],
-  ...fields,
 });
 
 const submitted = aJob();
 const pending = admit(aJob({ waitingFor: ["a", "b"] }), 110);
 const runnable = admit(submitted, 110);
 const starting = place(runnable, environment, 120);
-const running = applyTask(starting, started(starting), context);
+const running = applyReport(starting, started(starting), context);
 
 describe("a waiting job", () => {
   it("is runnable when its last dependency succeeds, and fails with its first that fails", () => {
@@ -76,18 +69,12 @@ describe("an attempt's end", () => {
     ["exit 0", running, exited(running, 0), "SUCCEEDED", "Exited"],
     ["exit 1", running, exited(running, 1), "RUNNABLE", undefined],
     ["no exit code", running, exited(running, undefined), "RUNNABLE", undefined],
-    ["a lost task", running, lostTask(running.placement), "RUNNABLE", undefined],
+    ["a lost task", running, lostAttempt(running.placement), "RUNNABLE", undefined],
     ["exit 0 before a stop landed", terminated, exited(running, 0), "SUCCEEDED", "Exited"],
-    [
-      "exit 0 on the stop's signal",
-      terminated,
-      exited(running, 0, { stopCode: "UserInitiated" }),
-      "FAILED",
-      "terminate",
-    ],
+    ["exit 0 on the stop's signal", terminated, exited(running, 0, { cause: "other" }), "FAILED", "terminate"],
     ["exit 1 after a timeout", stop(running, "timeout"), exited(running, 1), "FAILED", "timeout"],
   ])("with %s", (_, job, report, status, statusReason) => {
-    expect(applyTask(job, report, context)).toMatchObject({
+    expect(applyReport(job, report, context)).toMatchObject({
       status,
       statusReason,
       placement: undefined,
@@ -96,13 +83,13 @@ describe("an attempt's end", () => {
   });
 
   it("is not retried for a job from before the restart marker", () => {
-    const job = applyTask(running, lostTask(running.placement), { ...context, generation: 1 });
+    const job = applyReport(running, lostAttempt(running.placement), { ...context, generation: 1 });
     expect(job).toMatchObject({ status: "FAILED", statusReason: JOB_INTERRUPTED });
   });
 
   it("makes later reports of that task count for nothing", () => {
-    const second = place(applyTask(running, exited(running, 1), context), environment, 600);
-    expect(applyTask(second, exited(running, 0), context)).toBe(second);
+    const second = place(applyReport(running, exited(running, 1), context), environment, 600);
+    expect(applyReport(second, exited(running, 0), context)).toBe(second);
   });
 });
 
@@ -146,13 +133,13 @@ it("keeps a job sound through any sequence of events, with clocks that disagree"
       weight: 4,
       arbitrary: time.map((nowMs) => (job) => (job.status === "RUNNABLE" ? place(job, environment, nowMs) : job)),
     },
-    time.map((atMs) => (job) => applyTask(job, started(job, atMs), context)),
+    time.map((atMs) => (job) => applyReport(job, started(job, atMs), context)),
     {
       weight: 4,
       arbitrary: fc.tuple(fc.nat(2), time, time).map(
         ([code, startedAtMs, stoppedAtMs]) =>
           (job) =>
-            applyTask(job, exited(job, code, { startedAtMs, stoppedAtMs }), context),
+            applyReport(job, exited(job, code, { startedAtMs, stoppedAtMs }), context),
       ),
     },
     fc.constantFrom(...CAUSES).map((cause) => (job) => stop(job, cause)),

@@ -109,9 +109,9 @@ function movesFor(service: Service, { source, desired, current, outdated }: Pool
   const count = source && source.launchAtMs <= nowMs ? Math.min(missing, room) : 0;
   const moves = { stops: [...stops], launches: source && count > 0 ? [{ deployment: source, count }] : [] };
 
-  const isAtRest = stops.size === 0 && moves.launches.length === 0 && ready === all.length;
+  const isIdle = stops.size === 0 && moves.launches.length === 0 && ready === all.length;
   const held = all.length - stoppable(all).length;
-  if (!isAtRest || (missing === 0 && outdated.length === 0)) return moves;
+  if (!isIdle || (missing === 0 && outdated.length === 0)) return moves;
   if (missing > 0 && least >= most && room <= 0) return { ...moves, obstacle: BLOCKED };
   if (held === 0 || (missing > 0 && room > 0)) return moves;
   return { ...moves, obstacle: `was unable to scale in due to (reason ${held} tasks under protection)` };

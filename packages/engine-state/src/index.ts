@@ -1,3 +1,4 @@
+// What all who accept or run work must agree on: whether a container engine answers, and which restarts have passed.
 import { defineCollection, isLeaseHeld, type Reader } from "@slipway/store";
 import { z } from "zod";
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { AwsError, type Ecs, type Scope, scopeKey } from "@slipway/aws-protocol";
 import { launchDefinitions } from "@slipway/batch-state";
-import type { OperationContext } from "../operation.ts";
+import type { OperationContext } from "../../operation.ts";
 
 /** Registers one ECS task definition for each distinct spec, however many launches ask at once. */
 export class TaskDefinitions {

@@ -12,14 +12,13 @@ import {
   type JobSpec,
   nodeId,
   nodeRunBy,
-  type Placement,
   rootIdOf,
-  startedByOf,
   taskSizeOf,
   type WorkloadContainer,
 } from "@slipway/batch-state";
-import { BATCH_LOG_GROUP, logStreamPrefixOf } from "../jobs/log-stream.ts";
-import { sizeOf } from "../resources/size.ts";
+import { BATCH_LOG_GROUP, logStreamPrefixOf } from "../../jobs/log-stream.ts";
+import { sizeOf } from "../../resources/size.ts";
+import type { Launch } from "../executor.ts";
 
 /** For an environment that names none, such as an unmanaged one. */
 const ANY_SUBNET = "subnet-00000000";
@@ -111,12 +110,6 @@ function logConfigurationFor(job: Job, given: Batch.LogConfiguration | undefined
   return { ...given, logDriver: "awslogs", options };
 }
 
-export interface Launch {
-  job: Job;
-  placement: Placement;
-  spec: JobSpec;
-}
-
 /** `environment` is needed only for a job that has its own network. */
 export function runTaskRequestFor(
   { job, placement, spec }: Launch,
@@ -154,7 +147,8 @@ export function runTaskRequestFor(
     cluster: clusterArnOfTask(placement.taskArn),
     taskDefinition,
     clientToken: clientTokenOf(job),
-    startedBy: startedByOf(job.id),
+    // For people to read. It may hold neither a colon nor a hash.
+    startedBy: `aws-batch/${job.id.replace(":", "_").replace("#", "/")}`,
     overrides: { containerOverrides },
     tags: tags.length > 0 ? tags.map(([key, value]) => ({ key, value })) : undefined,
     enableExecuteCommand: (spec.task ?? spec.container)?.enableExecuteCommand,
