@@ -42,8 +42,8 @@ export const jobIndexes = {
   finished: "jobs:finished",
 };
 
-/** The change mark of a queue's runnable jobs, and of the room that its jobs hold. */
-export const queueMark = (queueArn: string) => `jobs:${queueArn}`;
+/** The change mark of a queue's runnable jobs, and of the room that its jobs hold. It lasts as long as the queue. */
+export const queueMark = (queueArn: string) => `queue:${queueArn}`;
 
 export const namePrefix = (jobName: string) => `${jobName.toLowerCase()} `;
 export const dependencyPrefix = (jobId: string) => `${jobId} `;
