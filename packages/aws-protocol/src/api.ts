@@ -72,17 +72,22 @@ export function createApi({ service, handlers, authorize, whyRefused }: ApiParts
     const shape = service.model.operations[operation]?.input;
     const input = shape === undefined ? {} : checkInput(service, service.schemaOf(shape), sent);
     const action = `${service.signingName}:${operation}`;
-    await authorize({ caller, action, resources: () => resourcesOf(service, input, caller.scope) });
+    await authorize({ caller, action, resources: () => resourcesOf(service, operation, input, caller.scope) });
     return handler(input, caller);
   };
 }
 
-function resourcesOf({ signingName, resourceMembers = {} }: ServiceApi, input: unknown, scope: Scope): string[] {
+function resourcesOf(
+  { signingName, resourceMembers = {} }: ServiceApi,
+  operation: string,
+  input: unknown,
+  scope: Scope,
+): string[] {
   const arns = Object.entries(resourceMembers).flatMap(([member, resourceOf]) =>
     [memberOf(input, member)]
       .flat()
       .filter((name) => typeof name === "string")
-      .map((name) => (parseArn(name) ? name : formatArn(signingName, scope, resourceOf(name, input)))),
+      .map((name) => (parseArn(name) ? name : formatArn(signingName, scope, resourceOf(name, input, operation)))),
   );
   return arns.length > 0 ? arns : ["*"];
 }

@@ -16,7 +16,7 @@ export interface Dialect {
   /** Input members whose values no error may repeat. */
   secretMembers?: string[];
   /** The input members that name what a call acts on. Each turns a name into the last part of an ARN. */
-  resourceMembers?: Record<string, (name: string, input: unknown) => string>;
+  resourceMembers?: Record<string, (name: string, input: unknown, operation: string) => string>;
   refuse(fault: InputFault): AwsError;
   /** The error for a real operation that Slipway does not offer. */
   notBuilt(message: string): AwsError;

@@ -27,6 +27,8 @@ export const batchService = defineService<Operations, Shapes>({
     jobDefinitionName: prefixedBy("job-definition/"),
     jobId: prefixedBy("job/"),
     consumableResource: prefixedBy("consumable-resource/"),
+    consumableResourceName: prefixedBy("consumable-resource/"),
+    name: prefixedBy("scheduling-policy/"),
     arn: String,
     resourceArn: String,
   },

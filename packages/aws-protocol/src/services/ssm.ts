@@ -3,7 +3,8 @@ import { model } from "../generated/ssm-model.ts";
 import type { Operations, Shapes } from "../generated/ssm-types.ts";
 import { defineService } from "../service.ts";
 
-const parameter = (name: string) => `parameter/${name.replace(/^\//, "")}`;
+/** A version or label after the name is no part of the ARN. */
+const parameter = (name: string) => `parameter/${name.replace(/^\/|:.*/gs, "")}`;
 
 export const ssmService = defineService<Operations, Shapes>({
   signingName: "ssm",
@@ -13,6 +14,7 @@ export const ssmService = defineService<Operations, Shapes>({
     Name: parameter,
     Names: parameter,
     Path: parameter,
+    ResourceId: parameter,
   },
   refuse: ({ kind, message }) =>
     new AwsError(kind === "malformed" ? "SerializationException" : "ValidationException", message),
