@@ -1,10 +1,11 @@
 import { Agent, type IncomingMessage, type ServerResponse } from "node:http";
 import { Socket } from "node:net";
 import { type Duplex, Readable } from "node:stream";
-import { type AwsError, errorResponse } from "@slipway/aws-protocol";
+import { urlToHttpOptions } from "node:url";
+import { type AwsError, errorResponse, type WireResponse } from "@slipway/aws-protocol";
 import { createProxyServer } from "httpxy";
 import { errorProtocolOf } from "./create-fastify.ts";
-import { headOf, writeResponse } from "./streams.ts";
+import { headOf, refuseAndClose, writeResponse } from "./streams.ts";
 
 /** Below any server's own limit, since a call on a connection that has just been closed is not sent again. */
 const KEEP_IDLE_MS = 1_000;
@@ -29,8 +30,10 @@ export class Forwarder {
 
   constructor(options: ForwarderOptions) {
     this.#options = options;
+    const url = new URL(options.url);
     this.#proxy = createProxyServer({
-      target: options.url,
+      // Given a URL, httpxy would look an IPv6 address up as a name, with its brackets.
+      target: { protocol: url.protocol, hostname: urlToHttpOptions(url).hostname ?? undefined, port: url.port },
       agent: new Agent({ keepAlive: true, timeout: KEEP_IDLE_MS }),
       preserveHeaderKeyCase: true,
     });
@@ -39,6 +42,12 @@ export class Forwarder {
       for (const [name, value] of Object.entries(options.answerHeaders ?? {})) {
         headers[name] = [headers[name] ?? [], value].flat();
       }
+    });
+    this.#proxy.on("proxyReqWs", (call, request, socket) => {
+      // It must come before httpxy's own listener, which hangs up.
+      call.once("error", (cause) => refuseAndClose(socket, this.#refusal(request, cause)));
+      socket.once("close", () => call.destroy());
+      call.once("upgrade", (_answer, remote) => socket.once("close", () => remote.end().resume()));
     });
   }
 
@@ -58,14 +67,17 @@ export class Forwarder {
       // A client may not read an early answer until it has sent everything.
       request.unpipe().resume();
       if (response.headersSent) response.destroy();
-      else writeResponse(response, errorResponse(errorProtocolOf(headOf(request)), this.#options.notAnswering(cause)));
+      else writeResponse(response, this.#refusal(request, cause));
     }
   }
 
   async forwardUpgrade(request: IncomingMessage, socket: Duplex, headers: Record<string, string>): Promise<void> {
     if (!(socket instanceof Socket)) throw new TypeError("A WebSocket needs a TCP connection");
-    await this.#proxy.ws(request, socket, { headers, agent: false }).catch((cause) => {
-      throw this.#options.notAnswering(cause);
-    });
+    // By the time that it fails, the client has been refused or has left.
+    if (!socket.destroyed) await this.#proxy.ws(request, socket, { headers }).catch(() => {});
+  }
+
+  #refusal(request: IncomingMessage, cause: unknown): WireResponse {
+    return errorResponse(errorProtocolOf(headOf(request)), this.#options.notAnswering(cause));
   }
 }

@@ -1,6 +1,6 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { type AddressInfo, isIPv6 } from "node:net";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { type AddressInfo, createServer as createTcpServer, isIPv6 } from "node:net";
 import type { Duplex } from "node:stream";
 import { AwsError, errorResponse, type RequestHead, unknownOperation } from "@slipway/aws-protocol";
 import type { Settings } from "@slipway/config";
@@ -57,16 +57,22 @@ export async function listen(route: Router, { host, port }: Settings, { log, gua
 
   const server = createServer({ IncomingMessage: UpgradeAwareRequest, ...SERVER_TIMEOUTS }, onRequest);
   server.on("upgrade", onUpgrade).on("clientError", refuseUnreadable);
-  await once(server.listen({ host, port }), "listening").catch((error: NodeJS.ErrnoException) => {
-    throw new StartupError(
-      error.code === "EADDRINUSE"
-        ? `Port ${port} on ${host} is in use. Stop what is using it, or choose another with --port.`
-        : `Cannot listen on ${host}, port ${port}: ${error.message}`,
-    );
-  });
+  const isLocalhost = host === "localhost";
+  await once(server.listen({ host: isLocalhost ? "127.0.0.1" : host, port }), "listening").catch(
+    (error: NodeJS.ErrnoException) => {
+      throw new StartupError(
+        error.code === "EADDRINUSE"
+          ? `Port ${port} on ${host} is in use. Stop what is using it, or choose another with --port.`
+          : `Cannot listen on ${host}, port ${port}: ${error.message}`,
+      );
+    },
+  );
   const listensEverywhere = ["0.0.0.0", "::"].includes(host);
   const boundPort = (server.address() as AddressInfo).port;
-  const shownHost = listensEverywhere ? "127.0.0.1" : isIPv6(host) ? `[${host}]` : host;
+  const servers = isLocalhost ? [server, await extendToIPv6Loopback(server, boundPort)] : [server];
+  // Services call each other at this URL, which must not lead to another program that has the port on IPv6.
+  const isOursByIPv4 = listensEverywhere || servers.some(({ listening }) => !listening);
+  const shownHost = isOursByIPv4 ? "127.0.0.1" : isIPv6(host) ? `[${host}]` : host;
   return {
     url: `http://${shownHost}:${boundPort}`,
     port: boundPort,
@@ -74,8 +80,17 @@ export async function listen(route: Router, { host, port }: Settings, { log, gua
     async close() {
       for (const socket of upgraded) socket.destroy();
       const timer = setTimeout(() => server.closeAllConnections(), FINISH_REQUESTS_WITHIN_MS);
-      await once(server.close(), "close");
+      await Promise.all(servers.map((each) => once(each.close(), "close")));
       clearTimeout(timer);
     },
   };
+}
+
+/** `localhost` has two addresses, and clients differ in which they try. A machine without IPv6 does with one. */
+async function extendToIPv6Loopback(server: Server, port: number) {
+  const extension = createTcpServer({ allowHalfOpen: true, noDelay: true }, (socket) =>
+    server.emit("connection", socket),
+  );
+  await once(extension.listen({ host: "::1", port }), "listening").catch(() => {});
+  return extension;
 }

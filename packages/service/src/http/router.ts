@@ -37,7 +37,7 @@ export class ServiceDirectory {
     const signedFor = signingNameOf(request);
     if (signedFor) return find(({ signingName }) => signingName === signedFor);
     const target = headers["x-amz-target"];
-    if (target) return find(({ targetPrefix }) => target.startsWith(`${targetPrefix}.`));
+    if (target) return find(({ targetPrefix }) => targetPrefix && target.startsWith(`${targetPrefix}.`));
     return find(({ pathPrefix }) => pathPrefix && url.startsWith(pathPrefix));
   }
 
