@@ -39,7 +39,7 @@ describe("the set-up script", SLOW, () => {
   });
 
   it("shows the error of a build that fails", async () => {
-    edit("apps/gateway/src/routing.ts", (text) => `${text}const = ;\n`);
+    edit("apps/gateway/src/gateway.ts", (text) => `${text}const = ;\n`);
     const { code, stderr } = await setUp();
     expect(code).toBe(1);
     expect(stderr).toMatch(/gateway\/src\/routing\.ts:\d+[\s\S]*\nerror: The build failed\.\n$/);
