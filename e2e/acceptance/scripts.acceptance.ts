@@ -42,7 +42,7 @@ describe("the set-up script", SLOW, () => {
     edit("apps/gateway/src/gateway.ts", (text) => `${text}const = ;\n`);
     const { code, stderr } = await setUp();
     expect(code).toBe(1);
-    expect(stderr).toMatch(/gateway\/src\/routing\.ts:\d+[\s\S]*\nerror: The build failed\.\n$/);
+    expect(stderr).toMatch(/gateway\/src\/gateway\.ts:\d+[\s\S]*\nerror: The build failed\.\n$/);
   });
 
   it("gives one line on a Node that is too old", async () => {
