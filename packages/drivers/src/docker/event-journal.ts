@@ -45,6 +45,8 @@ export class EventJournal {
 
   async makeFolder(): Promise<void> {
     await mkdir(this.folder, { recursive: true, mode: 0o700 }).catch(() => undefined);
+    // The data folder may have no such file: it may be the user's own, or hold no Redis.
+    await writeFile(join(this.folder, ".gitignore"), "*\n").catch(() => undefined);
   }
 
   /** Tells whoever has kept the journal so far that another does now. */
