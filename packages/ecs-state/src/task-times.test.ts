@@ -16,3 +16,13 @@ it.each([0, -3_600_000, -900, 3_600_000])("keeps a run's length on a runtime who
   expect(executionStoppedAtMsOf(task) - task.startedAtMs).toBe(5_000);
   expect(task.stoppedAtMs - task.startedAtMs).toBe(80_000);
 });
+
+it("ends a run with its first essential container, however long another takes to be stopped", () => {
+  const ended = (afterMs) => ({
+    ...{ essential: true, lastStatus: "STOPPED", exitCode: 0 },
+    ...{ startedAtMs: NOW_MS, finishedAtMs: NOW_MS + afterMs },
+  });
+  const containers = [ended(80_000), ended(5_000)];
+  const task = deriveStatus({ createdAtMs: NOW_MS, version: 1, lastStatus: "PENDING", containers }, NOW_MS + 80_000);
+  expect(executionStoppedAtMsOf(task) - task.startedAtMs).toBe(5_000);
+});

@@ -43,11 +43,11 @@ function finishOf({ clockLagMs = 0 }: Task, { finishedAtMs }: TaskContainer): nu
   return finishedAtMs === undefined ? undefined : finishedAtMs + clockLagMs;
 }
 
-/** When the last essential container ended. Others may have been stopped much later, after a restart. */
+/** When the first essential container ended, as on AWS. The rest may have been stopped much later, after a restart. */
 export function executionStoppedAtMsOf(task: Task): number | undefined {
   if (task.stoppedAtMs === undefined) return undefined;
   const finishes = task.containers.flatMap((container) => (container.essential && finishOf(task, container)) || []);
-  return finishes.length > 0 ? Math.max(task.startedAtMs ?? task.createdAtMs, ...finishes) : task.stoppedAtMs;
+  return finishes.length > 0 ? Math.max(task.startedAtMs ?? task.createdAtMs, Math.min(...finishes)) : task.stoppedAtMs;
 }
 
 /** Derives the task's status from its containers'. All but its health only moves forward. */

@@ -19,7 +19,7 @@ export interface AttemptEnd {
   cause: "exited" | "interrupted" | "other";
   /** In Batch's words. */
   reason: string;
-  /** When its essential containers had ended. */
+  /** When its first essential container ended. */
   executionStoppedAtMs?: number;
   stoppedAtMs?: number;
 }
