@@ -64,7 +64,7 @@ export function observeTasks(before: Service, tasks: ServiceTask[], moment: Plan
 }
 
 function judge(
-  { settings, deployments }: Service,
+  { settings, deployments, rollout }: Service,
   { traits, rolloutState }: Deployment,
   { runningSinceMs, wasReady, protectedUntilMs = 0 }: Member,
   task: ServiceTask,
@@ -82,7 +82,8 @@ function judge(
   }
   if (wasReady) return is("ready");
   if (traits.hasHealthCheck) return is(task.healthStatus === "HEALTHY" ? "ready" : "warming");
-  const takesOver = rolloutState !== "COMPLETED" && deployments.length > 1;
+  // A deployment that never completed leaves the list with its last task, but the rollout remembers it.
+  const takesOver = rolloutState !== "COMPLETED" && (deployments.length > 1 || Boolean(rollout?.sourceIds.length));
   const readyAtMs = runningSinceMs + Math.max(READY_AFTER_MS, takesOver ? deploymentWaitMs : 0);
   if (nowMs < readyAtMs) return is("warming", readyAtMs);
   // The record alone will not do: under load, or in an outage, a task that has died still reads as running.

@@ -212,4 +212,12 @@ describe("a task with no health check", () => {
     rig.set(stopped(), { lastStatus: "STOPPED" });
     expect([rig.wanted, rig.service.rollout.status]).toEqual([[rig.tasks[1]], "SUCCESSFUL"]);
   });
+
+  it("waits 40 s in an update that has stopped the task of an unfinished first deployment", () => {
+    const rig = firstDeployment({ minimumHealthyPercent: 0, maximumPercent: 100 });
+    rig.deploy({});
+    rig.set([rig.tasks[0]], { lastStatus: "STOPPED" });
+    rig.set([rig.tasks[1]], { lastStatus: "RUNNING" });
+    expect([rig.service.deployments.length, rig.wait()]).toEqual([1, 40_000]);
+  });
 });
