@@ -30,6 +30,9 @@ catalogs:
     ioredis:
       specifier: 6.2.0
       version: 6.2.0
+    re2js:
+      specifier: 2.10.0
+      version: 2.10.0
     ws:
       specifier: 8.23.4
       version: 8.23.4
@@ -268,7 +271,7 @@ importers:
         specifier: workspace:*
         version: link:../../packages/store
       re2js:
-        specifier: 2.10.0
+        specifier: 'catalog:'
         version: 2.10.0
       ws:
         specifier: 'catalog:'
@@ -329,6 +332,9 @@ importers:
       '@slipway/store':
         specifier: workspace:*
         version: link:../../packages/store
+      re2js:
+        specifier: 'catalog:'
+        version: 2.10.0
 
   apps/neighbours:
     dependencies:

@@ -15,6 +15,7 @@ catalog:
   commander: 14.0.3
   fastify: 5.12.10
   ioredis: 6.2.0
+  re2js: 2.10.0
   ws: 8.23.4
   zod: 4.6.7
 

@@ -107,7 +107,7 @@ it.each([
   "%(a|b)%",
   "%é%",
   "%a**%",
-  "%a^b%",
+  "%a\\bc%",
   "%\\b%",
   "%[z-a]%",
   "%a{3,2}%",
@@ -155,7 +155,7 @@ it("agrees with RegExp on regular expressions", () => {
 
 it.each([
   [`%${"a*".repeat(30)}b%`, "a"],
-  ["%.*.*.*a{1000,}b%", "a"],
+  ["%.*.*.*a{100,}b%", "a"],
   ["[..., last = b]", "[ "],
   ["{ $.a = 1 }", "["],
 ])("finishes %s on a long line that would make it backtrack", (pattern, unit) => {

@@ -11,7 +11,6 @@ import {
 } from "@slipway/logs-state";
 import type { Store } from "@slipway/store";
 import { formatCursor, parseCursor, rangeToRead } from "../cursor.ts";
-import { compileFilterPattern } from "../filter-pattern/compile.ts";
 import { WorkMeter } from "../filter-pattern/work-meter.ts";
 import { resolveLogGroup } from "../group-reference.ts";
 import type { Operation } from "../operation.ts";
@@ -24,6 +23,8 @@ export const filterLogEvents: Operation<"FilterLogEvents"> = async (input, { sto
   const { startTime = 0, endTime = Infinity, filterPattern = "", logStreamNamePrefix = "", limit } = input;
   checkCombinations(input);
   const meter = new WorkMeter();
+  // On first use, since RE2 is large.
+  const { compileFilterPattern } = await import("../filter-pattern/compile.ts");
   const matches = compileFilterPattern(filterPattern, meter);
   const group = await resolveLogGroup(store, scope, input);
   const listing = `log-events:${group.uid}`;
