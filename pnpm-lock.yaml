@@ -506,6 +506,9 @@ importers:
 
   packages/config:
     dependencies:
+      '@slipway/drivers':
+        specifier: workspace:*
+        version: link:../drivers
       commander:
         specifier: 'catalog:'
         version: 14.0.3
@@ -624,6 +627,13 @@ importers:
       '@slipway/store':
         specifier: workspace:*
         version: link:../store
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@slipway/managed-redis':
+        specifier: workspace:*
+        version: link:../managed-redis
 
   packages/queues:
     dependencies:

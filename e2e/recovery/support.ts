@@ -1,4 +1,4 @@
-import { createDriver } from "@slipway/drivers";
+import { createRuntime } from "@slipway/drivers";
 import { startTestRedis } from "@slipway/managed-redis/testing";
 import { MIGRATIONS } from "@slipway/migrations";
 import { openData, RedisBackend, Store } from "@slipway/store";
@@ -19,8 +19,9 @@ export class OpenSlipway extends TestSlipway {
     return this;
   }
 
-  driverOf(storeId) {
-    return createDriver({ runtime: this.env.SLIPWAY_RUNTIME, storeId, dataDir: this.dataDir, maxLogBytes: 1 << 20 });
+  async driverOf(storeId) {
+    const options = { storeId, dataDir: this.dataDir, maxLogBytes: 1 << 20 };
+    return (await createRuntime(this.env.SLIPWAY_RUNTIME, options)).driver;
   }
 
   async containerOf({ container: { taskArn } }) {

@@ -1,5 +1,6 @@
 import { batchService, callingAs, ecsService, serviceUnavailable } from "@slipway/aws-protocol";
 import { createService as createBatch } from "@slipway/batch/service";
+import { ContainerRuntime } from "@slipway/drivers";
 import { createServiceOn as createEcsOn } from "@slipway/ecs-runtime/service";
 import { relayTo } from "@slipway/queues";
 import { createLog, startService } from "@slipway/service";
@@ -45,8 +46,8 @@ export class SimulatedProcess {
     const endpointOf = (role) => callingAs(this.role, (request) => world.send(this, role, request));
     const context = { addresses, endpointOf, store, storeId: "simulated", transport, settings, log, seat };
     const driver = world.engine.driverFor(this);
-    this.app =
-      this.role === "batch" ? createBatch(context) : createEcsOn({ ...driver, ...planted.driver?.(driver) }, context);
+    const runtime = new ContainerRuntime({ ...driver, ...planted.driver?.(driver) }, { runsImages: true });
+    this.app = this.role === "batch" ? createBatch(context) : createEcsOn(runtime, context);
     await this.app.prepare?.();
     this.endpoint = directEndpoint(this.role === "batch" ? batchService : ecsService, this.app.handlers, log);
     await startService(this.app);

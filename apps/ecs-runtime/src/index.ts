@@ -1,5 +1,6 @@
 import { bindHandlers, ecsService } from "@slipway/aws-protocol";
-import { createDriver, type Driver } from "@slipway/drivers";
+import { createRuntime, type Runtime } from "@slipway/drivers";
+import { ECS_RUNTIME } from "@slipway/engine-state";
 import { Repeater } from "@slipway/queues";
 import { expiredTasks, type Finding, FindingCounts, Pruner, taskArnsById } from "@slipway/reconciler";
 import {
@@ -16,13 +17,13 @@ import { ContainerEndpoint } from "./metadata/container-endpoint.ts";
 import { protectionRoutes } from "./metadata/protection-routes.ts";
 import { metadataRoutes } from "./metadata/routes.ts";
 import * as operations from "./operations/index.ts";
-import { clearRuntime, listOurs } from "./reset/clear-runtime.ts";
+import { listOurs } from "./reset/list-ours.ts";
 import { reset } from "./reset/reset.ts";
 import { consoleRoutes } from "./routes/console.ts";
 import { createServiceWorker } from "./services/controller.ts";
 import { expireServices } from "./services/expire-services.ts";
 import { purgeDefinitions } from "./services/purge-definitions.ts";
-import { EngineOwner } from "./supervisor/engine-owner.ts";
+import { RuntimeOwner } from "./supervisor/runtime-owner.ts";
 
 const PRUNE_EVERY_MS = 10_000;
 
@@ -30,24 +31,20 @@ const PRUNE_EVERY_MS = 10_000;
 const RUNTIME_BYTES_PER_LOG_MIB = 2 * 1024 * 1024;
 
 export async function createService(context: AppContext): Promise<Service> {
-  const { runtime, dataDir, keepRunning, maxLogMib, taskNetwork, containerLabel } = context.settings;
+  const { settings } = context;
   const options = {
-    runtime,
-    dataDir,
-    keepRunning,
-    taskNetwork,
-    containerLabel,
+    ...settings,
     storeId: context.storeId,
-    maxLogBytes: maxLogMib * RUNTIME_BYTES_PER_LOG_MIB,
+    maxLogBytes: settings.maxLogMib * RUNTIME_BYTES_PER_LOG_MIB,
     warn: (message: string) => context.log.warn(message),
   };
-  const driver = await createDriver(options).catch((cause: Error) => {
-    throw new StartupError(`Cannot use the ${runtime} runtime: ${cause.message}`, { cause });
+  const runtime = await createRuntime(settings.runtime, options).catch((cause: Error) => {
+    throw new StartupError(`Cannot use the ${settings.runtime} runtime: ${cause.message}`, { cause });
   });
-  return createServiceOn(driver, context);
+  return createServiceOn(runtime, context);
 }
 
-export function createServiceOn(driver: Driver, context: AppContext): Service {
+export function createServiceOn(runtime: Runtime, context: AppContext): Service {
   const { store, settings, log } = context;
   const counts = new FindingCounts(
     ["adopted-task", "unseen-exit", "orphaned-container", "orphaned-network", "orphaned-volume", "expired-task"],
@@ -56,9 +53,16 @@ export function createServiceOn(driver: Driver, context: AppContext): Service {
     taskArnsById,
   );
   const faults = new TaskFaults(context);
-  const containerEndpoint = new ContainerEndpoint(driver.access, context);
-  const owner = new EngineOwner(
-    { ...context, driver, containerEndpoint, faults, report: (findings) => counts.record(findings) },
+  const containerEndpoint = new ContainerEndpoint(runtime.access, context);
+  const owner = new RuntimeOwner(
+    {
+      ...context,
+      runtime,
+      role: ECS_RUNTIME,
+      containerEndpoint,
+      faults,
+      report: (findings) => counts.record(findings),
+    },
     context.seat,
   );
   const pruner = new Pruner(store, expiredTasks);
@@ -79,15 +83,15 @@ export function createServiceOn(driver: Driver, context: AppContext): Service {
     routes: jsonRoutes(
       {
         ...consoleRoutes,
-        ...metadataRoutes(driver),
+        ...metadataRoutes(runtime),
         ...protectionRoutes,
         [`GET /${PEERS_ROUTE}/:address`]: ({ param }: RouteCall) => containerEndpoint.ownerOf(param("address")),
-        "GET /pulls": async () => ({ pulls: owner.pulls }),
+        "GET /pulls": async () => ({ pulls: runtime.pulls() }),
       },
-      { ...context, driver },
+      { ...context, runtime },
     ),
     upgrade: async (request, socket) =>
-      (await import("./exec/accept-session.ts")).acceptSession(request, socket, driver, context),
+      (await import("./exec/accept-session.ts")).acceptSession(request, socket, runtime, context),
     faults: faults.list,
     prepare: () => owner.prepare(),
     async start() {
@@ -98,9 +102,9 @@ export function createServiceOn(driver: Driver, context: AppContext): Service {
     workers: [createServiceWorker(context)],
     async stop() {
       await Promise.all([owner.stop(), pruning.stop()]).finally(() => containerEndpoint.close());
-      if (settings.ephemeral) await clearRuntime(driver, await listOurs(driver));
+      if (settings.ephemeral) await runtime.clear(await listOurs(runtime));
     },
-    reset: () => reset(store, driver, owner),
+    reset: () => reset(store, runtime, owner),
     runtimeHealth: async () => owner.health(),
     reconcile: async (dryRun) => [...counted(await owner.reconcile(dryRun), dryRun), ...(await prune(dryRun))],
     samples: async () => [counts.sample(), ...(await queueSamples(owner.workers))],

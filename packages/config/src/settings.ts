@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { RUNTIME_HELP, RUNTIME_NAMES } from "@slipway/drivers/runtimes";
 import { z } from "zod";
 
 export const GATEWAY_PORT = 4566;
@@ -100,8 +101,8 @@ export const SETTINGS = {
   }),
   runtime: setting({
     value: "NAME",
-    help: "docker, or process to run commands on this machine with no isolation",
-    schema: choice("docker", "process").default("docker"),
+    help: RUNTIME_HELP,
+    schema: choice(...RUNTIME_NAMES).default("docker"),
   }),
   allowHost: setting({
     value: "NAME",

@@ -1,13 +1,13 @@
 import type { ContainerAccess, OutputChunk } from "./container-access.ts";
 
 /**
- * A container runtime. Every method is safe to repeat, and a driver keeps nothing in memory that a restart
- * would need: a container is found again by its name or id. It sees only the containers of its own store.
+ * Runs single containers; `ContainerRuntime` makes a runtime of it. Every method is safe to repeat, and a driver keeps
+ * nothing in memory that a restart would need: a container is found again by its name or id. It sees only its store's.
  *
  * Any method may throw `RuntimeUnavailableError`, which means "wait", never "gone".
  */
 export interface Driver {
-  readonly name: "docker" | "process";
+  readonly name: string;
   readonly access: ContainerAccess;
   /** Checks that the runtime answers. */
   probe(): Promise<RuntimeInfo>;
@@ -100,6 +100,8 @@ export interface ContainerSpec {
   name: string;
   taskId: string;
   image: string;
+  /** A local image that will do, whatever it was built for, if `image` is absent. */
+  standInImage?: string;
   /** Without one, the runtime's own is preferred. */
   architecture?: Architecture;
   entryPoint?: string[];
@@ -129,6 +131,8 @@ export interface ContainerSpec {
   mayReuseNetwork?: boolean;
   /** Published on loopback. A `hostPort` of 0 picks a free one. */
   ports: PortBinding[];
+  /** On AWS no other task could have its host ports, so any free one will do for one that is taken. */
+  mayMovePorts?: boolean;
   /** Containers that this one reaches by an alias. They must exist when it is created, and run when it starts. */
   links?: { name: string; alias: string }[];
   /** Containers of one namespace reach each other by their aliases. */
@@ -271,6 +275,8 @@ export interface OutputWait {
  */
 export interface OutputFrame extends OutputChunk {
   timeNs: bigint;
+  /** Output just before this frame is lost. */
+  followsGap?: boolean;
 }
 
 export class RuntimeUnavailableError extends Error {

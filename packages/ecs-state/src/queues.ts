@@ -1,4 +1,4 @@
-/** Ids are task ids. The engine's owner takes each task's next step. */
+/** Ids are task ids. The runtime's owner takes each task's next step. */
 export const TASK_QUEUE = "task";
 
 /** Ids are service ARNs. Any ecs-runtime process takes the service's next step. */

@@ -21,8 +21,8 @@ export function requestStop(task: Task, nowMs: number, reason?: string): Task {
   return beginStop(task, nowMs, "UserInitiated", reason || "Task stopped by user");
 }
 
-export function interrupt(task: Task, nowMs: number): Task {
-  return beginStop(task, nowMs, INTERRUPTED_STOP_CODE, TASK_INTERRUPTED);
+export function interrupt(task: Task, nowMs: number, reason = TASK_INTERRUPTED): Task {
+  return beginStop(task, nowMs, INTERRUPTED_STOP_CODE, reason);
 }
 
 export function changeContainer(task: Task, name: string, change: Partial<TaskContainer>): Task {

@@ -16,7 +16,7 @@ const taskContainerSchema = z.object({
   memoryReservation: z.number().optional(),
   /** DRAINING has ended, but its last lines are not stored yet. The API shows it as RUNNING. */
   lastStatus: z.enum(["PENDING", "RUNNING", "DRAINING", "STOPPED"]),
-  /** The driver's id, committed before the container is started. */
+  /** The runtime's id for it, from when it is made. */
   runtimeId: z.string().optional(),
   imageDigest: z.string().optional(),
   /** What it mounts, with links resolved. */
@@ -27,18 +27,12 @@ const taskContainerSchema = z.object({
   ports: z
     .array(z.object({ containerPort: z.number(), hostPort: z.number(), protocol: z.enum(["tcp", "udp"]) }))
     .optional(),
-  /** `tentative`: it asks for host ports that it can do without. `any`: it could not start with them. */
-  hostPorts: z.enum(["tentative", "any"]).optional(),
-  /** An earlier container that never ran, which must go before another takes its name. */
-  discardedId: z.string().optional(),
   startedAtMs: z.number().optional(),
   /** On the store's clock, for `startTimeout`. */
   runningSinceMs: z.number().optional(),
   /** Absent if it has no health check. */
   healthStatus: z.enum(["UNKNOWN", "HEALTHY", "UNHEALTHY"]).optional(),
   restartCount: z.number().optional(),
-  /** Set once the stop signal has been sent. */
-  killAtMs: z.number().optional(),
   finishedAtMs: z.number().optional(),
   exitCode: z.number().optional(),
   reason: z.string().optional(),
@@ -102,6 +96,10 @@ export const taskSchema = z.object({
   runningCheck: z.enum(["requested", "passed"]).optional(),
   /** When the stop was recorded, on the store's clock. Grace periods and retention count from here. */
   settledAtMs: z.number().optional(),
+  /** What its runtime needs to take it up again, besides the containers' ids. Only the runtime reads the state. */
+  handle: z.object({ kind: z.string(), version: z.number(), state: z.unknown().optional() }).optional(),
+  /** The runtime's own words, while it cannot run the task or cannot reach it. */
+  waitingReason: z.string().optional(),
   containers: z.array(taskContainerSchema),
 });
 

@@ -2,17 +2,25 @@
 import { defineCollection, isLeaseHeld, type Reader } from "@slipway/store";
 import { z } from "zod";
 
-/** Its holder is the one process that may change containers. */
-export const ENGINE_LEASE = "engine";
+/** What a runtime is used for. Each such use has an owner and an availability of its own, whichever runtime fills it. */
+export interface RuntimeRole {
+  /** Of its availability record. */
+  id: string;
+  /** Its holder is the one process that may change that runtime's tasks. */
+  lease: string;
+}
 
 const ID = "current";
 
-/** Written by the engine's owner. */
-export const engineStates = defineCollection({
+/** The one that `--runtime` names, which runs ECS tasks. */
+export const ECS_RUNTIME: RuntimeRole = { id: ID, lease: "engine" };
+
+/** Written by each runtime's owner. */
+export const runtimeAvailability = defineCollection({
   name: "engine",
   isReplaceable: true,
-  schema: z.object({ available: z.boolean() }),
-  idOf: () => ID,
+  schema: z.object({ id: z.string().default(ECS_RUNTIME.id), available: z.boolean() }),
+  idOf: ({ id }) => id,
 });
 
 /**
@@ -30,11 +38,15 @@ export async function readGeneration(reader: Reader): Promise<number> {
   return (await reader.get(restartMarkers, ID))?.generation ?? 0;
 }
 
-export async function readEngineState(reader: Reader): Promise<{ available: boolean } | undefined> {
-  return reader.get(engineStates, ID);
+/** Nothing until an owner has tried the runtime. */
+export async function readAvailability(reader: Reader, { id }: RuntimeRole): Promise<boolean | undefined> {
+  return (await reader.get(runtimeAvailability, id))?.available;
 }
 
-export async function isEngineAvailable(reader: Reader, nowMs: number): Promise<boolean> {
-  const [state, owned] = await Promise.all([readEngineState(reader), isLeaseHeld(reader, ENGINE_LEASE, nowMs)]);
-  return owned && state?.available === true;
+export async function isRuntimeAvailable(reader: Reader, role: RuntimeRole, nowMs: number): Promise<boolean> {
+  const [available, owned] = await Promise.all([
+    readAvailability(reader, role),
+    isLeaseHeld(reader, role.lease, nowMs),
+  ]);
+  return owned && available === true;
 }

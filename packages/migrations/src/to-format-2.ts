@@ -9,10 +9,13 @@ import {
 } from "@slipway/batch-state";
 import { type Task, taskArnOf, taskIndexes, tasks } from "@slipway/ecs-state";
 import { idsOf, type Store } from "@slipway/store";
+import { addHandles } from "./add-handles.ts";
 
 const STARTED_BY_BATCH = "aws-batch/";
 
 export async function toFormat2(store: Store): Promise<void> {
+  // First, since any other write of a task drops the fields that it moves.
+  await addHandles(store);
   await addWatchers(store, taskIndexes.live);
   await addWatchers(store, taskIndexes.stopped);
   await renameStatusSyncs(store);

@@ -1,4 +1,4 @@
-import type { Driver } from "@slipway/drivers";
+import type { Runtime } from "@slipway/drivers";
 import { type Task, taskIndexes, tasks } from "@slipway/ecs-state";
 import { readGeneration } from "@slipway/engine-state";
 import { type IndexHit, idsOf, type Store, UnreadableRecordError } from "@slipway/store";
@@ -7,7 +7,7 @@ import type { Finding, PassOptions } from "./finding.ts";
 /** The reconciler decides what needs a look; the look itself is the supervisor's everyday one. */
 export interface TaskRepair {
   store: Store;
-  driver: Driver;
+  runtime: Runtime;
   /** Resolves after the look, and never rejects. */
   lookNow(taskId: string): Promise<void>;
   wake(taskId: string): void;
@@ -75,14 +75,14 @@ export async function checkRuntime(
 }
 
 export async function checkUnused(
-  { store, driver }: TaskRepair,
+  { store, runtime }: TaskRepair,
   { dryRun }: PassOptions,
   graceMs = REMOVAL_GRACE_MS,
 ): Promise<Finding[]> {
   const findings: Finding[] = [];
-  for (const resource of await driver.listUnused()) {
+  for (const resource of await runtime.listUnused()) {
     if (resource.kind === "volume" && !(await isAbandoned(store, resource.taskId, graceMs))) continue;
-    if (dryRun || (await driver.removeUnused(resource))) {
+    if (dryRun || (await runtime.removeUnused(resource))) {
       findings.push({ kind: `orphaned-${resource.kind}`, subject: resource.name, action: "remove it" });
     }
   }
@@ -95,12 +95,13 @@ export async function checkContainers(
   { dryRun }: PassOptions,
   graceMs = REMOVAL_GRACE_MS,
 ): Promise<Finding[]> {
-  const { store, driver, wake } = repair;
+  const { store, runtime, wake } = repair;
   // In this order, a container recorded as running was started before the list was taken.
   const recorded = await runningContainers(store);
-  const containers = await driver.list();
+  const listed = await runtime.list();
   const findings: Finding[] = [];
 
+  const containers = listed.flatMap((task) => task.containers);
   const running = new Set(containers.filter((container) => container.running).map(({ id }) => id));
   for (const { id: taskId } of recorded.filter(({ order: runtimeId }) => !running.has(runtimeId))) {
     findings.push({ kind: "unseen-exit", subject: taskId, action: "collect its result" });
@@ -108,14 +109,16 @@ export async function checkContainers(
   }
 
   const accountedFor = new Set(idsOf(recorded));
-  for (const { id, taskId } of containers.filter((container) => !accountedFor.has(container.taskId))) {
-    if (!(await isAbandoned(store, taskId, graceMs))) continue;
-    const failure = dryRun ? undefined : await driver.remove(id).catch((error: Error) => error);
-    findings.push(
-      failure
-        ? { kind: "unremovable-container", subject: id, action: `try again later (${failure.message})` }
-        : { kind: "orphaned-container", subject: id, action: "remove it" },
-    );
+  for (const task of listed.filter(({ id }) => !accountedFor.has(id))) {
+    if (!(await isAbandoned(store, task.id, graceMs))) continue;
+    const failure = dryRun ? undefined : await runtime.removeOrphan(task).catch((error: Error) => error);
+    for (const { id: subject } of task.containers) {
+      findings.push(
+        failure
+          ? { kind: "unremovable-container", subject, action: `try again later (${failure.message})` }
+          : { kind: "orphaned-container", subject, action: "remove it" },
+      );
+    }
   }
   return findings;
 }

@@ -10,7 +10,7 @@ import {
   jobs,
   resolveArn,
 } from "@slipway/batch-state";
-import { isEngineAvailable, readGeneration } from "@slipway/engine-state";
+import { ECS_RUNTIME, isRuntimeAvailable, readGeneration } from "@slipway/engine-state";
 import { Grouper } from "@slipway/queues";
 import { type Store, StoreUnavailableError, type Transaction } from "@slipway/store";
 import { requireJobQueue } from "../resources/job-queue.ts";
@@ -89,7 +89,7 @@ export class Intake {
     const queueArn = resolveArn("job-queue", scope, request.jobQueue);
     if (!queueArn) return false;
     const [hasEngine, ahead] = await Promise.all([
-      isEngineAvailable(store, store.nowMs()),
+      isRuntimeAvailable(store, ECS_RUNTIME, store.nowMs()),
       store.size(jobIndexes.inQueueByStatus(queueArn, "SUBMITTED")),
     ]);
     return hasEngine && ahead === 0;

@@ -1,6 +1,6 @@
 import { parseScopeKey } from "@slipway/aws-protocol";
 import { jobCounters, jobIndexes } from "@slipway/batch-state";
-import { isEngineAvailable } from "@slipway/engine-state";
+import { ECS_RUNTIME, isRuntimeAvailable } from "@slipway/engine-state";
 import type { NextLook } from "@slipway/queues";
 import type { OperationContext } from "../operation.ts";
 import { admitJobs } from "./admission-pass.ts";
@@ -15,7 +15,7 @@ export async function schedule(
   memory: SchedulerMemory,
 ): Promise<NextLook> {
   const scope = parseScopeKey(key);
-  if (!(await isEngineAvailable(store, store.nowMs()))) {
+  if (!(await isRuntimeAvailable(store, ECS_RUNTIME, store.nowMs()))) {
     const [submitted, lanes] = await Promise.all([
       store.size(jobIndexes.submitted(scope)),
       store.counters(jobCounters.lanes(scope)),

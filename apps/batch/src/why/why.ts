@@ -8,7 +8,7 @@ import {
   jobs,
   rootIdOf,
 } from "@slipway/batch-state";
-import { isEngineAvailable } from "@slipway/engine-state";
+import { ECS_RUNTIME, isRuntimeAvailable } from "@slipway/engine-state";
 import type { Store } from "@slipway/store";
 import type { Executor } from "../executors/executor.ts";
 import { type Explanation, labelOf, listOf, MOST_NAMED } from "./explanation.ts";
@@ -32,7 +32,7 @@ export async function explain(context: WhyContext, job: Job, spec: JobSpec): Pro
 
 async function whyUnfinished(context: WhyContext, job: Job, spec: JobSpec): Promise<Explanation> {
   const { store } = context;
-  if (!(await isEngineAvailable(store, store.nowMs()))) {
+  if (!(await isRuntimeAvailable(store, ECS_RUNTIME, store.nowMs()))) {
     const clause = "is waiting for a container engine, and none answers (`slipway doctor` says what to do)";
     return { cause: "no-engine", clause };
   }
@@ -78,6 +78,7 @@ async function whyStarting({ executor }: WhyContext, { placement }: Job): Promis
   const report = placement && (await executor.describe(placement.taskArn).catch(() => undefined));
   const wait = report?.waitsFor;
   if (!wait) return { cause: "starting", clause: "is starting" };
+  if (wait.kind === "runtime") return { cause: "starting", clause: `is waiting: ${wait.reason}` };
   if (wait.kind === "image") return { cause: "pull", clause: `is waiting for the image ${wait.image} to be pulled` };
   const clause = `is waiting for another container to end, since --max-containers is ${wait.limit}`;
   return { cause: "max-containers", clause };

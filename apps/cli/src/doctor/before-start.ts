@@ -3,7 +3,7 @@ import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import type { Settings } from "@slipway/config";
-import { createDriver } from "@slipway/drivers";
+import { createRuntime } from "@slipway/drivers";
 import { diskIsFull, engineObstacle, findRedisProgram, installCommand, isDiskFull } from "@slipway/managed-redis";
 import { RedisBackend } from "@slipway/store";
 import { platformObstacle } from "../platform.ts";
@@ -47,11 +47,12 @@ function checkFolder({ dataDir }: Settings): Check {
   }
 }
 
-async function checkEngine({ runtime, dataDir }: Settings): Promise<Check> {
-  if (runtime === "process") return engineCheck(true, "None is needed: --runtime process runs commands directly.");
+async function checkEngine({ runtime: name, dataDir }: Settings): Promise<Check> {
   try {
-    const driver = await createDriver({ runtime, dataDir, storeId: "doctor", maxLogBytes: 0 });
-    return engineCheck(true, (await driver.probe()).description);
+    const runtime = await createRuntime(name, { dataDir, storeId: "doctor", maxLogBytes: 0 });
+    if (!runtime.capabilities.runsImages)
+      return engineCheck(true, `None is needed: --runtime ${name} runs commands directly.`);
+    return engineCheck(true, (await runtime.probe()).description);
   } catch (error) {
     return engineCheck(false, messageOf(error));
   }

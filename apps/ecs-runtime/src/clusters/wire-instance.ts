@@ -1,6 +1,6 @@
 import { type Ecs, lastArnSegment } from "@slipway/aws-protocol";
 import { type Cluster, containerInstanceArnOf, countLiveTasks } from "@slipway/ecs-state";
-import { isEngineAvailable } from "@slipway/engine-state";
+import { ECS_RUNTIME, isRuntimeAvailable } from "@slipway/engine-state";
 import type { Store } from "@slipway/store";
 
 export const ARCHITECTURE = { name: "ecs.cpu-architecture", value: process.arch === "arm64" ? "arm64" : "x86_64" };
@@ -19,7 +19,7 @@ export async function toWireInstance(
 ): Promise<Ecs.ContainerInstance> {
   const arn = containerInstanceArnOf(cluster.arn);
   const [engineAvailable, { ec2 }] = await Promise.all([
-    isEngineAvailable(store, store.nowMs()),
+    isRuntimeAvailable(store, ECS_RUNTIME, store.nowMs()),
     countLiveTasks(store, cluster.arn),
   ]);
   const health = engineAvailable ? "OK" : "IMPAIRED";

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { ecsErrors, sameScope, scopeOf, scopeOfArn } from "@slipway/aws-protocol";
-import { ContainerError, type Driver, RuntimeUnavailableError } from "@slipway/drivers";
+import { ContainerError, type Runtime, RuntimeUnavailableError } from "@slipway/drivers";
 import { tasks } from "@slipway/ecs-state";
 import { type AppContext, headOf, notFound, routesPrefix, toAwsError } from "@slipway/service";
 import { WebSocketServer } from "ws";
@@ -14,7 +14,7 @@ import { chooseContainer } from "./target.ts";
 
 const sockets = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: 4 * 1024 * 1024 });
 
-export function acceptSession(request: IncomingMessage, socket: Duplex, driver: Driver, context: AppContext): void {
+export function acceptSession(request: IncomingMessage, socket: Duplex, runtime: Runtime, context: AppContext): void {
   const head = headOf(request);
   const path = head.url.slice(routesPrefix("ecs-runtime").length);
   const sessionId = path.startsWith(SESSIONS_PATH) ? path.slice(SESSIONS_PATH.length) : undefined;
@@ -35,7 +35,7 @@ export function acceptSession(request: IncomingMessage, socket: Duplex, driver: 
       if (execRequest.command[0] === "" || execRequest.command.some((word) => word.includes("\0"))) {
         throw ecsErrors.invalidParameter("The command must name a program, and may hold no NUL character.");
       }
-      return driver.access.exec(container.runtimeId, execRequest);
+      return runtime.access.exec(container.runtimeId, execRequest);
     },
     explain(error) {
       if (error instanceof ZodError || error instanceof SyntaxError) return "The request was not understood.";

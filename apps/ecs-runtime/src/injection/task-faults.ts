@@ -1,6 +1,6 @@
 import { batchService, createClient, type Ecs, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
 import { jobIdOfTask, rootIdOf } from "@slipway/batch-state";
-import type { ContainerState } from "@slipway/drivers";
+import type { ObservedState } from "@slipway/drivers";
 import {
   beginStop,
   containerInstanceArnOf,
@@ -44,7 +44,7 @@ export class TaskFaults {
   }
 
   /** Comes before a container's state is recorded, so that even a command that has already ended is struck. */
-  async beforeRecording(task: Task, { status }: ContainerState): Promise<void> {
+  async beforeRecording(task: Task, { status }: ObservedState): Promise<void> {
     if (status === "running" || status === "exited") await this.interrupt(task);
   }
 

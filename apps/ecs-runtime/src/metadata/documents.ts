@@ -1,8 +1,9 @@
 import { type Ecs, isoTime, lastArnSegment } from "@slipway/aws-protocol";
-import type { Driver } from "@slipway/drivers";
+import type { Observation, Runtime } from "@slipway/drivers";
 import { containerArnOf, type Task, type TaskContainer, taskArnOf } from "@slipway/ecs-state";
 import { sourceOf, specNameOf } from "../supervisor/container-source.ts";
 import { labelsOf } from "../supervisor/container-spec.ts";
+import { runtimeTaskOf } from "../supervisor/runtime-task.ts";
 import { availabilityZoneOf } from "../tasks/wire-task.ts";
 
 const CPU_UNITS_PER_VCPU = 1024;
@@ -10,13 +11,17 @@ const CPU_UNITS_PER_VCPU = 1024;
 export interface Subject {
   task: Task;
   taskDefinition: Ecs.TaskDefinition;
+  timeScale: number;
 }
 
 const timeOf = (ms: number | undefined) => (ms === undefined ? undefined : isoTime(ms));
 
-export async function taskDocument(subject: Subject, driver: Driver) {
+export async function taskDocument(subject: Subject, runtime: Runtime) {
   const { task, taskDefinition } = subject;
-  const Containers = await Promise.all(task.containers.map((each) => containerDocument(subject, each, driver)));
+  const observed = await observe(subject, runtime);
+  const Containers = await Promise.all(
+    task.containers.map((each) => describeContainer(subject, each, runtime, observed)),
+  );
   const allHaveStarted = Containers.every(({ KnownStatus }) => KnownStatus !== "PENDING");
   return {
     Cluster: task.launchType === "FARGATE" ? task.clusterArn : lastArnSegment(task.clusterArn),
@@ -35,13 +40,25 @@ export async function taskDocument(subject: Subject, driver: Driver) {
   };
 }
 
+export async function containerDocument(subject: Subject, container: TaskContainer, runtime: Runtime) {
+  return describeContainer(subject, container, runtime, await observe(subject, runtime));
+}
+
 /** A container may ask before its start is recorded, so the runtime is asked too. */
-export async function containerDocument({ task, taskDefinition }: Subject, container: TaskContainer, driver: Driver) {
+function observe({ task, taskDefinition, timeScale }: Subject, runtime: Runtime): Promise<Observation> {
+  return runtime.observe(runtimeTaskOf(task, taskDefinition, timeScale));
+}
+
+async function describeContainer(
+  { task, taskDefinition }: Subject,
+  container: TaskContainer,
+  runtime: Runtime,
+  observed: Observation,
+) {
   const { runtimeId, logStream } = container;
   const source = sourceOf(task, taskDefinition, container);
-  const [state, facts] = runtimeId
-    ? await Promise.all([driver.inspect(runtimeId), driver.access.describe(runtimeId)])
-    : [];
+  const facts = runtimeId ? await runtime.access.describe(runtimeId) : undefined;
+  const state = observed.containers.get(container.name);
   const running = state?.status === "running" ? state : undefined;
   const hasEnded = container.lastStatus === "STOPPED" || container.lastStatus === "DRAINING";
   const log = source.definition.logConfiguration;

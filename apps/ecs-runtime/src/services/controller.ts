@@ -1,5 +1,5 @@
 import { beginStop, planService, SERVICE_QUEUE, services, tasks } from "@slipway/ecs-state";
-import { isEngineAvailable } from "@slipway/engine-state";
+import { ECS_RUNTIME, isRuntimeAvailable } from "@slipway/engine-state";
 import { type NextLook, QueueWorker } from "@slipway/queues";
 import type { AppContext } from "@slipway/service";
 import { launchTasks } from "./launch-tasks.ts";
@@ -31,7 +31,7 @@ export function lookAtService(
     if (!service) return undefined;
     // While nobody watches the runtime, a task's health is stale, and must not decide its fate.
     const isWarming = service.members.some(({ runningSinceMs, wasReady }) => runningSinceMs !== undefined && !wasReady);
-    if (isWarming && !(await isEngineAvailable(store, tx.nowMs))) return tx.nowMs + OUTAGE_POLL_MS;
+    if (isWarming && !(await isRuntimeAvailable(store, ECS_RUNTIME, tx.nowMs))) return tx.nowMs + OUTAGE_POLL_MS;
     // Not guarded, or a service whose tasks keep changing could never commit. A change wakes it again, and only a
     // commit of the service adds a task, so a stale read cannot lead to too many.
     const known = await store.getMany(

@@ -22,7 +22,13 @@ export function sourceOf(task: Task, taskDefinition: Ecs.TaskDefinition, contain
   };
 }
 
-/** The name by which the driver knows one of a task's containers. */
+export function sourceNamed(task: Task, taskDefinition: Ecs.TaskDefinition, name: string): ContainerSource {
+  const container = task.containers.find((each) => each.name === name);
+  if (!container) throw new Error(`Task ${task.id} has no container ${name}.`);
+  return sourceOf(task, taskDefinition, container);
+}
+
+/** The name by which the runtime knows one of a task's containers. */
 export function specNameOf({ id, containers }: Task, containerName: string | undefined): string {
   return `${id}-${containers.findIndex(({ name }) => name === containerName)}`;
 }

@@ -1,6 +1,7 @@
 import { type Ecs, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
 import { ALL_GPUS, type ContainerSpec, type HealthCheck, type Ulimit } from "@slipway/drivers";
 import { healthCheckOf, type TaskContainer, taskArnOf } from "@slipway/ecs-state";
+import { isEcrImage } from "../task-definitions/fargate-rules.ts";
 import { type ContainerSource, specNameOf } from "./container-source.ts";
 import { networkSpec } from "./network-spec.ts";
 import { volumeSpec } from "./volume-spec.ts";
@@ -24,6 +25,7 @@ export function containerSpec(source: ContainerSource, timeScale: number): Conta
     name: specNameOf(task, container.name),
     taskId: task.id,
     image: container.image,
+    standInImage: standInFor(container.image),
     architecture: cpuArchitecture && ARCHITECTURES[cpuArchitecture],
     entryPoint: unlessEmpty(definition.entryPoint),
     command: unlessEmpty(override.command) ?? unlessEmpty(definition.command),
@@ -72,6 +74,11 @@ export function containerSpec(source: ContainerSource, timeScale: number): Conta
     hostIpc: taskDefinition.ipcMode === "host",
     noIpc: taskDefinition.ipcMode === "none",
   };
+}
+
+/** An ECR name also stands for a local image of its repository and tag, so that a production definition runs as it is. */
+function standInFor(image: string): string | undefined {
+  return isEcrImage(image) ? image.slice(image.indexOf("/") + 1) : undefined;
 }
 
 function ulimitsOf({ task, definition: { ulimits = [] } }: ContainerSource): Ulimit[] {

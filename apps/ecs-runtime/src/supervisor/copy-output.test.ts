@@ -24,15 +24,15 @@ it.each([
   await store.transact((tx) => ensureLogStream(tx, stream, { createGroup: true }));
   const data = Buffer.from(`${"x".repeat(given.width)}\n`);
   const frames = Array.from({ length: given.lines }, (_, i) => ({ channel: "stdout", timeNs: BigInt(i), data }));
-  const driver = {
-    async *readOutput() {
+  const runtime = {
+    async *output() {
       for (let at = 0; at < frames.length; at += given.framesPerBatch)
         yield frames.slice(at, at + given.framesPerBatch);
     },
   };
 
   const { signal } = new AbortController();
-  await copyOutput({ store, driver, limits, container: { runtimeId: "c" }, stream, signal }, {});
+  await copyOutput({ store, runtime, limits, container: { runtimeId: "c" }, stream, signal }, {});
   expect(await findLogStream(store, stream)).toMatchObject({ nextSerial: given.lines });
   expect(await store.get(outputCursors, "c")).toMatchObject({ moves: given.commits });
 });

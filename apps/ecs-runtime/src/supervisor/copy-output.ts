@@ -1,4 +1,4 @@
-import { ContainerError, type Driver } from "@slipway/drivers";
+import { ContainerError, type Runtime } from "@slipway/drivers";
 import { type OutputCursor, outputCursors } from "@slipway/ecs-state";
 import { appendLogEvents, type LogLimits, MAX_EVENT_BYTES, type StreamRef } from "@slipway/logs-state";
 import { ContentionError, type Store } from "@slipway/store";
@@ -12,7 +12,7 @@ const CHARACTERS_PER_COMMIT = 512 * 1024;
 
 export interface OutputCopy {
   store: Store;
-  driver: Driver;
+  runtime: Runtime;
   limits: LogLimits;
   container: Pick<CreatedContainer, "runtimeId" | "eventStart">;
   stream: StreamRef;
@@ -40,7 +40,7 @@ export interface CopyResult {
 
 /** Reads a container's output once, from its cursor to what has been written so far, and stores it. */
 export async function copyOutput(copy: OutputCopy, options: CopyOptions): Promise<CopyResult> {
-  const { store, driver, limits, container, stream, signal } = copy;
+  const { store, runtime, limits, container, stream, signal } = copy;
   const { runtimeId, eventStart } = container;
   const { isLast = false, closesEvent = false } = options;
   const cursor = await store.get(outputCursors, runtimeId);
@@ -72,7 +72,7 @@ export async function copyOutput(copy: OutputCopy, options: CopyOptions): Promis
   let foundAt: number | undefined;
   let damage: ContainerError | undefined;
   try {
-    for await (const frames of driver.readOutput(runtimeId, { sinceNs: reader.sinceNs, signal })) {
+    for await (const frames of runtime.output(runtimeId, { sinceNs: reader.sinceNs, signal })) {
       for (const frame of frames) {
         if (reader.push(frame)) foundAt ??= performance.now();
         if (reader.lineCount >= LINES_PER_COMMIT || reader.characterCount >= CHARACTERS_PER_COMMIT) await commit();

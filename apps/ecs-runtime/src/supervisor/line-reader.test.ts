@@ -122,3 +122,19 @@ it("keeps to the limit and loses no sound character, whatever the bytes", () => 
   });
   fc.assert(property, { numRuns: 300 });
 });
+
+it("marks a gap that the runtime reports, and only once", () => {
+  const frames = ["a\n", "z\n"].map((text, i) => ({
+    channel: "stdout",
+    timeNs: BigInt(i),
+    data: Buffer.from(text),
+    followsGap: i > 0,
+  }));
+  const reader = new LineReader(undefined, 100);
+  for (const frame of frames) reader.push(frame);
+  const { lines, position } = reader.take();
+  expect(lines.map(({ message }) => message)).toEqual(["a", LOST_LINES, "z"]);
+  const resumed = new LineReader(position, 100);
+  for (const frame of frames) resumed.push(frame);
+  expect(resumed.take()).toBeUndefined();
+});

@@ -76,7 +76,7 @@ export class LineReader {
     const { isFirstFrame } = this;
     this.isFirstFrame = false;
     if (this.passesOver(channel, frame)) return false;
-    if (isFirstFrame && this.resumedAtNs !== undefined) this.markLoss(frame.timeNs);
+    if (frame.followsGap || (isFirstFrame && this.resumedAtNs !== undefined)) this.markLoss(frame.timeNs);
 
     // A frame from a clock that was set back is counted with those before it.
     if (frame.timeNs > channel.timeNs) {

@@ -9,16 +9,18 @@ import { discoveryOf } from "./service-names.ts";
 /** The engine runs a proxy process for each. */
 const MOST_PORTS = 100;
 
-type NetworkSpec = Pick<ContainerSpec, "network" | "ports" | "links" | "discovery" | "sandbox">;
+type NetworkSpec = Pick<ContainerSpec, "network" | "ports" | "mayMovePorts" | "links" | "discovery" | "sandbox">;
 
 export function networkSpec(source: ContainerSource): NetworkSpec {
   const { task, taskDefinition, definition } = source;
   const { networkMode, containerDefinitions: all = [] } = taskDefinition;
   const sandbox = sandboxOf(taskDefinition);
+  const network =
+    definition.disableNetworking || networkMode === "none" ? "none" : networkMode === "host" ? "host" : "bridge";
   return {
-    network:
-      definition.disableNetworking || networkMode === "none" ? "none" : networkMode === "host" ? "host" : "bridge",
+    network,
     ports: portsOf([definition]),
+    mayMovePorts: networkMode === "awsvpc" || (task.serviceArn !== undefined && network === "bridge"),
     links: definition.links?.map(parseLink).map(({ name, alias }) => ({ name: specNameOf(task, name), alias })),
     discovery: discoveryOf(task, sandbox?.network ? all : [definition]),
     sandbox,
@@ -27,10 +29,10 @@ export function networkSpec(source: ContainerSource): NetworkSpec {
 
 /** On AWS an EC2 job runs in its instance's network, so it counts on no address or host name of its own. */
 export function mayReuseNetwork(source: ContainerSource, policy: Settings["reuseNetworks"]): boolean {
-  const { task, taskDefinition, container } = source;
+  const { task, taskDefinition } = source;
   const isEc2Job = jobIdOfTask(task) !== undefined && taskDefinition.networkMode !== "awsvpc";
-  // A service's task lives too long to gain by it. A container that is made anew may have failed for it.
-  const gains = task.containers.length === 1 && !task.serviceArn && !container.discardedId;
+  // A service's task lives too long to gain by it.
+  const gains = task.containers.length === 1 && !task.serviceArn;
   return gains && (policy === "all" || (policy === "ec2-jobs" && isEc2Job));
 }
 

@@ -48,13 +48,13 @@ export class OutputFollower {
   }
 
   private async awaitOutput(afterNs: bigint | undefined): Promise<void> {
-    const { driver, container, signal } = this.copy;
+    const { runtime, container, signal } = this.copy;
     const waiting = new AbortController();
     const endWait = () => waiting.abort();
     const timer = setTimeout(endWait, Math.max(0, Math.min(this.waitMs, this.closeEventAt - performance.now())));
     signal.addEventListener("abort", endWait);
     try {
-      await driver.awaitOutput(container.runtimeId, { afterNs, signal: waiting.signal });
+      await runtime.awaitOutput(container.runtimeId, { afterNs, signal: waiting.signal });
     } finally {
       clearTimeout(timer);
       signal.removeEventListener("abort", endWait);

@@ -8,7 +8,7 @@ import { OutputFollower } from "./output-follower.ts";
 const TRY_AGAIN_MS = 1_000;
 const WAIT_FOR_DRAIN_MS = 1_000;
 
-export interface OutputPumpOptions extends Pick<OutputCopy, "store" | "driver" | "limits"> {
+export interface OutputPumpOptions extends Pick<OutputCopy, "store" | "runtime" | "limits"> {
   onError(error: unknown): void;
 }
 

@@ -1,26 +1,35 @@
 import { AwsError } from "@slipway/aws-protocol";
+import type { ContainerSpec, MadeContainer } from "@slipway/drivers";
 import { changeContainer, streamRefOf, type Task } from "@slipway/ecs-state";
 import { ensureLogStream } from "@slipway/logs-state";
 import type { Transaction } from "@slipway/store";
-import type { MadeContainer } from "./container-maker.ts";
 import type { ContainerSource } from "./container-source.ts";
 import { logStreamOf } from "./container-spec.ts";
+import { eventStartOf } from "./multiline-events.ts";
 import { failToStart } from "./record-state.ts";
 
-/** The id and the log stream are stored before the container starts, so that nothing it does can go unseen. */
+/** The id and the log stream are stored together, so that nothing the container does can go unseen. */
 export async function recordCreation(
   tx: Transaction,
   task: Task,
   source: ContainerSource,
-  made: MadeContainer,
+  { id: runtimeId, imageDigest }: MadeContainer,
+  spec: ContainerSpec | undefined,
 ): Promise<Task> {
   const { container, definition } = source;
-  const logStream = container.logStream ?? logStreamOf(source, made.runtimeId);
+  const logStream = container.logStream ?? logStreamOf(source, runtimeId);
   const stream = streamRefOf(task, { ...container, logStream });
   const pullStoppedAtMs = task.pullStartedAtMs === undefined ? undefined : tx.nowMs;
   const hasBegun = task.containers.some(({ startedAtMs }) => startedAtMs !== undefined);
   const times = { pullStoppedAtMs, containersCreatedAtMs: hasBegun ? task.containersCreatedAtMs : tx.nowMs };
-  const created = changeContainer({ ...task, ...times, lastStatus: "PENDING" }, container.name, made);
+  const hostPaths = spec?.mounts.flatMap((mount) => (mount.kind === "host" ? mount.hostPath : []));
+  const created = changeContainer({ ...task, ...times, lastStatus: "PENDING" }, container.name, {
+    runtimeId,
+    imageDigest,
+    eventStart: eventStartOf(definition),
+    hostPaths: hostPaths?.length ? hostPaths : undefined,
+    healthStatus: spec?.healthCheck && "UNKNOWN",
+  });
   try {
     const createGroup = definition.logConfiguration?.options?.["awslogs-create-group"] === "true";
     if (stream) await ensureLogStream(tx, stream, { createGroup });

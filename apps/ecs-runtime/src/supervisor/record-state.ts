@@ -1,17 +1,8 @@
-import type { ContainerState } from "@slipway/drivers";
-import {
-  beginStop,
-  changeContainer,
-  hasLostItsHost,
-  interrupt,
-  type Task,
-  type TaskContainer,
-} from "@slipway/ecs-state";
+import type { ObservedState } from "@slipway/drivers";
+import { beginStop, changeContainer, hasLostItsHost, interrupt, type Task } from "@slipway/ecs-state";
+import type { LaunchFailure } from "./task-preparer.ts";
 
 const OUT_OF_MEMORY = "OutOfMemoryError: Container killed due to memory usage";
-
-const cannotStart = (cause: string) =>
-  `CannotStartContainerError: ResourceInitializationError: failed to create new container runtime task: ${cause}`;
 
 /** The reason goes on the task as well as the container, as on Fargate, so that either place tells why. */
 export function failToStart(task: Task, name: string, reason: string, nowMs: number): Task {
@@ -19,23 +10,38 @@ export function failToStart(task: Task, name: string, reason: string, nowMs: num
 }
 
 /** For an image or a command that is at fault. As on AWS, the task goes on if it can do without the container. */
-export function failContainer(task: Task, name: string, reason: string, nowMs: number): Task {
+function failContainer(task: Task, name: string, reason: string, nowMs: number): Task {
   const isExpendable = task.containers.some((each) => each.name === name && each.isExpendable);
   return isExpendable
     ? changeContainer(task, name, { lastStatus: "STOPPED", reason })
     : failToStart(task, name, reason, nowMs);
 }
 
-/** Runtimes give no code for a port that is taken, so any refusal of a container that asked for one earns a retry. */
-export function recordRefusedStart(task: Task, name: string, cause: string, nowMs: number): Task {
-  const container = task.containers.find((each) => each.name === name);
-  if (container?.hostPorts !== "tentative") return failContainer(task, name, cannotStart(cause), nowMs);
-  return discard(changeContainer(task, name, { hostPorts: "any" }), container);
+/** For a container that never ran, in AWS's words. */
+export function recordFailure(task: Task, name: string, failure: LaunchFailure, nowMs: number): Task {
+  const { message } = failure;
+  switch (failure.stage) {
+    case "input":
+      return failToStart(task, name, message, nowMs);
+    case "create":
+      return failToStart(task, name, `CannotCreateContainerError: ${message}`, nowMs);
+    case "dependency":
+      return failToStart(task, name, `CannotStartContainerError: dependency graph: ${message}`, nowMs);
+    case "pull": {
+      const image = task.containers.find((each) => each.name === name)?.image;
+      const reason = `CannotPullContainerError: pull image manifest has been retried ${failure.tries} time(s): failed to resolve ref ${image}: ${message}`;
+      return failContainer(task, name, reason, nowMs);
+    }
+    case "start": {
+      const reason = `CannotStartContainerError: ResourceInitializationError: failed to create new container runtime task: ${message}`;
+      return failContainer(task, name, reason, nowMs);
+    }
+  }
 }
 
-/** Has a container that never ran made anew. */
-export function discard(task: Task, { name, runtimeId }: TaskContainer): Task {
-  return changeContainer(task, name, { runtimeId: undefined, discardedId: runtimeId });
+export function countRestart(task: Task, name: string): Task {
+  const { restartCount = 0 } = task.containers.find((each) => each.name === name) ?? {};
+  return changeContainer(task, name, { restartCount: restartCount + 1 });
 }
 
 export function abandonUnstarted(task: Task): Task {
@@ -44,7 +50,7 @@ export function abandonUnstarted(task: Task): Task {
 }
 
 /** Takes in what the runtime says of one container. */
-export function recordState(task: Task, name: string, state: ContainerState, nowMs: number): Task {
+export function recordState(task: Task, name: string, state: ObservedState, nowMs: number): Task {
   const container = task.containers.find((each) => each.name === name);
   switch (state.status) {
     case "running":
@@ -69,9 +75,7 @@ export function recordState(task: Task, name: string, state: ContainerState, now
       });
     }
     case "failed":
-      return recordRefusedStart(task, name, state.reason, nowMs);
-    case "unjoinable":
-      return container ? discard(task, container) : task;
+      return recordFailure(task, name, { stage: "start", message: state.reason }, nowMs);
     case "lost":
       return changeContainer(interrupt(task, nowMs), name, { lastStatus: "STOPPED", startedAtMs: state.startedAtMs });
     // Seen after `running`, `created` means that the runtime has forgotten the run. It must not be started again.

@@ -1,4 +1,4 @@
-import type { ContainerState } from "@slipway/drivers";
+import type { ObservedState } from "@slipway/drivers";
 import { changeContainer, outputCursors, streamRefOf, type Task } from "@slipway/ecs-state";
 import { finishLogStream } from "@slipway/logs-state";
 import type { Store } from "@slipway/store";
@@ -24,11 +24,10 @@ export class StateRecorder {
   }
 
   /** Whoever sees a container stopped can read its last line. If that takes long, it is DRAINING meanwhile. */
-  async record(task: Task, container: CreatedContainer, state: ContainerState): Promise<Outcome> {
+  async record(task: Task, container: CreatedContainer, state: ObservedState): Promise<Outcome> {
     await this.parts.faults.beforeRecording(task, state);
     const record: Change = (current, nowMs) => recordState(current, container.name, state, nowMs);
-    if (state.status === "running" || state.status === "unjoinable")
-      return commitChange(this.parts.store, task, record);
+    if (state.status === "running") return commitChange(this.parts.store, task, record);
     const hasLostLines = state.status === "gone" && container.lastStatus === "RUNNING";
     if (await this.drain(task, container, hasLostLines)) return this.commitDrained(task, container, record);
     return commitChange(this.parts.store, task, async (...args) =>

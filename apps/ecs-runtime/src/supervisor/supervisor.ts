@@ -1,6 +1,6 @@
-import { type Driver, RuntimeUnavailableError } from "@slipway/drivers";
+import { type Runtime, RuntimeUnavailableError, runtimeAnswers } from "@slipway/drivers";
 import { TASK_QUEUE } from "@slipway/ecs-state";
-import { engineStates, readEngineState } from "@slipway/engine-state";
+import { type RuntimeRole, readAvailability, runtimeAvailability } from "@slipway/engine-state";
 import { logLimitsOf } from "@slipway/logs-state";
 import { type NextLook, QueueWorker, Repeater } from "@slipway/queues";
 import {
@@ -17,9 +17,7 @@ import { ContentionError, type Lease, LeaseLostError } from "@slipway/store";
 import type { TaskFaults } from "../injection/task-faults.ts";
 import type { ContainerEndpoint } from "../metadata/container-endpoint.ts";
 import { ContainerSlots } from "./container-slots.ts";
-import { ImagePulls } from "./image-pulls.ts";
 import { OutputPumps } from "./output-pumps.ts";
-import { runtimeAnswers } from "./runtime-answers.ts";
 import { TaskRunner } from "./task-runner.ts";
 
 const CONCURRENT_LOOKS = 24;
@@ -30,20 +28,27 @@ const RECONNECT_EVERY_MS = 500;
 const ROUTINE_ERRORS = [LeaseLostError, RuntimeUnavailableError, ContentionError];
 
 export interface SupervisorContext extends Pick<AppContext, "store" | "transport" | "settings" | "log" | "gateway"> {
-  driver: Driver;
+  runtime: Runtime;
+  role: RuntimeRole;
   faults: TaskFaults;
   containerEndpoint: ContainerEndpoint;
   report(findings: Finding[]): void;
 }
 
-/** Runs every task for as long as this process holds the engine's lease. Its store is fenced by that lease. */
+/**
+ * Runs a runtime's tasks for as long as this process holds its lease, which fences every commit made here.
+ *
+ * 1. Connect: subscribe to the runtime's events, look at every unfinished task, and mark the runtime available.
+ * 2. Have `TaskRunner` look at a task when its record changes, the runtime reports a change, or its timer is due.
+ * 3. Every 2 s, compare the runtime's list with the store, since events have gaps.
+ * 4. If the runtime stops answering, go back to 1. Tasks wait meanwhile.
+ */
 export class Supervisor {
   /** Absent until the runtime has been tried. */
-  runtime: { available: boolean; detail: string } | undefined;
+  availability: { available: boolean; detail: string } | undefined;
   private readonly context: SupervisorContext;
   readonly worker: QueueWorker;
   private readonly checker: Repeater;
-  readonly pulls: ImagePulls;
   private readonly pumps: OutputPumps;
   private readonly slots: ContainerSlots;
   private readonly runner: TaskRunner;
@@ -56,22 +61,20 @@ export class Supervisor {
   private checks = 0;
 
   constructor(context: SupervisorContext, lease: Lease) {
-    const { transport, settings, driver, gateway } = context;
+    const { transport, settings, runtime, gateway } = context;
     const { store } = lease;
     const wake = (taskId: string) => this.worker.wake(taskId);
     const onError = (error: unknown) => this.handleError(error);
     this.context = { ...context, store };
-    this.pulls = new ImagePulls(driver, wake);
-    this.pumps = new OutputPumps({ store, driver, limits: logLimitsOf(settings), onError });
-    this.slots = new ContainerSlots(settings.maxContainers, wake);
-    const { pulls, pumps, slots } = this;
+    this.pumps = new OutputPumps({ store, runtime, limits: logLimitsOf(settings), onError });
+    this.slots = new ContainerSlots(runtime.capabilities.sharesOneHost ? settings.maxContainers : Infinity, wake);
+    const { pumps, slots } = this;
     this.runner = new TaskRunner({
       lease,
       store,
-      driver,
+      runtime,
       settings,
       gateway,
-      pulls,
       pumps,
       slots,
       faults: context.faults,
@@ -89,7 +92,7 @@ export class Supervisor {
       onError,
     });
     this.checker = new Repeater(() => this.check(), onError);
-    this.repair = { store, driver, wake, lookNow: (taskId) => this.worker.lookNow(taskId).catch(onError) };
+    this.repair = { store, runtime, wake, lookNow: (taskId) => this.worker.lookNow(taskId).catch(onError) };
   }
 
   /** Resolves after the first pass over all tasks, or at once if no runtime answers. */
@@ -107,7 +110,7 @@ export class Supervisor {
   async interruptAll(): Promise<void> {
     this.shuttingDown = true;
     await this.checker.stop();
-    if (!(await runtimeAnswers(this.context.driver))) return;
+    if (!(await runtimeAnswers(this.context.runtime))) return;
     // One of them may have started a container that is not yet recorded.
     await this.worker.underWay();
     await lookUntilStopped(this.repair);
@@ -117,8 +120,7 @@ export class Supervisor {
   async stop(): Promise<void> {
     await Promise.all([this.checker.stop(), this.worker.stop()]);
     this.subscription?.abort();
-    this.pulls.stop();
-    await Promise.all([this.pumps.stop(), this.context.driver.dropSpares?.()]);
+    await Promise.all([this.pumps.stop(), this.context.runtime.standDown()]);
   }
 
   private async check(): Promise<number> {
@@ -127,7 +129,8 @@ export class Supervisor {
       else await this.connect();
       return CHECK_EVERY_MS;
     } catch (error) {
-      if (!this.isConnected && error instanceof RuntimeUnavailableError) await this.setRuntime(false, error.message);
+      if (!this.isConnected && error instanceof RuntimeUnavailableError)
+        await this.setAvailability(false, error.message);
       else this.waitOutOutage(error);
       return RECONNECT_EVERY_MS;
     }
@@ -147,13 +150,13 @@ export class Supervisor {
 
   /** Subscribes first and then looks, so that nothing falls between the two. */
   private async connect(): Promise<void> {
-    const { driver, report } = this.context;
-    const { description } = await driver.probe();
+    const { runtime, report } = this.context;
+    const { description } = await runtime.probe();
     await this.context.containerEndpoint.open();
     try {
       await this.subscribe();
       report(await adoptTasks(this.repair, (task) => this.slots.hold(task.id, task.containers.length)));
-      await this.setRuntime(true, description);
+      await this.setAvailability(true, description);
     } catch (error) {
       this.disconnect();
       throw error;
@@ -162,7 +165,11 @@ export class Supervisor {
 
   private async subscribe(): Promise<void> {
     const subscription = new AbortController();
-    const { ended } = await this.context.driver.watch((taskId) => this.hear(taskId), subscription.signal);
+    const listener = {
+      changed: (taskId: string) => this.hear(taskId),
+      unblocked: (taskId: string) => this.worker.wake(taskId),
+    };
+    const { ended } = await this.context.runtime.watch(listener, subscription.signal);
     this.subscription?.abort();
     this.subscription = subscription;
     this.isConnected = true;
@@ -181,22 +188,22 @@ export class Supervisor {
     this.checker.runWithin(RECONNECT_EVERY_MS);
   }
 
-  private async setRuntime(available: boolean, detail: string): Promise<void> {
-    const { store, log } = this.context;
-    if (available !== this.runtime?.available) {
+  private async setAvailability(available: boolean, detail: string): Promise<void> {
+    const { store, log, role } = this.context;
+    if (available !== this.availability?.available) {
       if (available) log.info(`Runtime: ${detail}`);
       else log.warn(`${detail.replace(/\.?$/, ".")} Jobs and tasks wait until it answers.`);
     }
-    this.runtime = { available, detail };
+    this.availability = { available, detail };
     await store.transact(async (tx) => {
-      if ((await readEngineState(tx))?.available !== available) tx.put(engineStates, { available });
+      if ((await readAvailability(tx, role)) !== available) tx.put(runtimeAvailability, { id: role.id, available });
     });
   }
 
   /** A runtime that still answers has trouble with this task alone, which must not hold up the others. */
   private async afterFailedLook(taskId: string, error: unknown): Promise<NextLook> {
     const isAboutTask =
-      error instanceof RuntimeUnavailableError && this.isConnected && (await runtimeAnswers(this.context.driver));
+      error instanceof RuntimeUnavailableError && this.isConnected && (await runtimeAnswers(this.context.runtime));
     if (!isAboutTask) return this.waitOutOutage(error);
     this.context.log.warn(`Task ${taskId} is held up: ${error.message}`);
     return this.context.store.nowMs() + CHECK_EVERY_MS;

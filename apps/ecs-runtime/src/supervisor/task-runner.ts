@@ -1,5 +1,14 @@
 import type { Ecs } from "@slipway/aws-protocol";
-import { ContainerError, type ContainerState } from "@slipway/drivers";
+import {
+  ContainerError,
+  type ContainerSpec,
+  type Launch,
+  type Observation,
+  type ObservedState,
+  type Progress,
+  type Runtime,
+  type RuntimeTask,
+} from "@slipway/drivers";
 import {
   beginStop,
   changeContainer,
@@ -13,193 +22,207 @@ import { readGeneration } from "@slipway/engine-state";
 import type { NextLook } from "@slipway/queues";
 import type { Lease } from "@slipway/store";
 import { type Change, commitChange, type Outcome } from "./commit-change.ts";
-import { ContainerMaker, type MakerParts } from "./container-maker.ts";
 import type { ContainerSlots } from "./container-slots.ts";
-import { type ContainerSource, sourceOf } from "./container-source.ts";
+import { sourceNamed, sourceOf } from "./container-source.ts";
 import { checkHostPathsUnmoved } from "./host-access.ts";
-import { type CreatedContainer, isCreated, nextStep, type Step } from "./next-step.ts";
+import { isCreated, nextStep, type Step } from "./next-step.ts";
 import { recordCreation } from "./record-creation.ts";
-import { abandonUnstarted, discard, failContainer, failToStart, recordRefusedStart } from "./record-state.ts";
-import { removeFromRuntime } from "./remove-from-runtime.ts";
-import { forwardNames } from "./service-names.ts";
+import { abandonUnstarted, countRestart, recordFailure } from "./record-state.ts";
+import { runtimeTaskOf } from "./runtime-task.ts";
 import { type RecorderParts, StateRecorder } from "./state-recorder.ts";
+import { type LaunchFailure, NotPreparedError, type PreparerParts, TaskPreparer } from "./task-preparer.ts";
 
-export interface TaskRunnerParts extends MakerParts, RecorderParts {
+export interface TaskRunnerParts extends PreparerParts, RecorderParts {
+  runtime: Runtime;
   lease: Lease;
   slots: ContainerSlots;
   isShuttingDown(): boolean;
 }
 
-const LOOK_AFTER_KILL_MS = 500;
+/** What one step works from. */
+interface Turn {
+  task: Task;
+  /** Absent if it is unreadable. The task can still be brought to an end. */
+  definition: Ecs.TaskDefinition | undefined;
+  runtimeTask: RuntimeTask;
+  observed: Observation;
+  /** The specs that this look has gathered so far, by container name. */
+  specs: Map<string, ContainerSpec>;
+}
 
-/** Carries out tasks' steps. A crash between any two lines here is made good by the next look. */
+const UNREADABLE_DEFINITION: LaunchFailure = {
+  stage: "input",
+  message: "InternalError: the task definition cannot be read",
+};
+
+const isUnmade = ({ lastStatus, runtimeId }: TaskContainer) => lastStatus === "PENDING" && runtimeId === undefined;
+
+/**
+ * Looks at one task, on any runtime. A look repeats these until the task must wait or has stopped:
+ *
+ * 1. ask the runtime what it sees of the task;
+ * 2. let `nextStep` decide: record what has happened, or have the runtime ensure or stop the task;
+ * 3. commit the result, with the runtime's handle.
+ *
+ * A stopped task is then released. A crash between any two lines here is made good by the next look.
+ */
 export class TaskRunner {
   private readonly parts: TaskRunnerParts;
-  private readonly maker: ContainerMaker;
+  private readonly preparer: TaskPreparer;
   private readonly recorder: StateRecorder;
 
   constructor(parts: TaskRunnerParts) {
     this.parts = parts;
-    this.maker = new ContainerMaker(parts);
+    this.preparer = new TaskPreparer(parts);
     this.recorder = new StateRecorder(parts);
   }
 
   async look(taskId: string): Promise<NextLook> {
-    const { store, settings, isShuttingDown } = this.parts;
+    const { store, runtime, settings, isShuttingDown } = this.parts;
     let [task, generation] = await Promise.all([store.get(tasks, taskId), readGeneration(store)]);
-    const taskDefinition = task && (await this.definitionOf(task));
-    const definitions = taskDefinition?.containerDefinitions;
+    const [revision] = task ? await store.getMany(taskDefinitions, [task.taskDefinitionArn]) : [];
+    const definition = revision?.definition;
+    const specs: Turn["specs"] = new Map();
 
     while (task && task.lastStatus !== "STOPPED") {
-      const observed = await this.observe(task);
-      const situation = {
-        task,
-        definitions,
-        observed,
-        generation,
-        shuttingDown: isShuttingDown(),
-        nowMs: store.nowMs(),
-        timeScale: settings.timeScale,
-      };
-      const stepped = await this.take(nextStep(situation), task, taskDefinition ?? {});
+      const runtimeTask = runtimeTaskOf(task, definition, settings.timeScale);
+      const observed = await runtime.observe(runtimeTask);
+      const step = nextStep({ task, observed, generation, shuttingDown: isShuttingDown(), nowMs: store.nowMs() });
+      const stepped = await this.take(step, { task, definition, runtimeTask, observed, specs });
       const outcome: Outcome = "task" in stepped ? stepped : ((await this.recorder.tendOutput(task)) ?? stepped);
       if (!("task" in outcome)) return outcome.againAtMs;
       task = outcome.task;
     }
-    await this.cleanUp(taskId, task, taskDefinition);
+    await this.release(task ? runtimeTaskOf(task, definition, settings.timeScale) : { id: taskId, containers: [] });
     return undefined;
   }
 
-  /** Nothing if it is unreadable, so that the task can still be brought to an end. */
-  private async definitionOf({ taskDefinitionArn }: Task): Promise<Ecs.TaskDefinition | undefined> {
-    const [revision] = await this.parts.store.getMany(taskDefinitions, [taskDefinitionArn]);
-    return revision?.definition;
-  }
-
-  private async observe({ containers }: Task): Promise<Map<string, ContainerState>> {
-    const states = containers.flatMap(({ name, runtimeId, lastStatus }) =>
-      runtimeId === undefined || lastStatus === "DRAINING" || lastStatus === "STOPPED"
-        ? []
-        : [this.parts.driver.inspect(runtimeId).then((state) => [name, state] as const)],
-    );
-    return new Map(await Promise.all(states));
-  }
-
-  private async take(step: Step, task: Task, taskDefinition: Ecs.TaskDefinition): Promise<Outcome> {
-    const { store, driver } = this.parts;
+  private async take(step: Step, turn: Turn): Promise<Outcome> {
+    const { store, runtime } = this.parts;
     switch (step.kind) {
-      case "create":
-        return this.create(sourceOf(task, taskDefinition, step.container));
-      case "discard":
-        return this.commit(task, (current) => discard(current, step.container));
-      case "start":
-        return this.start(task, step.containers);
-      case "record": {
-        const refusal = await forwardNames(driver, sourceOf(task, taskDefinition, step.container), step.state);
-        if (refusal)
-          await this.commit(task, (current, nowMs) => beginStop(current, nowMs, "TaskFailedToStart", refusal));
-        return this.recorder.record(task, step.container, step.state);
-      }
-      case "restart":
-        return this.restart(task, step.container, step.exit);
-      case "failToStart":
-        return this.fail(task, step.container, step.reason);
+      case "record":
+        return this.record(turn, step.container.name, step.state);
+      case "recordWaitingReason":
+        return this.commit(turn, (current) => ({ ...current, waitingReason: step.reason }));
       case "interrupt":
-        return this.commit(task, interrupt);
+        return this.commit(turn, (current, nowMs) => interrupt(current, nowMs, step.reason));
       case "passRunningCheck":
-        return this.commit(task, (current) => ({ ...current, runningCheck: "passed" }));
-      case "abandonUnstarted":
-        return this.commit(task, abandonUnstarted);
-      case "stop":
-        if (step.container.killAtMs === undefined) await driver.signal(step.container.runtimeId, "stop");
-        return this.commit(task, (current) =>
-          changeContainer(current, step.container.name, { killAtMs: step.killAtMs }),
-        );
-      case "kill":
-        await Promise.all(step.containers.map(({ runtimeId }) => driver.signal(runtimeId, "kill")));
-        return { againAtMs: store.nowMs() + LOOK_AFTER_KILL_MS };
+        return this.commit(turn, (current) => ({ ...current, runningCheck: "passed" }));
+      case "ensure":
+        return this.ensure(turn).catch((error) => {
+          if (!(error instanceof NotPreparedError)) throw error;
+          return "failure" in error.outcome ? this.fail(turn, error.container, error.outcome.failure) : error.outcome;
+        });
+      case "stop": {
+        const order = { withinMs: step.withinMs, nowMs: () => store.nowMs() };
+        return this.commitProgress(turn, await runtime.stop(turn.runtimeTask, order));
+      }
       case "wait":
         return { againAtMs: step.untilMs };
     }
   }
 
-  private async create(source: ContainerSource): Promise<Outcome> {
-    const { task, container } = source;
-    if (!this.parts.slots.take(task.id, task.containers.length)) return { againAtMs: undefined };
-    const making = await this.maker.make(source);
-    switch (making.kind) {
-      case "made":
-        return this.commit(task, (current, _nowMs, tx) => recordCreation(tx, current, source, making.made));
-      case "failed":
-        return this.fail(task, container, making.reason);
-      case "unpullable":
-        return this.commit(task, (current, nowMs) => failContainer(current, container.name, making.reason, nowMs));
-      case "pulling":
-        return this.awaitImage(task);
-      case "later":
-        return { againAtMs: making.atMs };
-    }
-  }
-
-  private async awaitImage(task: Task): Promise<Outcome> {
-    // A slow pull must not keep other tasks from their turn.
-    if (!task.containers.some(isCreated)) this.parts.slots.release(task.id);
-    if (task.pullStartedAtMs === undefined) {
-      await this.commit(task, (current, nowMs) => ({ ...current, lastStatus: "PENDING", pullStartedAtMs: nowMs }));
-    }
-    return { againAtMs: undefined };
-  }
-
-  private async start(task: Task, containers: CreatedContainer[]): Promise<Outcome> {
-    for (const container of containers) {
-      try {
-        await this.checkMayStart(task);
-        await this.parts.driver.start(container.runtimeId);
-      } catch (error) {
-        if (!(error instanceof ContainerError)) throw error;
-        return this.commit(task, (current, nowMs) => recordRefusedStart(current, container.name, error.message, nowMs));
-      }
-    }
-    return { task };
-  }
-
-  private async restart(task: Task, container: CreatedContainer, exit: ContainerState): Promise<Outcome> {
-    const { name, runtimeId, restartCount = 0 } = container;
+  private async record(turn: Turn, name: string, state: ObservedState): Promise<Outcome> {
     try {
-      await this.checkMayStart(task);
-      await this.parts.driver.restart(runtimeId);
+      await this.parts.runtime.routeNames?.(turn.runtimeTask, name, state);
     } catch (error) {
       if (!(error instanceof ContainerError)) throw error;
-      return this.recorder.record(task, container, exit);
+      const reason = `ResourceInitializationError: failed to set up Service Connect: ${error.message}`;
+      await this.commit(turn, (current, nowMs) => beginStop(current, nowMs, "TaskFailedToStart", reason));
     }
-    return this.commit(task, (current) => changeContainer(current, name, { restartCount: restartCount + 1 }));
+    const container = turn.task.containers.filter(isCreated).find((each) => each.name === name);
+    if (!container) throw new Error(`Task ${turn.task.id} has no container ${name} to record.`);
+    return this.recorder.record(turn.task, container, state);
   }
 
-  private async checkMayStart({ containers }: Task): Promise<void> {
-    // Every container's, since one may mount what another does.
-    await checkHostPathsUnmoved(containers.flatMap(({ hostPaths = [] }) => hostPaths));
-    // If the lease has passed on, the new owner may have run this container already.
-    await this.parts.lease.confirm();
+  private async ensure(turn: Turn): Promise<Outcome> {
+    const { runtime, slots } = this.parts;
+    const { task, definition, runtimeTask, observed } = turn;
+    const pending = task.containers.find(({ lastStatus }) => lastStatus === "PENDING");
+    if (!definition && pending) return this.fail(turn, pending.name, UNREADABLE_DEFINITION);
+    if (task.containers.some(isUnmade) && !slots.take(task.id, task.containers.length)) return { againAtMs: undefined };
+
+    const launch = await this.prepare(turn);
+    const refusal = runtime.refusal(runtimeTask, launch.specs);
+    if (refusal) return this.fail(turn, refusal.container, { stage: "create", message: refusal.reason });
+    return this.commitProgress(turn, await runtime.ensure(runtimeTask, launch, observed));
   }
 
-  private fail(task: Task, { name }: TaskContainer, reason: string): Promise<Outcome> {
-    return this.commit(task, (current, nowMs) => failToStart(current, name, reason, nowMs));
+  private async prepare({ task, definition = {}, specs }: Turn): Promise<Launch> {
+    const { store, lease } = this.parts;
+    const unmade = new Map<string, ContainerSpec>();
+    for (const container of task.containers.filter(isUnmade)) {
+      const spec = specs.get(container.name) ?? (await this.preparer.specOf(sourceOf(task, definition, container)));
+      specs.set(container.name, spec);
+      unmade.set(container.name, spec);
+    }
+    return {
+      specs: unmade,
+      credentialsOf: (name) => this.preparer.credentialsOf(sourceNamed(task, definition, name)),
+      async beforeStart() {
+        // Every container's, since one may mount what another does.
+        await checkHostPathsUnmoved(task.containers.flatMap(({ hostPaths = [] }) => hostPaths));
+        // If the lease has passed on, the new owner may have run this container already.
+        await lease.confirm();
+      },
+      nowMs: () => store.nowMs(),
+    };
   }
 
-  private commit(task: Task, change: Change): Promise<Outcome> {
+  private async commitProgress(turn: Turn, progress: Progress): Promise<Outcome> {
+    switch (progress.kind) {
+      case "made":
+        return this.commit(turn, async (current, _nowMs, tx) => {
+          let next: Task = { ...current, handle: progress.handle };
+          for (const made of progress.containers) {
+            const source = sourceNamed(turn.task, turn.definition ?? {}, made.name);
+            next = await recordCreation(tx, next, source, made, turn.specs.get(made.name));
+          }
+          return next;
+        });
+      case "discarded":
+        return this.commit(turn, (current) =>
+          changeContainer({ ...current, handle: progress.handle }, progress.container, { runtimeId: undefined }),
+        );
+      case "handleChanged":
+        return this.commit(turn, (current) => ({ ...current, handle: progress.handle }));
+      case "started":
+        return { task: turn.task };
+      case "restarted":
+        return this.commit(turn, (current) => countRestart(current, progress.container));
+      case "ended":
+        return this.record(turn, progress.container, progress.state);
+      case "failed":
+        return this.fail(turn, progress.container, progress.failure);
+      case "abandoned":
+        return this.commit(turn, abandonUnstarted);
+      case "waiting":
+        if (progress.isPulling) await this.recordPull(turn);
+        return { againAtMs: progress.untilMs };
+    }
+  }
+
+  private async recordPull(turn: Turn): Promise<void> {
+    const { task } = turn;
+    // A slow pull must not keep other tasks from their turn.
+    if (!task.containers.some(isCreated)) this.parts.slots.release(task.id);
+    if (task.pullStartedAtMs !== undefined) return;
+    await this.commit(turn, (current, nowMs) => ({ ...current, lastStatus: "PENDING", pullStartedAtMs: nowMs }));
+  }
+
+  private fail(turn: Turn, name: string, failure: LaunchFailure): Promise<Outcome> {
+    return this.commit(turn, (current, nowMs) => recordFailure(current, name, failure, nowMs));
+  }
+
+  private commit({ task }: Turn, change: Change): Promise<Outcome> {
     return commitChange(this.parts.store, task, change);
   }
 
-  private async cleanUp(
-    taskId: string,
-    task: Task | undefined,
-    definition: Ecs.TaskDefinition | undefined,
-  ): Promise<void> {
-    const { driver, pulls, pumps, slots } = this.parts;
-    this.maker.forget(taskId);
-    pulls.forget(taskId);
-    slots.release(taskId);
-    for (const { runtimeId } of task?.containers.filter(isCreated) ?? []) pumps.forget(runtimeId);
-    if (task) await removeFromRuntime(driver, task, definition);
+  private async release(task: RuntimeTask): Promise<void> {
+    const { runtime, pumps, slots } = this.parts;
+    this.preparer.forget(task.id);
+    slots.release(task.id);
+    for (const { id } of task.containers) if (id) pumps.forget(id);
+    await runtime.release(task);
   }
 }

@@ -1,4 +1,4 @@
-import { type Ecs, scopeOfArn, toSeconds } from "@slipway/aws-protocol";
+import { type Ecs, scopeOfArn, toSeconds, WAITING_REASON_ATTRIBUTE } from "@slipway/aws-protocol";
 import {
   containerArnOf,
   containerInstanceArnOf,
@@ -83,7 +83,10 @@ function toWireTask(task: Task): Ecs.Task {
     stoppedAt: toSeconds(task.stoppedAtMs),
     enableExecuteCommand: task.enableExecuteCommand ?? false,
     attachments: attachment ? [attachment] : [],
-    attributes: [ARCHITECTURE],
+    attributes: [
+      ARCHITECTURE,
+      ...(task.waitingReason ? [{ name: WAITING_REASON_ATTRIBUTE, value: task.waitingReason }] : []),
+    ],
     overrides: {
       inferenceAcceleratorOverrides: [],
       ...overrides,

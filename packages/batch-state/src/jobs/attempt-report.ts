@@ -4,7 +4,10 @@ import type { Attempt } from "./job.ts";
 export interface AttemptReport {
   taskArn: string;
   /** What keeps it from starting, if that is known. */
-  waitsFor?: { kind: "image"; image: string } | { kind: "container-limit"; limit: number };
+  waitsFor?:
+    | { kind: "image"; image: string }
+    | { kind: "container-limit"; limit: number }
+    | { kind: "runtime"; reason: string };
   startedAtMs?: number;
   /** It has been told to end, or has begun to by itself. */
   isStopping?: boolean;

@@ -1,8 +1,9 @@
 import { getEventListeners, once } from "node:events";
 import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
-import { ContainerError, createDriver, ImageAbsentError, RuntimeUnavailableError } from "../index.ts";
+import { ContainerError, ImageAbsentError, RuntimeUnavailableError } from "../index.ts";
 import { aSpec, framesOf, textOf } from "../test-support/containers.ts";
 import { aLogFrame, anInspection, startMockEngine } from "../test-support/mock-engine.ts";
+import { DockerDriver } from "./docker-driver.ts";
 
 const id = anInspection().Id;
 const INSPECT = `GET /containers/${id}/json`;
@@ -26,7 +27,7 @@ beforeEach(async () => {
   vi.stubEnv("DOCKER_HOST", engine.host);
   // The user's own credentials stay out of it.
   vi.stubEnv("DOCKER_CONFIG", "/nonexistent");
-  driver = await createDriver({ runtime: "docker", storeId: "s1", dataDir: engine.folder, maxLogBytes: 4_000 });
+  driver = new DockerDriver({ storeId: "s1", dataDir: engine.folder, maxLogBytes: 4_000 });
 });
 
 afterEach(async () => {

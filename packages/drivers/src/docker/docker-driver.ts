@@ -14,7 +14,7 @@ import {
   type RuntimeInfo,
   type UnusedResource,
 } from "../driver.ts";
-import type { DriverOptions } from "../driver-options.ts";
+import type { RuntimeOptions } from "../runtime-options.ts";
 import { messageOf, unavailable } from "./connection.ts";
 import { type Inspection, toContainerState } from "./container-state.ts";
 import { dockerRefusal, toCreateRequest } from "./create-request.ts";
@@ -61,7 +61,7 @@ export class DockerDriver implements Driver {
     taskNetwork,
     containerLabel = [],
     warn = () => {},
-  }: DriverOptions) {
+  }: RuntimeOptions) {
     const labels = Object.fromEntries(containerLabel.map((label) => label.split(/=(.*)/s, 2)));
     this.#storeId = storeId;
     this.#maxLogBytes = maxLogBytes;

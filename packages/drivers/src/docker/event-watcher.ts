@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ChangeListener } from "../driver.ts";
-import type { DriverOptions } from "../driver-options.ts";
+import type { RuntimeOptions } from "../runtime-options.ts";
 import { type ContainerEvent, watchContainers } from "./container-events.ts";
 import type { Engine } from "./engine.ts";
 import type { EventJournal } from "./event-journal.ts";
@@ -22,14 +22,14 @@ export class EventWatcher {
   readonly #engine: Engine;
   readonly #journal: EventJournal;
   readonly #containers: StoreContainers;
-  readonly #options: Pick<DriverOptions, "storeId" | "keepRunning">;
+  readonly #options: Pick<RuntimeOptions, "storeId" | "keepRunning">;
   #recorder: ChildProcess | undefined;
 
   constructor(
     engine: Engine,
     journal: EventJournal,
     containers: StoreContainers,
-    options: Pick<DriverOptions, "storeId" | "keepRunning">,
+    options: Pick<RuntimeOptions, "storeId" | "keepRunning">,
   ) {
     this.#engine = engine;
     this.#journal = journal;

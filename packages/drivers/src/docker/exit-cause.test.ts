@@ -1,8 +1,9 @@
 import { appendFile, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { createDriver, RuntimeUnavailableError } from "../index.ts";
+import { RuntimeUnavailableError } from "../index.ts";
 import { anInspection, startMockEngine } from "../test-support/mock-engine.ts";
+import { DockerDriver } from "./docker-driver.ts";
 
 const { Id: id, Config } = anInspection();
 const exited = { Status: "exited", StartedAt: "1970-01-01T00:00:10Z", FinishedAt: "1970-01-01T00:00:20Z" };
@@ -13,7 +14,7 @@ const die = event("die", 20.1);
 const lines = (events) => (response) => response.end(events.join("\n"));
 
 let engine;
-const open = () => createDriver({ runtime: "docker", storeId: "s1", dataDir: engine.folder, maxLogBytes: 4_000 });
+const open = () => new DockerDriver({ storeId: "s1", dataDir: engine.folder, maxLogBytes: 4_000 });
 const isDoubted = async (driver) => (await driver.inspect(id)).mayBeCutShort === true;
 const journalFolder = () => join(engine.folder, "container-events", "s1");
 

@@ -6,13 +6,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
-import { ContainerError, createDriver, RuntimeUnavailableError } from "../index.ts";
+import { ContainerError, RuntimeUnavailableError } from "../index.ts";
 import { aSpec, finalOutput, finalState, firstOutput, framesOf, launch, textOf } from "../test-support/containers.ts";
 import { describeDriverContract } from "../test-support/driver-contract.ts";
+import { describeRuntimeContract } from "../test-support/runtime-contract.ts";
+import { create } from "./index.ts";
+import { ProcessDriver } from "./process-driver.ts";
 
 const dataDir = await realpath(await mkdtemp(join(tmpdir(), "slipway-process-")));
-const options = { runtime: "process", storeId: "store", dataDir, maxLogBytes: 100_000 };
-const driver = await createDriver(options);
+const options = { storeId: "store", dataDir, maxLogBytes: 100_000 };
+const driver = new ProcessDriver(options);
 const shimPath = fileURLToPath(new URL("./process-shim.mjs", import.meta.url));
 const folderOf = (id) => join(dataDir, "processes", "store", id);
 const isRunning = (pid) => /^[^Z]/.test(`${spawnSync("ps", ["-o", "state=", "-p", pid]).stdout}`.trim());
@@ -24,7 +27,8 @@ afterEach(async () => {
 });
 afterAll(() => rm(dataDir, { recursive: true }));
 
-describeDriverContract((store) => createDriver({ ...options, ...store }));
+describeRuntimeContract((store) => create({ ...options, ...store }));
+describeDriverContract((store) => new ProcessDriver({ ...options, ...store }));
 
 describe("starting", () => {
   it("says what it does not enforce", async () => {
@@ -32,7 +36,7 @@ describe("starting", () => {
   });
 
   it("is unavailable when its folder cannot be made", async () => {
-    const broken = await createDriver({ ...options, dataDir: shimPath });
+    const broken = new ProcessDriver({ ...options, dataDir: shimPath });
     await expect(broken.probe()).rejects.toThrow(RuntimeUnavailableError);
     await expect(broken.create(aSpec())).rejects.toThrow(RuntimeUnavailableError);
   });

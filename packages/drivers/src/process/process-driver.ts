@@ -18,7 +18,7 @@ import {
   RuntimeUnavailableError,
   type UnusedResource,
 } from "../driver.ts";
-import type { DriverOptions } from "../driver-options.ts";
+import type { RuntimeOptions } from "../runtime-options.ts";
 import { hasCode, ifPresent, rethrowAsUnavailable } from "../system-errors.ts";
 import { ContainerFolder } from "./container-folder.ts";
 import { awaitOutput, readOutput } from "./output-reader.ts";
@@ -36,7 +36,7 @@ export class ProcessDriver implements Driver {
   readonly #root: string;
   readonly #maxLogBytes: number;
 
-  constructor({ dataDir, storeId, maxLogBytes }: DriverOptions) {
+  constructor({ dataDir, storeId, maxLogBytes }: RuntimeOptions) {
     this.#root = resolve(dataDir, "processes", storeId);
     this.#maxLogBytes = maxLogBytes;
   }

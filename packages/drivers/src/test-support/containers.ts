@@ -2,6 +2,9 @@ import { randomUUID } from "node:crypto";
 import { expect } from "vitest";
 import type { ContainerSpec, ContainerState, Driver, OutputFrame, OutputOptions } from "../driver.ts";
 
+// A shell runs a trap only between commands, and as process 1 it ignores a signal that has no trap.
+export const IDLE = "while :; do sleep 0.1; done";
+
 export function aSpec(overrides: Partial<ContainerSpec> = {}): ContainerSpec {
   return {
     name: randomUUID(),

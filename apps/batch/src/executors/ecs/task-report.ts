@@ -1,4 +1,4 @@
-import { CONTAINER_LIMIT_ATTRIBUTE, type Ecs } from "@slipway/aws-protocol";
+import { CONTAINER_LIMIT_ATTRIBUTE, type Ecs, WAITING_REASON_ATTRIBUTE } from "@slipway/aws-protocol";
 import { type AttemptEnd, type AttemptReport, JOB_INTERRUPTED } from "@slipway/batch-state";
 
 const toMs = (seconds: number | undefined) => (seconds === undefined ? undefined : Math.round(seconds * 1000));
@@ -17,6 +17,8 @@ export function reportOf(task: Ecs.Task): AttemptReport {
 }
 
 function waitOf({ attributes, containers, desiredStatus, pullStartedAt }: Ecs.Task): AttemptReport["waitsFor"] {
+  const reason = attributes?.find(({ name }) => name === WAITING_REASON_ATTRIBUTE)?.value;
+  if (reason) return { kind: "runtime", reason };
   const limit = attributes?.find(({ name }) => name === CONTAINER_LIMIT_ATTRIBUTE)?.value;
   if (limit) return { kind: "container-limit", limit: Number(limit) };
   const image = containers?.find(({ runtimeId }) => runtimeId === undefined)?.image;

@@ -1,9 +1,8 @@
-import { ENGINE_LEASE, readGeneration, restartMarkers } from "@slipway/engine-state";
+import { readGeneration, restartMarkers } from "@slipway/engine-state";
 import { type QueueWorker, Repeater } from "@slipway/queues";
 import type { Finding } from "@slipway/reconciler";
 import type { RuntimeHealth } from "@slipway/service";
 import { acquireLease, isLeaseHeld, type Lease, LeaseLostError } from "@slipway/store";
-import type { PullReport } from "./image-pulls.ts";
 import { Supervisor, type SupervisorContext } from "./supervisor.ts";
 
 const LEASE_TERM_MS = 6_000;
@@ -16,8 +15,8 @@ interface Tenure {
   started?: Promise<void>;
 }
 
-/** Competes for the engine's lease, and runs a supervisor while it holds it. Without it, this process stands by. */
-export class EngineOwner {
+/** Competes for a runtime's lease, and runs a supervisor while it holds it. Without it, this process stands by. */
+export class RuntimeOwner {
   private readonly context: SupervisorContext;
   private readonly keeper: Repeater;
   private readonly seat: string | undefined;
@@ -60,13 +59,9 @@ export class EngineOwner {
     return this.tenure ? [this.tenure.supervisor.worker] : [];
   }
 
-  get pulls(): PullReport[] {
-    return this.tenure?.supervisor.pulls.report() ?? [];
-  }
-
   health(): RuntimeHealth {
     const detail = this.tenure ? "Starting." : "Standing by: another process owns the engine.";
-    return { name: this.context.driver.name, available: false, detail, ...this.tenure?.supervisor.runtime };
+    return { name: this.context.runtime.name, available: false, detail, ...this.tenure?.supervisor.availability };
   }
 
   async reconcile(dryRun: boolean): Promise<Finding[]> {
@@ -88,17 +83,17 @@ export class EngineOwner {
       this.tenure = undefined;
       await tenure.started;
       await tenure.supervisor.stop();
-      const { store, log } = this.context;
+      const { store, log, role } = this.context;
       // A reset takes the lease away and gives it to nobody.
-      if (!(await isLeaseHeld(store, ENGINE_LEASE, store.nowMs()))) return 0;
+      if (!(await isLeaseHeld(store, role.lease, store.nowMs()))) return 0;
       log.warn("Another process has taken over the engine. Standing by.");
     }
     return RENEW_EVERY_MS;
   }
 
   private async acquire(): Promise<void> {
-    const { store, settings } = this.context;
-    const lease = await acquireLease(store, ENGINE_LEASE, LEASE_TERM_MS, this.seat);
+    const { store, settings, role } = this.context;
+    const lease = await acquireLease(store, role.lease, LEASE_TERM_MS, this.seat);
     if (!lease) return;
     if (settings.onRestart === "fail" && !this.hasOwnedBefore) {
       await lease.store.transact(async (tx) => tx.put(restartMarkers, { generation: (await readGeneration(tx)) + 1 }));

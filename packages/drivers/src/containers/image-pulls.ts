@@ -1,5 +1,6 @@
-import { ContainerError, type Driver, type PullOptions, type PullProgress, RegistryBusyError } from "@slipway/drivers";
-import { runtimeAnswers } from "./runtime-answers.ts";
+import { ContainerError, type Driver, type PullOptions, type PullProgress, RegistryBusyError } from "../driver.ts";
+import type { PullReport } from "../runtime.ts";
+import { runtimeAnswers } from "../runtime-answers.ts";
 
 const MOST_TRIES = 3;
 const TRY_AGAIN_MS = 1_000;
@@ -7,8 +8,6 @@ const TRY_AGAIN_MS = 1_000;
 const MOST_BUSY_TRIES = 5;
 const FIRST_BACKOFF_MS = 1_100;
 const LONGEST_BACKOFF_MS = 5_000;
-
-export type PullReport = PullProgress & { image: string; taskIds: string[] };
 
 export interface PullFailure {
   message: string;

@@ -1,5 +1,5 @@
-import { ContainerError, RegistryBusyError, RuntimeUnavailableError } from "@slipway/drivers";
 import { expect, it, onTestFinished, vi } from "vitest";
+import { ContainerError, RegistryBusyError, RuntimeUnavailableError } from "../driver.ts";
 import { ImagePulls } from "./image-pulls.ts";
 
 function setUp(probe = () => Promise.reject(new RuntimeUnavailableError("away"))) {

@@ -1,5 +1,4 @@
-import type { ContainerSpec, PortBinding } from "@slipway/drivers";
-import type { ContainerSource } from "./container-source.ts";
+import type { ContainerSpec, PortBinding } from "../driver.ts";
 
 /**
  * On AWS an awsvpc task has an address of its own, and a service's replicas have instances of their own. Here they
@@ -10,22 +9,18 @@ export class HostPorts {
   private readonly holders = new Map<string, string>();
 
   /** `isTentative` says that the container should be made again, with any free ports, if it cannot start. */
-  assign(spec: ContainerSpec, source: ContainerSource): { spec: ContainerSpec; isTentative: boolean } {
-    const { task, taskDefinition, container } = source;
+  assign(spec: ContainerSpec, takesAny: boolean): { spec: ContainerSpec; isTentative: boolean } {
     const choose = (ports: PortBinding[]) =>
-      ports.map((port) =>
-        container.hostPorts !== "any" && this.claim(task.id, port) ? port : { ...port, hostPort: 0 },
-      );
+      ports.map((port) => (!takesAny && this.claim(spec.taskId, port) ? port : { ...port, hostPort: 0 }));
     const { sandbox } = spec;
     if (sandbox?.network) {
       const network = { ports: choose(sandbox.network.ports) };
       return { spec: { ...spec, sandbox: { ...sandbox, network } }, isTentative: false };
     }
-    const mayMove = taskDefinition.networkMode === "awsvpc" || (task.serviceArn && spec.network === "bridge");
-    if (!mayMove) return { spec, isTentative: false };
+    if (!spec.mayMovePorts) return { spec, isTentative: false };
     const ports = choose(spec.ports);
     // Not judged by `ports`: a container that a crash left unrecorded may hold other ones.
-    const isTentative = container.hostPorts !== "any" && spec.ports.some(({ hostPort }) => hostPort !== 0);
+    const isTentative = !takesAny && spec.ports.some(({ hostPort }) => hostPort !== 0);
     return { spec: { ...spec, ports }, isTentative };
   }
 

@@ -1,5 +1,4 @@
-export interface DriverOptions {
-  runtime: "docker" | "process";
+export interface RuntimeOptions {
   /** Letters, digits, `-` and `_`. */
   storeId: string;
   dataDir: string;

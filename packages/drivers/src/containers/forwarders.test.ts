@@ -1,0 +1,25 @@
+import { expect, it, vi } from "vitest";
+import { setForwarders } from "./forwarders.ts";
+
+const serves = [
+  { alias: "direct", routes: [{ port: 8080, containerPort: 8080 }] },
+  { alias: "api", routes: [{ port: 80, containerPort: 8080 }] },
+];
+const running = (health) => ({ status: "running", address: "10.0.0.2", health });
+const FORWARDER = expect.objectContaining({
+  alias: "api",
+  address: "10.0.0.2",
+  routes: [{ port: 80, containerPort: 8080 }],
+});
+
+it.each([
+  ["runs with no check", undefined, running(), FORWARDER],
+  ["has yet to pass its check", "UNKNOWN", running(), undefined],
+  ["turns healthy", "UNKNOWN", running("HEALTHY"), FORWARDER],
+  ["turns unhealthy", "HEALTHY", running("UNHEALTHY"), undefined],
+  ["exits", undefined, { status: "exited" }, undefined],
+])("sets or removes the forwarder of a container that %s", async (_name, health, state, forwarder) => {
+  const setForwarder = vi.fn();
+  await setForwarders({ setForwarder }, { id: "1", namespace: "shop" }, { specName: "1-0", serves, health }, state);
+  expect(setForwarder.mock.calls).toEqual([["1-0-forwarder-0", forwarder]]);
+});
