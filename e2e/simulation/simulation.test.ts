@@ -52,6 +52,10 @@ const repeatingJobWrites = ({ commit }) => ({
   },
 });
 
+const forgettingDeadlines = ({ read }) => ({
+  read: async (keys) => (await read(keys)).map((stored) => stored?.replace(/,"runningSinceMs":\d+/, "") ?? null),
+});
+
 const hidingLanesOf =
   (queue) =>
   ({ counters }) => ({
@@ -99,9 +103,9 @@ describe("catches a planted bug", () => {
       { needsEngineShutdown: true, driver: unsubscribingOnFailure },
     ],
     [
-      "every run reads as instant",
+      "no timeout fires, and every run reads as instant",
       "succeeded past its timeout",
-      editingStates((state) => ({ ...state, finishedAtMs: state.startedAtMs })),
+      { backend: forgettingDeadlines, ...editingStates((state) => ({ ...state, finishedAtMs: state.startedAtMs })) },
     ],
     ["containers are not removed", "left behind", { driver: () => ({ remove: async () => {} }) }],
     ["two schedulers ignore each other", "over capacity", withoutGuardsOn("scheduler:")],
