@@ -44,7 +44,16 @@ export class SimulatedProcess {
     const log = createLog((line) => world.invariants.onLog(line));
     const addresses = { gatewayUrl: settings.gatewayUrl };
     const endpointOf = (role) => callingAs(this.role, (request) => world.send(this, role, request));
-    const context = { addresses, endpointOf, store, storeId: "simulated", transport, settings, log, seat };
+    const context = {
+      addresses,
+      endpointOf,
+      store,
+      storeId: "simulated",
+      transport,
+      settings,
+      log,
+      lockedFolder: seat,
+    };
     const driver = world.engine.driverFor(this);
     const runtime = new ContainerRuntime({ ...driver, ...planted.driver?.(driver) }, { runsImages: true });
     this.app = this.role === "batch" ? createBatch(context) : createEcsOn(runtime, context);

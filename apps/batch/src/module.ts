@@ -12,7 +12,7 @@ export const batch: AppDefinition = {
       events: { job: () => import("./jobs/job-event.ts") },
       isNeededAtStart: () => true,
       api: async () => (await import("@slipway/aws-protocol/batch")).batchService,
-      load: () => import("./index.ts"),
+      load: () => import("./service.ts"),
       coverage: () => import("./coverage.ts"),
       resourceTypes: () => import("./resource-types.ts"),
     },

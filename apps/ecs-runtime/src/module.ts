@@ -14,7 +14,7 @@ export const ecsRuntime: AppDefinition = {
       events: { task: () => import("./tasks/task-event.ts") },
       isNeededAtStart: () => true,
       api: async () => (await import("@slipway/aws-protocol/ecs")).ecsService,
-      load: () => import("./index.ts"),
+      load: () => import("./service.ts"),
       coverage: () => import("./coverage.ts"),
       resourceTypes: () => import("./resource-types/index.ts"),
     },

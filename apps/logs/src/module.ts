@@ -11,7 +11,7 @@ export const logs: AppDefinition = {
       // Pruned tasks leave streams to purge, with no call to this service.
       isNeededAtStart: () => true,
       api: async () => (await import("@slipway/aws-protocol/logs")).logsService,
-      load: () => import("./index.ts"),
+      load: () => import("./service.ts"),
       coverage: () => import("./coverage.ts"),
       resourceTypes: () => import("./resource-types.ts"),
     },

@@ -90,7 +90,7 @@ export interface AppContext {
   modules: ServiceModule[];
   addresses: Addresses;
   /** Names the data folder, if this process holds its lock. */
-  seat?: string;
+  lockedFolder?: string;
 }
 
 /** With real ports, also where the setting was 0. */

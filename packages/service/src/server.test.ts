@@ -12,9 +12,9 @@ beforeAll(async () => {
 
 /** Starts the apps "first" and "second", and records each step of theirs. `hooks` run within those steps. */
 function start({ isWhole, usesDataFolder, ...hooks } = {}) {
-  const [steps, lines, seats] = [[], [], []];
+  const [steps, lines, lockedFolders] = [[], [], []];
   const createService = (name) => (context) => {
-    seats.push(context.seat);
+    lockedFolders.push(context.lockedFolder);
     const step = (verb) => async () => {
       steps.push(`${verb} ${name}`);
       await hooks[`${verb} ${name}`]?.();
@@ -34,7 +34,7 @@ function start({ isWhole, usesDataFolder, ...hooks } = {}) {
     createLog((line) => lines.push(line)),
   );
   onTestFinished(async () => (await started.catch(() => undefined))?.stop());
-  return { started, steps, lines, seats };
+  return { started, steps, lines, lockedFolders };
 }
 
 it("prepares every app before any starts, and stops them once, in reverse", async () => {
@@ -79,11 +79,14 @@ it("stops its apps and frees the folder when one fails to start", async () => {
   await (await lockDataFolder(redis.dataDir)).release();
 });
 
-it("gives a seat only to the holder of the folder, and goes on without one if the lock is only wanted", async () => {
+it("names the folder only to the holder of its lock, and goes on without it if the lock is only wanted", async () => {
   const holder = start({ usesDataFolder: true });
   await holder.started;
   const standby = start({ usesDataFolder: true });
   await standby.started;
-  expect([holder.seats[0], standby.seats[0]]).toEqual([expect.stringContaining(redis.dataDir), undefined]);
+  expect([holder.lockedFolders[0], standby.lockedFolders[0]]).toEqual([
+    expect.stringContaining(redis.dataDir),
+    undefined,
+  ]);
   await expect(start({ isWhole: true }).started).rejects.toThrow("in use by another Slipway");
 });

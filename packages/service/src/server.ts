@@ -76,7 +76,7 @@ export async function startServer(composition: Composition, settings: Settings, 
   try {
     if (settings.ephemeral) keepNothing(settings, composition.sweeper, cleanups);
     const lock = isWhole ? "required" : runs.some(({ usesDataFolder }) => usesDataFolder) ? "wanted" : undefined;
-    const seat = await takeSeat(lock, settings.dataDir, cleanups);
+    const lockedFolder = await lockFolder(lock, settings.dataDir, cleanups);
     // The port comes first, so that a busy one is found before any stored work is touched.
     const listener = await listen((request) => route(request), settings, http);
     cleanups.add(() => listener.close());
@@ -86,7 +86,7 @@ export async function startServer(composition: Composition, settings: Settings, 
     if (runs.length > 0) {
       const { context, redisHealth } = await connect(settings, log, cleanups, isWhole);
       const links = linksOf(composition, settings, listener);
-      const contextFor = (module: ServiceModule): AppContext => ({ ...context, ...links(module), seat });
+      const contextFor = (module: ServiceModule): AppContext => ({ ...context, ...links(module), lockedFolder });
       const host = { log, authorize, contextFor, redisHealth, isReady: () => ready };
       localApps.push(...runs.map((definition) => new LocalApp(definition, host)));
     }
@@ -144,7 +144,7 @@ function whileStopping(route: Router, runs: AppDefinition[]): Router {
 }
 
 /** `required` refuses a folder that is in use; `wanted` goes on without the lock. */
-async function takeSeat(
+async function lockFolder(
   need: "required" | "wanted" | undefined,
   dataDir: string,
   cleanups: Cleanups,

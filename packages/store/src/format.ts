@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineCollection } from "./collection.ts";
 import { DataFormatError } from "./errors.ts";
-import { seatOf } from "./lease.ts";
+import { lockedFolderOf } from "./lease.ts";
 import type { Reader } from "./reader.ts";
 import type { Store } from "./store.ts";
 
@@ -66,7 +66,7 @@ export function settleIn(store: Store, folder: StoreFolder): Promise<{ storeId: 
 
 /** Data that has no location yet names its folder in the engine's lease, as `host:path`. */
 async function lastEngineOwner(reader: Reader): Promise<Location | undefined> {
-  const [, host, path] = /^([^:]*):(.+)$/s.exec((await seatOf(reader, "engine")) ?? "") ?? [];
+  const [, host, path] = /^([^:]*):(.+)$/s.exec((await lockedFolderOf(reader, "engine")) ?? "") ?? [];
   return host !== undefined && path ? { host, path } : undefined;
 }
 

@@ -4,7 +4,10 @@ import { LeaseLostError } from "./errors.ts";
 import type { Reader } from "./reader.ts";
 import type { Store } from "./store.ts";
 
-/** Changes only on a takeover, so that it can fence the holder's commits. Renewals go to `leaseTerms`. */
+/**
+ * Changes only on a takeover, so that it can fence the holder's commits. Renewals go to `leaseTerms`.
+ * `seat` is the stored name of the holder's locked folder.
+ */
 const leaseHolders = defineCollection({
   name: "lease",
   isReplaceable: true,
@@ -32,27 +35,27 @@ export async function isLeaseHeld(reader: Reader, name: string, nowMs: number): 
   return ((await reader.get(leaseTerms, name))?.expiresAtMs ?? 0) > nowMs;
 }
 
-/** The seat of whoever holds the lease, or held it last. */
-export async function seatOf(reader: Reader, name: string): Promise<string | undefined> {
+/** The locked folder of whoever holds the lease, or held it last. */
+export async function lockedFolderOf(reader: Reader, name: string): Promise<string | undefined> {
   return (await reader.get(leaseHolders, name))?.seat;
 }
 
 /**
- * Takes a lease that is free or has run out. A `seat` is a place that holds one process at a time, such as a locked
- * folder: whoever held the lease from the same seat is dead, so there is no need to wait.
+ * Takes a lease that is free or has run out. A locked folder holds one process at a time, so whoever held the lease
+ * from the same one is dead, and there is no need to wait.
  */
 export async function acquireLease(
   store: Store,
   name: string,
   termMs: number,
-  seat?: string,
+  lockedFolder?: string,
 ): Promise<Lease | undefined> {
   const holder = store.newId();
   let termBeganAt = performance.now();
   const taken = await store.transact(async (tx) => {
     const [held, last] = await Promise.all([isLeaseHeld(tx, name, tx.nowMs), tx.get(leaseHolders, name)]);
-    if (held && (seat === undefined || seat !== last?.seat)) return false;
-    tx.put(leaseHolders, { name, holder, seat });
+    if (held && (lockedFolder === undefined || lockedFolder !== last?.seat)) return false;
+    tx.put(leaseHolders, { name, holder, seat: lockedFolder });
     tx.put(leaseTerms, { name, expiresAtMs: tx.nowMs + termMs });
     return true;
   });

@@ -20,7 +20,7 @@ const GIVE_UP_AFTER_MS = 3 * 3_600_000;
 const LEAST_WAIT_MS = 50;
 const MOST_WAIT_MS = 1_000;
 
-type Context = Pick<AppContext, "store" | "gateway" | "settings" | "seat" | "log">;
+type Context = Pick<AppContext, "store" | "gateway" | "settings" | "lockedFolder" | "log">;
 
 /** The outcomes of steps that were taken side by side, by resource token. */
 interface Wave {
@@ -40,7 +40,7 @@ export class Provisioner {
 
   constructor(context: Context) {
     this.context = context;
-    this.soleWorker = new SoleWorker(context.store, context.seat);
+    this.soleWorker = new SoleWorker(context.store, context.lockedFolder);
   }
 
   async look(stackId: string): Promise<NextLook> {

@@ -6,13 +6,13 @@ const RENEW_AFTER_MS = 2_000;
 /** Keeps two processes from making the same resource. The lease is renewed only while there is work. */
 export class SoleWorker {
   private readonly unfenced: Store;
-  private readonly seat: string | undefined;
+  private readonly lockedFolder: string | undefined;
   private lease: Promise<Lease | undefined> = Promise.resolve(undefined);
   private askedAt = -Infinity;
 
-  constructor(store: Store, seat: string | undefined) {
+  constructor(store: Store, lockedFolder: string | undefined) {
     this.unfenced = store;
-    this.seat = seat;
+    this.lockedFolder = lockedFolder;
   }
 
   /** Runs a transaction that is fenced by the lease. Gives nothing while another process holds it. */
@@ -59,6 +59,6 @@ export class SoleWorker {
     } catch (error) {
       if (!(error instanceof LeaseLostError)) throw error;
     }
-    return acquireLease(this.unfenced, "cloudformation", TERM_MS, this.seat);
+    return acquireLease(this.unfenced, "cloudformation", TERM_MS, this.lockedFolder);
   }
 }

@@ -19,13 +19,13 @@ interface Tenure {
 export class RuntimeOwner {
   private readonly context: SupervisorContext;
   private readonly keeper: Repeater;
-  private readonly seat: string | undefined;
+  private readonly lockedFolder: string | undefined;
   private tenure: Tenure | undefined;
   private hasOwnedBefore = false;
 
-  constructor(context: SupervisorContext, seat: string | undefined) {
+  constructor(context: SupervisorContext, lockedFolder: string | undefined) {
     this.context = context;
-    this.seat = seat;
+    this.lockedFolder = lockedFolder;
     this.keeper = new Repeater(() => this.keepLease(), context.log.failure);
   }
 
@@ -93,7 +93,7 @@ export class RuntimeOwner {
 
   private async acquire(): Promise<void> {
     const { store, settings, role } = this.context;
-    const lease = await acquireLease(store, role.lease, LEASE_TERM_MS, this.seat);
+    const lease = await acquireLease(store, role.lease, LEASE_TERM_MS, this.lockedFolder);
     if (!lease) return;
     if (settings.onRestart === "fail" && !this.hasOwnedBefore) {
       await lease.store.transact(async (tx) => tx.put(restartMarkers, { generation: (await readGeneration(tx)) + 1 }));

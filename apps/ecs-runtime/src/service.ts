@@ -63,7 +63,7 @@ export function createServiceOn(runtime: Runtime, context: AppContext): Service 
       faults,
       report: (findings) => counts.record(findings),
     },
-    context.seat,
+    context.lockedFolder,
   );
   const pruner = new Pruner(store, expiredTasks);
   const counted = (findings: Finding[], dryRun: boolean) => {
