@@ -35,7 +35,7 @@ describe.concurrent("a job in a container", () => {
     [0, "SUCCEEDED"],
     [7, "FAILED"],
   ])("that exits %i is %s, and its container is then removed", async (exitCode, status) => {
-    const script = `test -e /.dockerenv && echo "$AWS_BATCH_JOB_ID $AWS_BATCH_JOB_ATTEMPT"; exit ${exitCode}`;
+    const script = `test -e /.dockerenv -o -e /run/.containerenv && echo "$AWS_BATCH_JOB_ID $AWS_BATCH_JOB_ATTEMPT"; exit ${exitCode}`;
     const job = await endOf(slipway, await queue.submit({ script }));
     expect(job).toMatchObject({
       status,

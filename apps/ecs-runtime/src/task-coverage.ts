@@ -31,7 +31,7 @@ export const taskNotes: CoverageNotes = {
     "`volumeConfigurations`, Windows": BY_RUN_TASK,
     "Launch types other than EC2 and Fargate": BY_RUN_TASK,
     "FSx and S3 volumes": AT_START,
-    "`links`, on Podman": AT_START,
+    "`links` and GPUs, on Podman": AT_START,
   },
   differences: [
     "An ExecuteCommand session never times out, and is neither logged nor encrypted.",

@@ -28,6 +28,7 @@ import { containerName, HOLDER_LABEL, isHolderName, sharedVolumeName, TASK_LABEL
 import type { NetworkPlace } from "./network-request.ts";
 import { OwnContainers } from "./own-containers.ts";
 import { PodmanHealth } from "./podman-health.ts";
+import { podmanRefusal } from "./podman-refusal.ts";
 import { findImage, pullImage } from "./pull-image.ts";
 import { StoreContainers } from "./store-containers.ts";
 import { StoreResources } from "./store-resources.ts";
@@ -35,7 +36,6 @@ import { UlimitCeilings } from "./ulimit-ceilings.ts";
 import { fitsWarmNetwork, type Holder, WarmNetworks } from "./warm-networks.ts";
 
 const PING_TIMEOUT_MS = 5_000;
-const NO_LINKS = "Podman does not support links; use the awsvpc network mode, in which containers share localhost";
 
 export class DockerDriver implements Driver {
   readonly name = "docker";
@@ -100,11 +100,10 @@ export class DockerDriver implements Driver {
   }
 
   async create(spec: ContainerSpec): Promise<string> {
-    const refusal = dockerRefusal(spec);
-    if (refusal) throw new ContainerError(refusal);
     const { logDriver, product, version } = await this.#engine.facts();
     const podmanVersion = product === "Podman" ? version : undefined;
-    if (podmanVersion && spec.links?.length) throw new ContainerError(NO_LINKS);
+    const refusal = dockerRefusal(spec) ?? (podmanVersion && podmanRefusal(spec));
+    if (refusal) throw new ContainerError(refusal);
     await this.#requireVolumes(spec);
     const ulimits = await this.#ulimits.fit(spec);
     const sandboxId = spec.sandbox && (await this.#own.runSandbox(spec, spec.sandbox));
