@@ -27,7 +27,10 @@ afterAll(async () => {
 
 it("takes a local image for an ECR name, and a rebuilt tag for the next task", async () => {
   for (const word of ["first", "second"]) {
-    const imageDigest = await build(`team/${REPOSITORY}:dev`, word);
+    const id = await build(`team/${REPOSITORY}:dev`, word);
+    // Only Docker's older store gives a local image no digest.
+    const [named] = JSON.parse(await docker("inspect", "--format", "{{json .RepoDigests}}", id));
+    const imageDigest = named?.split("@")[1] ?? id;
     const image = `123456789012.dkr.ecr.us-east-1.amazonaws.com/team/${REPOSITORY}:dev`;
     const task = await launchTask(slipway, [{ image }]);
     expect(await task.finalOutput()).toEqual([word]);
@@ -91,7 +94,9 @@ describe.skipIf(!isEngineLocal)("a private registry", () => {
   }
 
   it("refuses a task with no credentials, and takes those of Docker's config", async () => {
-    expect(await pullWith({})).toMatch(/^CannotPullContainerError: .*no basic auth credentials/);
+    expect(await pullWith({})).toMatch(
+      /^CannotPullContainerError: .*(no basic auth credentials|authentication required)/,
+    );
     expect(await pullWith({ auths: auths() })).toBe("pulled");
   });
 

@@ -115,7 +115,8 @@ describe.concurrent("other tasks", () => {
     await docker("network", "create", network);
     onTestFinished(() => docker("network", "rm", network));
     await using own = await new TestSlipway(ON_DOCKER).start(["--task-network", network]);
-    const [address] = await (await launchTask(own, linked)).finalOutput();
+    const containers = (await isPodman()) ? [{ script: "hostname -i" }] : linked;
+    const [address] = await (await launchTask(own, containers)).finalOutput();
     const subnet = await docker("network", "inspect", "--format", "{{(index .IPAM.Config 0).Subnet}}", network);
     expect(address.split(".", 2)).toEqual(subnet.split(".", 2));
   });
@@ -153,7 +154,7 @@ describe.concurrent("a service's tasks", () => {
       docker(
         "inspect",
         "--format",
-        "{{.HostConfig.NetworkMode}}",
+        "{{range $name, $_ := .NetworkSettings.Networks}}{{$name}}{{end}}",
         (await task.reaches("RUNNING")).containers[0].runtimeId,
       );
     const networks = [await networkOf(near), await networkOf(far)];
