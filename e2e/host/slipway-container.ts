@@ -56,9 +56,11 @@ export function testSlipwayContainer(image) {
     const ofStore = ["--all", "--filter", `label=${/slipway\.store=[^,]+/.exec(labels)[0]}`];
     const [network] = await docker("ps", ...ofStore, "--format", "{{.Networks}}");
     const ofServer = ["--filter", `ancestor=${image}`, "--filter", `network=${network}`];
-    expect(await docker("ps", ...ofServer, "--format", "{{.Ports}}")).toEqual([
-      `${new URL(slipway.url).host}->4566/tcp`,
-    ]);
+    const { hostname, port } = new URL(slipway.url);
+    const [published] = await docker("ps", ...ofServer, "--format", "{{.Ports}}");
+    // Tests that run in a container reach the engine by its gateway, which loopback would not serve.
+    if (hostname === "127.0.0.1") expect(published).toBe(`127.0.0.1:${port}->4566/tcp`);
+    else expect(published).toContain(`:${port}->4566/tcp`);
 
     await docker("kill", ...(await docker("ps", "--quiet", ...ofServer)));
     await slipway.stop();

@@ -2,7 +2,6 @@ import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { flagOf, readOptions } from "@slipway/config";
 import {
-  callAdmin,
   type SlipwayContainer as Published,
   type RunningSlipway,
   runningSlipway,
@@ -41,9 +40,6 @@ export class SlipwayContainer implements Published {
     const undos: Undo[] = [];
     try {
       const url = await startAll(this.options, undos);
-      // It alone can find the jobs' volumes. If it has died, their containers are still found by their label.
-      // A whole reset would go on to apply `init` again, and start that template's services.
-      undos.push(() => callAdmin(url, "POST", "ecs-runtime/reset").catch(() => {}));
       return runningSlipway(url, () => undoAll(undos));
     } catch (error) {
       await undoAll(undos).catch(() => {});
@@ -131,6 +127,8 @@ function flagsOf(settings: object): string[] {
 async function removeLabelled({ container: { dockerode } }: ContainerRuntimeClient, label: string): Promise<void> {
   const left = await dockerode.listContainers({ all: true, filters: { label: [label] } });
   await Promise.allSettled(left.map(({ Id }) => dockerode.getContainer(Id).remove({ force: true, v: true })));
+  const { Volumes } = await dockerode.listVolumes({ filters: { label: [label] } });
+  await Promise.allSettled((Volumes ?? []).map(({ Name }) => dockerode.getVolume(Name).remove()));
 }
 
 /** In reverse. A step that fails does not keep the later ones from running. */

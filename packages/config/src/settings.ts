@@ -143,7 +143,7 @@ export const SETTINGS = {
   containerLabel: setting({
     value: "KEY=VALUE",
     repeatable: true,
-    help: "put this label on every task's containers",
+    help: "put this label on every task's containers and volumes",
     schema: z
       .array(z.string().regex(/^(?!slipway\.)[^=]+=/, "must be KEY=VALUE, and no key of Slipway's own"))
       .default([]),

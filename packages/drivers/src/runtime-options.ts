@@ -8,7 +8,7 @@ export interface RuntimeOptions {
   maxLogBytes: number;
   /** An existing network that takes the place of the default bridge, and of the store's own networks. */
   taskNetwork?: string;
-  /** KEY=VALUE, for every Docker container. */
+  /** KEY=VALUE, for every Docker container and volume. */
   containerLabel?: string[];
   /** Told when a container gets something other than it asked for. */
   warn?(message: string): void;

@@ -1,3 +1,3 @@
 export type { RunningSlipway, StartOptions } from "../types/index.js";
 export type { SlipwayContainer, SlipwayContainerOptions } from "../types/testcontainers.js";
-export { callAdmin, runningSlipway } from "./running-slipway.ts";
+export { runningSlipway } from "./running-slipway.ts";

@@ -4,7 +4,7 @@ import type { Fault, RunningSlipway } from "../types/index.js";
 const REGION = "us-east-1";
 const ANSWER_WITHIN_MS = 60_000;
 
-export async function callAdmin<T>(url: string, method: string, path: string, input?: object): Promise<T> {
+async function callAdmin<T>(url: string, method: string, path: string, input?: object): Promise<T> {
   const request = { method, body: input && JSON.stringify(input), signal: AbortSignal.timeout(ANSWER_WITHIN_MS) };
   const response = await fetch(`${url}/_slipway/${path}`, request);
   const answer = JSON.parse(await response.text());

@@ -18,6 +18,8 @@ const SHORT_ID_LENGTH = 12;
 export interface CreateSettings extends NetworkPlace {
   maxLogBytes: number;
   logDriver: EngineFacts["logDriver"];
+  /** For every volume. */
+  volumeLabels?: Record<string, string>;
   /** Absent on Docker. */
   podmanVersion?: string;
   /** For a spec that has a sandbox. */
@@ -83,7 +85,7 @@ export function toCreateRequest(spec: ContainerSpec, settings: CreateSettings): 
       Binds: spec.mounts.flatMap((mount) =>
         mount.kind === "host" ? `${mount.hostPath}:${mount.containerPath}:${mount.readOnly ? "ro" : "rw"}` : [],
       ),
-      Mounts: spec.mounts.flatMap((mount) => (mount.kind === "host" ? [] : toVolume(mount, storeId, spec.taskId))),
+      Mounts: spec.mounts.flatMap((mount) => (mount.kind === "host" ? [] : toVolume(mount, spec.taskId, settings))),
       VolumesFrom: spec.volumesFrom?.map(
         ({ name, readOnly }) => containerName(storeId, name) + (readOnly ? ":ro" : ""),
       ),
@@ -170,7 +172,11 @@ function usersOwn(labels: Record<string, string> = {}): Record<string, string> {
 }
 
 /** The engine makes the volume along with the container, so a failed pull leaves none behind. */
-function toVolume(mount: Exclude<Mount, { kind: "host" }>, storeId: string, taskId: string): Docker.MountSettings {
+function toVolume(
+  mount: Exclude<Mount, { kind: "host" }>,
+  taskId: string,
+  { storeId, volumeLabels }: CreateSettings,
+): Docker.MountSettings {
   const ofTask = mount.kind === "task";
   return {
     Type: "volume",
@@ -179,7 +185,12 @@ function toVolume(mount: Exclude<Mount, { kind: "host" }>, storeId: string, task
     ReadOnly: mount.readOnly,
     VolumeOptions: {
       NoCopy: false,
-      Labels: { ...usersOwn(mount.labels), [STORE_LABEL]: storeId, ...(ofTask && { [TASK_LABEL]: taskId }) },
+      Labels: {
+        ...usersOwn(mount.labels),
+        ...volumeLabels,
+        [STORE_LABEL]: storeId,
+        ...(ofTask && { [TASK_LABEL]: taskId }),
+      },
       DriverConfig: { Name: mount.driver || "local", Options: mount.driverOptions ?? {} },
     },
   };

@@ -43,6 +43,7 @@ export class DockerDriver implements Driver {
   readonly #engine = new Engine();
   readonly #storeId: string;
   readonly #maxLogBytes: number;
+  readonly #labels: Record<string, string>;
   readonly #place: NetworkPlace;
   readonly #containers: StoreContainers;
   readonly #resources: StoreResources;
@@ -65,6 +66,7 @@ export class DockerDriver implements Driver {
     const labels = Object.fromEntries(containerLabel.map((label) => label.split(/=(.*)/s, 2)));
     this.#storeId = storeId;
     this.#maxLogBytes = maxLogBytes;
+    this.#labels = labels;
     this.#place = { storeId, taskNetwork };
     this.#resources = new StoreResources(this.#engine, storeId);
     const journal = new EventJournal(resolve(dataDir, "container-events", storeId));
@@ -107,7 +109,14 @@ export class DockerDriver implements Driver {
     await this.#requireVolumes(spec);
     const ulimits = await this.#ulimits.fit(spec);
     const sandboxId = spec.sandbox && (await this.#own.runSandbox(spec, spec.sandbox));
-    const settings = { ...this.#place, maxLogBytes: this.#maxLogBytes, logDriver, podmanVersion, sandboxId };
+    const settings = {
+      ...this.#place,
+      maxLogBytes: this.#maxLogBytes,
+      logDriver,
+      podmanVersion,
+      sandboxId,
+      volumeLabels: this.#labels,
+    };
     const create = async (holder?: Holder) => {
       const body = toCreateRequest({ ...spec, ulimits }, { ...settings, holder });
       if (podmanVersion) await this.#resources.createVolumes(body.HostConfig?.Mounts ?? []);
