@@ -43,7 +43,7 @@ export function toPodmanTest(command: string[], version: string): Docker.HealthC
 interface Run {
   startedAtMs: number;
   end: AbortController;
-  /** Old Podman never ends a check that hangs, and so gives no verdict on it. */
+  /** Podman may give no verdict on a check that hangs: it answers with an error, or not at all. */
   hangs: boolean;
 }
 
@@ -112,7 +112,7 @@ export class PodmanHealth {
       await sleep(timing.intervalMs, undefined, { signal: run.end.signal });
       const reply = await this.#engine.call({ method: "GET", ...request }).catch(() => undefined);
       if (reply?.status === 404) return this.forget(id);
-      if (reply) unanswered = 0;
+      if (reply && reply.status < 500) unanswered = 0;
       else if (performance.now() >= countsFromMs || (await this.#hasVerdict(id))) unanswered++;
       const hangs = unanswered >= timing.retries;
       if (hangs === run.hangs) continue;
