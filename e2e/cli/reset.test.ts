@@ -27,7 +27,7 @@ it("asks first, and changes nothing without a terminal", async () => {
 });
 
 it("cannot be asked for by a web page, and nor can a fault or a repair", async () => {
-  for (const path of ["reset", "ecs-runtime/reset", "faults", "reconcile"]) {
+  for (const path of ["reset", "faults", "reconcile"]) {
     for (const origin of ["https://example.com", "null"]) {
       const request = { method: "POST", headers: { origin }, body: '{"kind":"spot"}' };
       expect((await fetch(`${slipway.url}/_slipway/${path}`, request)).status, path).toBe(403);
@@ -35,7 +35,7 @@ it("cannot be asked for by a web page, and nor can a fault or a repair", async (
   }
   // An image or a link names no origin, but can only GET.
   expect(await admin(slipway, "GET", "reset")).toMatchObject({ code: 404 });
-  expect(await admin(slipway, "GET", "ecs-runtime/reset")).toMatchObject({ code: 404 });
+  expect(await admin(slipway, "GET", "reset")).toMatchObject({ code: 404 });
 });
 
 it("goes to the Slipway that the greeting's variables name, or else SLIPWAY_PORT", async () => {
@@ -91,7 +91,7 @@ it("fences off an engine owner in another process", async () => {
   const standby = launch([...SLIPWAY, "serve", "ecs-runtime", "--gateway-url", slipway.url], { env: slipway.env });
   onTestFinished(() => standby.signal("SIGTERM"));
   const [, url] = await standby.prints(/ready at (\S+)\n/);
-  expect(await admin({ url }, "POST", "ecs-runtime/reset")).toEqual({
+  expect(await admin({ url }, "POST", "app/reset")).toEqual({
     code: 200,
     containers: 1,
     runtimeAvailable: true,

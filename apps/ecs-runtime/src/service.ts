@@ -86,8 +86,6 @@ export function createServiceOn(runtime: Runtime, context: AppContext): Service 
         ...metadataRoutes(runtime),
         ...protectionRoutes,
         [`GET /${PEERS_ROUTE}/:address`]: ({ param }: RouteCall) => containerEndpoint.ownerOf(param("address")),
-        // For Testcontainers, which ends by clearing the engine and must not have `--init` applied again.
-        "POST /reset": () => reset(store, runtime, owner),
         "GET /pulls": async () => ({ pulls: runtime.pulls() }),
       },
       { ...context, runtime },
