@@ -207,6 +207,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@slipway/logs':
+        specifier: workspace:*
+        version: link:../logs
       '@slipway/managed-redis':
         specifier: workspace:*
         version: link:../../packages/managed-redis

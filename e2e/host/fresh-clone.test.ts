@@ -18,7 +18,8 @@ describe("pnpm dev", SLOW, () => {
 
     // The watcher may not have reached the file yet, so it is changed until the restart begins.
     const changeAndLook = () => {
-      if (!dev.printed.stdout.includes("Restarting")) utimesSync(at("apps/batch/src/service.ts"), new Date(), new Date());
+      if (!dev.printed.stdout.includes("Restarting"))
+        utimesSync(at("apps/batch/src/service.ts"), new Date(), new Date());
       return dev.printed.stdout;
     };
     await expect.poll(changeAndLook, { interval: 1_000 }).toContain("Restarting");

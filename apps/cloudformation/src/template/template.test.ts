@@ -1,11 +1,15 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: Fn::Sub's variables look like JavaScript's
+import { logs } from "@slipway/logs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { Plan } from "../engine/plan.ts";
+import { loadResourceTypes } from "../known-types.ts";
 import { readDocument } from "./document.ts";
 import { checkParameter } from "./parameters.ts";
 import { readTemplate } from "./template.ts";
+
+await loadResourceTypes(logs.services);
 
 const RESOURCES = "Resources: { Group: { Type: AWS::Logs::LogGroup } }\n";
 const STACK = { id: "arn:aws:cloudformation:eu-west-1:000000000000:stack/demo/1", name: "demo" };
