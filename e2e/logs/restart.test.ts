@@ -11,7 +11,7 @@ it("keeps events and tokens through kill -9, and finishes a delete that it cut s
     redis.disconnect();
     return server.stop();
   });
-  const logKeys = async () => (await redis.keys("slipway:*log-*")).sort();
+  const logKeys = async () => (await redis.keys("slipway:*log-*")).filter((key) => !key.includes(":bull:")).sort();
   const flags = ["--redis-url", server.url];
   await using slipway = new TestSlipway();
   await slipway.start(flags);

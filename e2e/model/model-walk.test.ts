@@ -1,4 +1,4 @@
-import { AMZ_JSON, authorizationFor, batchService, ecsService, logsService } from "@slipway/aws-protocol";
+import { authorizationFor, batchService, ecsService, jsonContentType, logsService } from "@slipway/aws-protocol";
 import { describe, expect, it } from "vitest";
 import { loadServices, operationsOf } from "../coverage/services.ts";
 import { useSlipway } from "../support/slipway.ts";
@@ -14,7 +14,7 @@ async function callWithNothing({ model, signingName }, name) {
   const { method, path } = model.operations[name];
   const headers = {
     authorization: authorizationFor({ account: "999999999999", region: "us-east-1" }, signingName),
-    "content-type": model.targetPrefix ? AMZ_JSON : "application/json",
+    "content-type": model.targetPrefix ? jsonContentType() : "application/json",
     ...(model.targetPrefix && { "x-amz-target": `${model.targetPrefix}.${name}` }),
   };
   const body = method === "POST" ? "{}" : undefined;

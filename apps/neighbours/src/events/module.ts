@@ -1,12 +1,11 @@
 import type { ServiceModule } from "@slipway/service";
-import { hasEventWork } from "./activity.ts";
 
 export const events: ServiceModule = {
   name: "events",
   signingName: "events",
   targetPrefix: "AWSEvents",
   canGoUpstream: true,
-  isNeededAtStart: ({ store }) => hasEventWork(store),
+  isNeededAtStart: async ({ store }) => (await import("./activity.ts")).hasEventWork(store),
   api: async () => (await import("@slipway/aws-protocol/events")).eventsService,
   load: () => import("./service.ts"),
   coverage: () => import("./coverage.ts"),
