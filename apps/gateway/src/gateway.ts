@@ -1,3 +1,4 @@
+import { goesUpstream } from "@slipway/config";
 import {
   ADMIN_PREFIX,
   controlRoutes,
@@ -19,8 +20,10 @@ import { RemoteApp } from "./remote-app.ts";
  * admin routes and the console; or else to the upstream. The gateway stores nothing, and sends each request on once.
  */
 export async function createGateway(host: GatewayHost): Promise<Router> {
-  const { upstream, upstreamServices, appUrls } = host.settings;
+  const { upstream, upstreamServices, localServices, appUrls } = host.settings;
   if (!upstream && upstreamServices.length > 0) throw new StartupError("--upstream-services needs --upstream URL.");
+  const both = localServices.find((name) => upstreamServices.includes(name));
+  if (both) throw new StartupError(`${both} cannot be in both --upstream-services and --local-services.`);
   const apps = host.apps.map(
     (app) => host.localApps.find(({ definition }) => definition === app) ?? new RemoteApp(app, appUrls[app.name] ?? ""),
   );
@@ -37,6 +40,6 @@ export async function createGateway(host: GatewayHost): Promise<Router> {
     const module = directory.moduleOf(request);
     const isAdmin = `${request.url}/`.replace("?", "/").startsWith(ADMIN_PREFIX) || isBrowserAtRoot(request);
     if (isAdmin) return module ? directory.open(module) : { server: admin };
-    return module && !upstreamServices.includes(module.signingName) ? directory.open(module) : { server: others };
+    return module && !goesUpstream(module, host.settings) ? directory.open(module) : { server: others };
   };
 }

@@ -52,11 +52,11 @@ export const serviceUrl = (name: string, port: number) =>
     schema: z.url({ protocol: /^http$/, error: "must be an http:// URL" }).default(`http://127.0.0.1:${port}`),
   });
 
-export const upstreamServices = (names: string[]) =>
+export const serviceList = (purpose: string, names: string[]) =>
   setting({
     value: "LIST",
     repeatable: true,
-    help: `hand these to the upstream too: any of ${names.join(", ")}`,
+    help: `${purpose}: any of ${names.join(", ")}`,
     schema: z
       .array(z.string())
       .transform((lists) => lists.flatMap((list) => list.toLowerCase().match(/[^\s,]+/g) ?? []))
@@ -235,8 +235,9 @@ export const SETTINGS = {
 };
 
 export type Settings = { [Name in keyof typeof SETTINGS]: z.output<(typeof SETTINGS)[Name]["schema"]> } & {
-  /** Signing names. This and the next come from the list of apps: see `definitionsFor`. */
+  /** Signing names. These and `appUrls` come from the list of apps: see `definitionsFor`. */
   upstreamServices: string[];
+  localServices: string[];
   /** By the app's name. */
   appUrls: Record<string, string>;
 };

@@ -34,6 +34,8 @@ export interface ServiceModule {
   pathPrefix?: string;
   /** `--upstream-services` may hand it to another emulator. */
   canGoUpstream?: boolean;
+  /** With `--upstream` it is handed over unless `--local-services` names it, since users have their data there. */
+  goesUpstreamByDefault?: boolean;
   /** The kinds that its `faults` keep. */
   faultKinds?: FaultKind[];
   /** Its model and wire behaviour. The gateway needs these also when the service runs elsewhere. */

@@ -19,6 +19,7 @@ export interface SlipwaySettings {
   retentionSeconds?: number;
   upstream?: string;
   upstreamServices?: string[];
+  localServices?: string[];
 }
 
 export interface StartOptions extends SlipwaySettings {
