@@ -34,6 +34,12 @@ export const ecsCall = (operation: string, input: object): RawCall => ({
   body: JSON.stringify(input),
 });
 
+export const sqsCall = (operation: string, input: object): RawCall => ({
+  path: "/",
+  headers: { ...signedFor("sqs"), "content-type": jsonContentType("1.0"), "x-amz-target": `AmazonSQS.${operation}` },
+  body: JSON.stringify(input),
+});
+
 export async function send(url: string, { path, headers, body }: RawCall): Promise<string> {
   const response = await sendRequest(url + path, { method: "POST", headers, body, signal: interrupted });
   const text = await response.body.text();

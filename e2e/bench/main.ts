@@ -5,6 +5,7 @@ import { arrayGrowth, largeArray, schedulingCost } from "./batch-scale.ts";
 import { jobTurnaround } from "./job-turnaround.ts";
 import { logFlood } from "./log-flood.ts";
 import type { Measurement, Row } from "./measurement.ts";
+import { queueRate } from "./queue-rate.ts";
 import { describeMachine, renderTable } from "./report.ts";
 import { describeRate, submitRate } from "./request-rates.ts";
 import { restartWithContainers } from "./restart-with-containers.ts";
@@ -18,6 +19,7 @@ const MEASUREMENTS: Measurement[] = [
   arrayRate,
   describeRate,
   submitRate,
+  queueRate,
   storedJobs,
   largeArray,
   arrayGrowth,

@@ -1,12 +1,11 @@
 import { EC2 } from "@aws-sdk/client-ec2";
 import { EventBridge } from "@aws-sdk/client-eventbridge";
 import { SQS } from "@aws-sdk/client-sqs";
-import { beforeAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { defineTask, followTask } from "../ecs/launch-task.ts";
 import { connect, refusal } from "../support/clients.ts";
 import { shell, until } from "../support/jobs.ts";
-import { hasMoto, launchMoto } from "../support/moto.ts";
-import { TestSlipway, useSlipway } from "../support/slipway.ts";
+import { useSlipway } from "../support/slipway.ts";
 
 const slipway = useSlipway();
 const QueueName = "prefect-ecs-tasks-events";
@@ -73,28 +72,11 @@ describe.concurrent("the calls of Prefect's ECS worker", () => {
     const { message } = await refusal(ecs.stopTask({ cluster: "flows", task: "0".repeat(32) }));
     expect(message).toContain("task was not found");
   });
-
-  it("learn that there is no queue of events when there is no upstream", async () => {
-    const call = connect(SQS, slipway).getQueueUrl({ QueueName });
-    expect(await errorCodeOf(call)).toBe("AWS.SimpleQueueService.NonExistentQueue");
-  });
 });
 
-describe.runIf(hasMoto("the test of Prefect's queue of events"))("with SQS at the upstream, Prefect's worker", () => {
-  const host = new TestSlipway();
-
-  beforeAll(async () => {
-    const moto = await launchMoto();
-    host.env.SLIPWAY_UPSTREAM = moto.url;
-    return moto.stop;
-  });
-  beforeAll(async () => {
-    await host.start();
-    return () => host[Symbol.asyncDispose]();
-  });
-
+describe("Prefect's worker", () => {
   it("hears of a crash, and finds the run by its task's tag", async () => {
-    const [sqs, events] = [connect(SQS, host), connect(EventBridge, host)];
+    const [sqs, events] = [connect(SQS, slipway), connect(EventBridge, slipway)];
     expect(await errorCodeOf(sqs.getQueueUrl({ QueueName }))).toBe("AWS.SimpleQueueService.NonExistentQueue");
     await sqs.createQueue({ QueueName });
     const { QueueUrl } = await sqs.getQueueUrl({ QueueName });
@@ -103,7 +85,7 @@ describe.runIf(hasMoto("the test of Prefect's queue of events"))("with SQS at th
     await events.putRule({ Name: "prefect", EventPattern: JSON.stringify(pattern) });
     await events.putTargets({ Rule: "prefect", Targets: [{ Id: "queue", Arn: Attributes.QueueArn }] });
 
-    const run = await runFlow(host, "echo crashed; exit 9");
+    const run = await runFlow(slipway, "echo crashed; exit 9");
     const { id, time, detail } = await until(async () => {
       const [{ Body, ReceiptHandle }] = (await sqs.receiveMessage({ QueueUrl, WaitTimeSeconds: 5 })).Messages;
       await sqs.deleteMessage({ QueueUrl, ReceiptHandle });
@@ -113,7 +95,11 @@ describe.runIf(hasMoto("the test of Prefect's queue of events"))("with SQS at th
     expect([id, time]).toEqual([expect.stringMatching(/^[\w-]{36}$/), expect.stringMatching(/^[\d-]+T[\d:]+Z$/)]);
     const { taskArn } = run;
     expect(detail).toMatchObject({ taskArn, stopCode: "EssentialContainerExited", containers: [{ exitCode: 9 }] });
-    const { tasks } = await host.ecs.describeTasks({ cluster: detail.clusterArn, tasks: [taskArn], include: ["TAGS"] });
+    const { tasks } = await slipway.ecs.describeTasks({
+      cluster: detail.clusterArn,
+      tasks: [taskArn],
+      include: ["TAGS"],
+    });
     expect(tasks).toMatchObject([{ tags: TAGS }]);
     expect(await run.output()).toEqual(["crashed"]);
   });

@@ -72,6 +72,11 @@ export const VALID_CALLS = {
       { logGroupName: "group", logStreamName: "stream", logEvents: [{ timestamp: Date.now(), message: "a" }] },
     ],
   ],
+  sqs: [
+    ["CreateQueue", { QueueName: "work.fifo", Attributes: { FifoQueue: "true", VisibilityTimeout: "0" } }],
+    ["SendMessage", { QueueUrl: "work.fifo", MessageBody: "a", MessageGroupId: "g", MessageDeduplicationId: "d" }],
+    ["ReceiveMessage", { QueueUrl: "work.fifo", ReceiveRequestAttemptId: "attempt" }],
+  ],
   ssm: [["PutParameter", { Name: "/a/b", Value: "c", Type: "String", Overwrite: true }]],
   secretsmanager: [["CreateSecret", { Name: "secret", SecretString: "{}" }]],
   iam: [

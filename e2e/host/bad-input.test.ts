@@ -230,7 +230,7 @@ describe("a bad request", () => {
 
   it.each([
     ["s3", "<Error>"],
-    ["sqs", "<ErrorResponse><Error><Type>Sender</Type>"],
+    ["sns", "<ErrorResponse><Error><Type>Sender</Type>"],
   ])("is told in its own XML that %s is not here", async (service, opening) => {
     const headers = { ...signedFor(service), "content-type": "application/x-www-form-urlencoded; charset=utf-8" };
     const response = await send(slipway.url, { headers, body: "Action=List" });

@@ -33,8 +33,5 @@ function refusalOf(request: RequestHead): AwsError {
     return new AwsError("UnknownOperationException", message, { status: 404 });
   }
   const message = `Slipway does not provide ${service}. To pass it to another emulator, start Slipway with --upstream URL.`;
-  if (request.headers["x-amz-target"] !== "AmazonSQS.GetQueueUrl") return new AwsError("UnsupportedService", message);
-  // Without SQS no queue exists, and a client whose queue is optional, such as Prefect, carries on only on this error.
-  const headers = { "x-amzn-query-error": "AWS.SimpleQueueService.NonExistentQueue;Sender" };
-  return new AwsError("QueueDoesNotExist", message, { headers });
+  return new AwsError("UnsupportedService", message);
 }

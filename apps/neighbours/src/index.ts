@@ -3,6 +3,7 @@ import { ec2 } from "./ec2/module.ts";
 import { events } from "./events/module.ts";
 import { iam } from "./iam/module.ts";
 import { secrets } from "./secrets/module.ts";
+import { sqs } from "./sqs/module.ts";
 import { ssm } from "./ssm/module.ts";
 import { sts } from "./sts/module.ts";
 
@@ -10,5 +11,5 @@ import { sts } from "./sts/module.ts";
 export const neighbours: AppDefinition = {
   name: "neighbours",
   port: 4570,
-  services: [events, ssm, secrets, sts, iam, ec2],
+  services: [events, ssm, secrets, sts, iam, ec2, sqs],
 };

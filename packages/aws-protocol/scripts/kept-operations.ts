@@ -37,7 +37,7 @@ export const KEPT_OPERATIONS: Record<string, string[] | "all"> = {
     UntagPolicy UntagRole UpdateAssumeRolePolicy UpdateRole UpdateRoleDescription`),
   s3: "all",
   secretsmanager: "all",
-  sqs: names("GetQueueUrl SendMessage"),
+  sqs: "all",
   ssm: names(`
     AddTagsToResource DeleteParameter DeleteParameters DescribeParameters GetParameter GetParameterHistory
     GetParameters GetParametersByPath LabelParameterVersion ListTagsForResource PutParameter RemoveTagsFromResource

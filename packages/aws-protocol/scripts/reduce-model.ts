@@ -63,6 +63,10 @@ const CORRECTIONS: Record<string, Record<string, (shape: BotocoreShape) => Botoc
     // Slipway's container instance is of no type that AWS sells.
     InstanceType: () => ({ type: "string" }),
   },
+  sqs: {
+    // ReceiveMessage takes a message's attribute names in this shape, and the others refuse in words of their own.
+    QueueAttributeName: () => ({ type: "string" }),
+  },
 };
 const STATUS_CORRECTIONS: Record<string, Record<string, number>> = { batch: { TagResource: 204, UntagResource: 204 } };
 /** S3's model gives this for each document, and not once for the service. */

@@ -19,6 +19,16 @@ export interface Caller {
   invocationId?: string;
   /** Who is to be woken by changes to the task or job that the call makes. Only Slipway's own calls have any. */
   watchers?: { queue: string; id: string }[];
+  /** Gives a signal that aborts when the caller hangs up. Few calls need one, so it is made on demand. */
+  hangUpSignal?(): AbortSignal;
+}
+
+/**
+ * The host and port for an address that the caller is handed. What a part of Slipway is handed ends up with users, as
+ * a stack's outputs do, and they cannot resolve the name by which services know the gateway.
+ */
+export function publicHostOf({ principal, host = "localhost" }: Caller): string {
+  return principal.kind === "slipway" ? host.replace(/^[a-z][^:]*/i, "localhost") : host;
 }
 
 export function callerOf(request: Pick<RequestHead, "url" | "headers">): Caller {

@@ -15,6 +15,7 @@ export type * as Events from "./generated/events-types.ts";
 export type * as Iam from "./generated/iam-types.ts";
 export type * as Logs from "./generated/logs-types.ts";
 export type * as SecretsManager from "./generated/secretsmanager-types.ts";
+export type * as Sqs from "./generated/sqs-types.ts";
 export type * as Ssm from "./generated/ssm-types.ts";
 export type * as Sts from "./generated/sts-types.ts";
 export * from "./json.ts";

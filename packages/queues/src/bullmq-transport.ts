@@ -64,6 +64,18 @@ export class BullmqTransport implements Transport {
     return { close: () => within(CLOSE_WITHIN_MS, worker.close(true).catch(ignore)) };
   }
 
+  /** BullMQ gives a job to one worker, so this is Redis's own publish and subscribe. */
+  broadcast(channel: string, id: string): void {
+    this.connection.publish(`${PREFIX}:${channel}`, id).catch(ignore);
+  }
+
+  listen(channel: string, hear: (id?: string) => void): { close(): void } {
+    const subscriber = this.connection.duplicate({ autoResubscribe: false }).on("error", ignore);
+    subscriber.on("ready", () => subscriber.subscribe(`${PREFIX}:${channel}`).then(() => hear(), ignore));
+    subscriber.on("message", (_channel, id) => hear(id));
+    return { close: () => subscriber.disconnect() };
+  }
+
   async close(): Promise<void> {
     await within(CLOSE_WITHIN_MS, Promise.allSettled([...this.senders.values()].map((sender) => sender.close())));
     this.connection.disconnect();

@@ -44,7 +44,12 @@ export interface ResourceType<Spec = unknown, Wanted extends Services = Record<n
   /** Those that it calls. */
   services: Wanted;
   /** The property that names it. A change of name is a replacement. */
-  name?: { property: string; mostLength: number };
+  name?: {
+    property: string;
+    mostLength: number;
+    /** Fits a name that was made up to the service's rules. */
+    fit?(name: string, properties: Fields): string;
+  };
   /** What `Fn::GetAtt` may ask for. */
   attributes?: string[];
   /** Whether a change to this property needs a new resource. */

@@ -108,10 +108,12 @@ function beginUpdate(draft: Draft, wanted: Wanted, resource: Resource): Resource
   return resource;
 }
 
-function madeUpName(stackName: string, { logicalId, type }: Wanted, token: string): string {
-  const room = (typeNamed(type)?.name?.mostLength ?? 128) - SUFFIX_LENGTH - 2;
+function madeUpName(stackName: string, { logicalId, type, settings }: Wanted, token: string): string {
+  const naming = typeNamed(type)?.name;
+  const room = (naming?.mostLength ?? 128) - SUFFIX_LENGTH - 2;
   // Several services keep names that begin like these for themselves.
   const prefix = stackName.replace(/^(?=aws|ssm|ecs|fargate|sg-)/i, "CFN-");
   const first = prefix.slice(0, Math.max(room - logicalId.length, room / 2));
-  return `${first}-${logicalId.slice(0, room - first.length)}-${token.slice(0, SUFFIX_LENGTH).toUpperCase()}`;
+  const name = `${first}-${logicalId.slice(0, room - first.length)}-${token.slice(0, SUFFIX_LENGTH).toUpperCase()}`;
+  return naming?.fit?.(name, settings.properties) ?? name;
 }

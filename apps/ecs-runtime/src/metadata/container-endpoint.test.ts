@@ -25,6 +25,14 @@ it("gives Docker Desktop's name for the host", async () => {
   expect(await endpointFrom({ kind: "desktop" }).urls()).toEqual([url, url]);
 });
 
+it("gives a queue's URL at Slipway's loopback the container's address, and leaves other text alone", async () => {
+  const path = "/000000000000/work.fifo";
+  const others = { OTHER_PORT: `http://127.0.0.1:2${path}`, NO_QUEUE: "http://127.0.0.1:1/", TEXT: "hello" };
+  const environment = { QUEUE: `http://localhost:1${path}`, ...others };
+  const spec = await endpointFrom({ kind: "desktop" }).containerEndpoint.equip({ network: "bridge", environment });
+  expect(spec.environment).toMatchObject({ QUEUE: `http://host.docker.internal:1${path}`, ...others });
+});
+
 it("takes the settings before all else", async () => {
   const settings = { containerEndpoint: "http://slipway:2", hostNetworkEndpoint: "http://127.0.0.1:3" };
   expect(await endpointFrom({ kind: "desktop" }, { settings }).urls()).toEqual(Object.values(settings));

@@ -16,6 +16,7 @@ import { createContainerProxy } from "./container-proxy.ts";
 
 /** It never resolves, and says why in the caller's error. With no address at all, an SDK would call AWS itself. */
 const ROOTLESS_URL = "http://rootless-engine-needs-container-endpoint.invalid";
+const LOOPBACK_QUEUE_URL = /^http:\/\/(?:localhost|127\.0\.0\.1|\[::1\]):(\d+)(\/\d{12}\/[\w-]+(?:\.fifo)?)$/;
 const OVERRIDE_HINT = "If they cannot reach Slipway there, set --container-endpoint.";
 
 interface Endpoints {
@@ -54,7 +55,8 @@ export class ContainerEndpoint {
       ECS_CONTAINER_METADATA_URI: `${routes}v3/${spec.name}`,
       ECS_CONTAINER_METADATA_URI_V4: `${routes}v4/${spec.name}`,
     };
-    return { ...spec, environment: { ...ours, ...spec.environment } };
+    const users = Object.entries(spec.environment).map(([name, value]) => [name, this.#readdress(value, url)]);
+    return { ...spec, environment: { ...ours, ...Object.fromEntries(users) } };
   }
 
   async ownerOf(address: string): Promise<AddressOwner> {
@@ -67,6 +69,12 @@ export class ContainerEndpoint {
 
   close(): void {
     for (const proxy of this.#proxies.values()) proxy.close().closeAllConnections();
+  }
+
+  /** Some SDKs send a call to its queue URL's own host, and the host's loopback leads nowhere from a container. */
+  #readdress(value: string, url: string): string {
+    const [, port, path] = LOOPBACK_QUEUE_URL.exec(value) ?? [];
+    return port === new URL(this.#context.addresses.gatewayUrl).port ? url + path : value;
   }
 
   async #find(): Promise<Endpoints> {

@@ -5,7 +5,7 @@ import { routesPrefix } from "../admin.ts";
 import type { ServiceBackend } from "../app.ts";
 import type { ProtocolPlugin } from "../protocols/protocol.ts";
 import { bodyOf, createFastify, describeFailure, type HttpContext, sendError } from "./create-fastify.ts";
-import { headOf } from "./streams.ts";
+import { hangUpSignalOf, headOf } from "./streams.ts";
 
 const PROTOCOLS: Record<Protocol, () => Promise<{ protocol: ProtocolPlugin }>> = {
   json: () => import("../protocols/json.ts"),
@@ -30,8 +30,9 @@ export async function createServiceServer(context: HttpContext, parts: ServicePa
   const { name, service, backend, intercept } = parts;
   const { protocol } = await PROTOCOLS[service.model.protocol]();
   const server = createFastify(context).decorateRequest("caller").decorateRequest("operation");
-  server.addHook("onRequest", (request, _reply, done) => {
+  server.addHook("onRequest", (request, reply, done) => {
     request.caller = callerOf(headOf(request.raw));
+    request.caller.hangUpSignal = () => hangUpSignalOf(reply.raw);
     done();
   });
   if (backend.routes) server.register(backend.routes, { prefix: routesPrefix(name) });

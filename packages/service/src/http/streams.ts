@@ -24,6 +24,13 @@ export class UpgradeAwareRequest extends IncomingMessage {
   set upgrade(_offered: boolean) {}
 }
 
+export function hangUpSignalOf(response: ServerResponse): AbortSignal {
+  if (response.destroyed) return AbortSignal.abort();
+  const controller = new AbortController();
+  response.once("close", () => response.writableEnded || controller.abort());
+  return controller.signal;
+}
+
 export function writeResponse(response: ServerResponse, { status, headers, body }: WireResponse): void {
   response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) }).end(body);
 }

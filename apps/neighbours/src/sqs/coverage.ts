@@ -1,0 +1,25 @@
+import type { ServiceCoverage } from "@slipway/aws-protocol";
+import { handlers } from "./service.ts";
+
+export const coverage: ServiceCoverage = {
+  title: "SQS",
+  handlers,
+  notes: [
+    {
+      storedOnlyOperations: [{ operations: /Permission$/, reason: "No policy is enforced." }],
+      storedOnly: {
+        "`Policy`": "Any account may use any queue, by its URL.",
+        "`SqsManagedSseEnabled`, `KmsMasterKeyId`, `KmsDataKeyReusePeriodSeconds`":
+          "Messages are not encrypted in the data folder.",
+        "`FifoThroughputLimit`": "Nothing is throttled.",
+        "`MessageGroupId` in a standard queue": "No group is given a fair share.",
+      },
+      differences: [
+        "Only the JSON protocol is served, which SDKs have sent since November 2023.",
+        "All queues together hold at most 1 GiB. There is no limit on messages in flight.",
+        "A standard queue neither reorders nor repeats messages by itself.",
+        "A change of a FIFO queue's `DelaySeconds` leaves the messages that it holds as they are.",
+      ],
+    },
+  ],
+};
