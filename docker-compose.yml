@@ -35,6 +35,7 @@ services:
       SLIPWAY_LOGS_URL: http://logs.slipway.internal:4569
       SLIPWAY_NEIGHBOURS_URL: http://neighbours.slipway.internal:4570
       SLIPWAY_CLOUDFORMATION_URL: http://cloudformation.slipway.internal:4571
+      SLIPWAY_WORKFLOWS_URL: http://workflows.slipway.internal:4574
       SLIPWAY_UPSTREAM: ${SLIPWAY_UPSTREAM:-}
       SLIPWAY_UPSTREAM_SERVICES: ${SLIPWAY_UPSTREAM_SERVICES:-}
     # Loopback only: whoever reaches this port can run containers on the host.
@@ -55,6 +56,8 @@ services:
       neighbours:
         condition: service_healthy
       cloudformation:
+        condition: service_healthy
+      workflows:
         condition: service_healthy
 
   batch:
@@ -105,6 +108,15 @@ services:
       <<: *service-settings
       SLIPWAY_PORT: 4570
     networks: { services: { aliases: [neighbours.slipway.internal] }, store: {} }
+    depends_on: *redis-is-healthy
+
+  workflows:
+    <<: *slipway
+    command: [serve, workflows]
+    environment:
+      <<: *service-settings
+      SLIPWAY_PORT: 4574
+    networks: { services: { aliases: [workflows.slipway.internal] }, store: {} }
     depends_on: *redis-is-healthy
 
   cloudformation:

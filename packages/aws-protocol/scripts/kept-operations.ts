@@ -42,5 +42,6 @@ export const KEPT_OPERATIONS: Record<string, string[] | "all"> = {
     AddTagsToResource DeleteParameter DeleteParameters DescribeParameters GetParameter GetParameterHistory
     GetParameters GetParametersByPath LabelParameterVersion ListTagsForResource PutParameter RemoveTagsFromResource
     UnlabelParameterVersion`),
+  stepfunctions: "all",
   sts: names("AssumeRole GetCallerIdentity"),
 };

@@ -17,6 +17,7 @@ export type * as Logs from "./generated/logs-types.ts";
 export type * as SecretsManager from "./generated/secretsmanager-types.ts";
 export type * as Sqs from "./generated/sqs-types.ts";
 export type * as Ssm from "./generated/ssm-types.ts";
+export type * as StepFunctions from "./generated/stepfunctions-types.ts";
 export type * as Sts from "./generated/sts-types.ts";
 export * from "./json.ts";
 export type { Protocol, ServiceModel, Shape } from "./model.ts";
