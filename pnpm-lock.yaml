@@ -163,6 +163,9 @@ importers:
       '@slipway/testing':
         specifier: workspace:*
         version: link:../../packages/testing
+      '@slipway/workflows':
+        specifier: workspace:*
+        version: link:../workflows
       commander:
         specifier: 'catalog:'
         version: 14.0.3
@@ -362,6 +365,12 @@ importers:
       '@slipway/store':
         specifier: workspace:*
         version: link:../../packages/store
+      '@slipway/targets':
+        specifier: workspace:*
+        version: link:../../packages/targets
+      '@slipway/timers':
+        specifier: workspace:*
+        version: link:../../packages/timers
       ip-address:
         specifier: 10.7.8
         version: 10.7.8
@@ -369,14 +378,47 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  apps/workflows:
+    dependencies:
+      '@slipway/aws-protocol':
+        specifier: workspace:*
+        version: link:../../packages/aws-protocol
+      '@slipway/queues':
+        specifier: workspace:*
+        version: link:../../packages/queues
+      '@slipway/resource-types':
+        specifier: workspace:*
+        version: link:../../packages/resource-types
+      '@slipway/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@slipway/store':
+        specifier: workspace:*
+        version: link:../../packages/store
+      '@slipway/targets':
+        specifier: workspace:*
+        version: link:../../packages/targets
+      '@slipway/timers':
+        specifier: workspace:*
+        version: link:../../packages/timers
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   e2e:
     devDependencies:
+      '@aws-sdk/client-application-auto-scaling':
+        specifier: 3.1188.0
+        version: 3.1188.0
       '@aws-sdk/client-batch':
         specifier: 'catalog:'
         version: 3.1188.0
       '@aws-sdk/client-cloudformation':
         specifier: 3.1184.0
         version: 3.1184.0
+      '@aws-sdk/client-cloudwatch':
+        specifier: 3.1183.0
+        version: 3.1183.0
       '@aws-sdk/client-cloudwatch-logs':
         specifier: 'catalog:'
         version: 3.1184.0
@@ -395,9 +437,15 @@ importers:
       '@aws-sdk/client-s3':
         specifier: 'catalog:'
         version: 3.1194.0
+      '@aws-sdk/client-scheduler':
+        specifier: 3.1178.0
+        version: 3.1178.0
       '@aws-sdk/client-secrets-manager':
         specifier: 3.1189.0
         version: 3.1189.0
+      '@aws-sdk/client-servicediscovery':
+        specifier: 3.1188.0
+        version: 3.1188.0
       '@aws-sdk/client-sqs':
         specifier: 3.1193.0
         version: 3.1193.0
@@ -720,6 +768,9 @@ importers:
       '@slipway/store':
         specifier: workspace:*
         version: link:../store
+      cborg:
+        specifier: 7.0.0
+        version: 7.0.0
       fastify:
         specifier: 'catalog:'
         version: 5.12.10
@@ -753,16 +804,44 @@ importers:
         specifier: workspace:*
         version: link:../managed-redis
 
+  packages/targets:
+    dependencies:
+      '@slipway/aws-protocol':
+        specifier: workspace:*
+        version: link:../aws-protocol
+
   packages/testing:
     dependencies:
       '@slipway/config':
         specifier: workspace:*
         version: link:../config
 
+  packages/timers:
+    dependencies:
+      '@slipway/queues':
+        specifier: workspace:*
+        version: link:../queues
+      '@slipway/service':
+        specifier: workspace:*
+        version: link:../service
+      '@slipway/store':
+        specifier: workspace:*
+        version: link:../store
+      croner:
+        specifier: 11.2.0
+        version: 11.2.0
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
 packages:
 
   '@aws-sdk/checksums@3.1003.0':
     resolution: {integrity: sha512-W8qHobioYECJiH7Z6VvkFhkvpFKvN0Uup4MMYvSdWypZvHyd2bmeRwjpI/UWPHOUbYgU6RzoW39pr5YTkloj5Q==}
+    engines: {node: '>=20.0.0'}
+
+  '@aws-sdk/client-application-auto-scaling@3.1188.0':
+    resolution: {integrity: sha512-G5l/RKz1AqcDu7ne1FAr2Q7J85E5QqI2d7CBgQDZkVMDUBhqlgBCrx7h0z0uhCQSUoTzTQpgCFFjiPLiJBZJpQ==}
     engines: {node: '>=20.0.0'}
 
   '@aws-sdk/client-batch@3.1188.0':
@@ -775,6 +854,10 @@ packages:
 
   '@aws-sdk/client-cloudwatch-logs@3.1184.0':
     resolution: {integrity: sha512-Rs3BiCMKJfyinfrPThD71ZapAVYhixmJge1HQ4Nw8LkcifdsOtnGecdSjgHyPNChbfGR2XdFBXFjDPDxyuZVIw==}
+    engines: {node: '>=20.0.0'}
+
+  '@aws-sdk/client-cloudwatch@3.1183.0':
+    resolution: {integrity: sha512-lvpsCMe4YA7V1FEeRlFndM4ZKtuUUGotQ+DGXgHj/bxxYjTq7h/B+M/eOM2f3iImf7pkAhRFJ9qhlqrNn+ilAg==}
     engines: {node: '>=20.0.0'}
 
   '@aws-sdk/client-ec2@3.1184.0':
@@ -797,8 +880,16 @@ packages:
     resolution: {integrity: sha512-scABXLy7luUoFY8c7hDxul38lhfheavePbECFINiLfPQENA22aThyR8dAE5KL6P+p6XrlsO1Tu4uWRCuWsgY/Q==}
     engines: {node: '>=20.0.0'}
 
+  '@aws-sdk/client-scheduler@3.1178.0':
+    resolution: {integrity: sha512-mUWZ4A4h1r5k3PrWxurtOCLvLLXb/7m6V01D5n5B4Q0w2+ydlVu4ex3eZpkIzNMSR7MHQR4WAuznFti+utKd2A==}
+    engines: {node: '>=20.0.0'}
+
   '@aws-sdk/client-secrets-manager@3.1189.0':
     resolution: {integrity: sha512-x+qSnW0TNKvb6ELX1wROGFELAtEiaf7xKcWbUbceF6ZFSEOP9yczxgmZlB00JUuW8J+5dAOnQfbep2BAr3LrEg==}
+    engines: {node: '>=20.0.0'}
+
+  '@aws-sdk/client-servicediscovery@3.1188.0':
+    resolution: {integrity: sha512-VjeRePVowdxEPUK1bsrP1islYSw5Gy3Qx4A8SDSscm25li1lbVR76LhTsUcd8k5a6AKFP0ajocIGv3WWpt/c9A==}
     engines: {node: '>=20.0.0'}
 
   '@aws-sdk/client-sqs@3.1193.0':
@@ -1358,6 +1449,10 @@ packages:
     resolution: {integrity: sha512-h8BdMUrUBhMhMaeK7QqAdINRZezCGuYOCpcOZZ1ewxbHST9rdTd09xwNpvLTYfzDRehxQiReK4SKbdYZxBA+ew==}
     engines: {node: '>=18.0.0'}
 
+  '@smithy/middleware-compression@4.6.2':
+    resolution: {integrity: sha512-Q9d+luiRjyHT6kCL/9NyGpdZJgodh4vtvfHC6H8SqoVKrV2k9RoyI9/IloVfdCYks3/2DIi7BsYYLcda5KZS0A==}
+    engines: {node: '>=18.0.0'}
+
   '@smithy/node-http-handler@4.14.2':
     resolution: {integrity: sha512-i1uORV1v3qBqP43ayRKzIdm1q5x14tf8N4Dd06/QUX1Szm6VxHMrTsu20X5E63UFsaNZCRjI4SXG0jDmqYa+3w==}
     engines: {node: '>=18.0.0'}
@@ -1762,6 +1857,10 @@ packages:
     resolution: {integrity: sha512-s6webAy+R4SR8XVuJWt2V2rGvhnrhxN+9S15GNuTK3wKPOXFF6RNc+8ug2XhH+2s4f+uudG4kUVYmYOQWL2g0Q==}
     engines: {node: '>=0.10.0'}
 
+  cborg@7.0.0:
+    resolution: {integrity: sha512-YYXJ+ozY26INm46oz2P+iOww/LhrfgPz2CuHaskDcitt0rKyh6LlWhNCfMlxxcdD+k7m0TspkRvcPPXAGYzZ8w==}
+    hasBin: true
+
   chai@6.3.0:
     resolution: {integrity: sha512-XWAtwJ6OHO+tj0EKCs0Y2UamnyOxseZWltU4x2U2wh8g4AigdjwvtUjvLP2tqkA/avxHEtzxNaqGq/YGNwckKg==}
     engines: {node: '>=18'}
@@ -1814,6 +1913,10 @@ packages:
   cron-parser@5.10.7:
     resolution: {integrity: sha512-ST6Y7vq40qyah/5sGTKpj2DpABiRL9khy8xC+amICUXbwAWXzzzWs11wxyV/hG+SVQHMLyUKRxBZpqElsJo8+Q==}
     engines: {node: '>=18'}
+
+  croner@11.2.0:
+    resolution: {integrity: sha512-+Aq6/3KuXdJLKVS7sjykUMyqgfIOogCJwcaqhB/6QU/toTrOnEWNhr5EPblhms5Wx+rlOr63N9m7al6lQR0NrQ==}
+    engines: {node: '>=18.0'}
 
   cross-spawn@7.1.2:
     resolution: {integrity: sha512-8BPK2r+sKWC8sDinRwLwrFMq2lXTBBwzYYEB9LiCznfMurOi4FOvQflq3XOLGG+HPdMSVpe+k/s96+AtDEOgPg==}
@@ -1941,6 +2044,9 @@ packages:
     peerDependenciesMeta:
       picomatch:
         optional: true
+
+  fflate@0.8.3:
+    resolution: {integrity: sha512-tbZNuJrLwGUp3zshBtdy4W+ORxZuIh8a5ilyIEQDC5rY1f3U20JMry0Ll3WBzU58EZKsEuJFXhb5gwv8CsPvgA==}
 
   find-my-way@9.10.2:
     resolution: {integrity: sha512-gbLMuTm2FV5QiRh/eM0uhL4nyOvbSqqa2K3mASAtkIqxvY8ZmoLOCLMd2syLWT/SyhrvOR7GPxOKj/kcV6o8bg==}
@@ -2667,6 +2773,17 @@ snapshots:
       '@smithy/types': 4.21.0
       tslib: 2.9.1
 
+  '@aws-sdk/client-application-auto-scaling@3.1188.0':
+    dependencies:
+      '@aws-sdk/core': 3.982.2
+      '@aws-sdk/credential-provider-node': 3.973.2
+      '@aws-sdk/types': 3.975.2
+      '@smithy/core': 3.43.3
+      '@smithy/fetch-http-handler': 5.8.1
+      '@smithy/node-http-handler': 4.14.2
+      '@smithy/types': 4.21.0
+      tslib: 2.9.1
+
   '@aws-sdk/client-batch@3.1188.0':
     dependencies:
       '@aws-sdk/core': 3.982.2
@@ -2696,6 +2813,18 @@ snapshots:
       '@aws-sdk/types': 3.975.2
       '@smithy/core': 3.43.3
       '@smithy/fetch-http-handler': 5.8.1
+      '@smithy/node-http-handler': 4.14.2
+      '@smithy/types': 4.21.0
+      tslib: 2.9.1
+
+  '@aws-sdk/client-cloudwatch@3.1183.0':
+    dependencies:
+      '@aws-sdk/core': 3.982.2
+      '@aws-sdk/credential-provider-node': 3.973.2
+      '@aws-sdk/types': 3.975.2
+      '@smithy/core': 3.43.3
+      '@smithy/fetch-http-handler': 5.8.1
+      '@smithy/middleware-compression': 4.6.2
       '@smithy/node-http-handler': 4.14.2
       '@smithy/types': 4.21.0
       tslib: 2.9.1
@@ -2760,7 +2889,29 @@ snapshots:
       '@smithy/types': 4.21.0
       tslib: 2.9.1
 
+  '@aws-sdk/client-scheduler@3.1178.0':
+    dependencies:
+      '@aws-sdk/core': 3.982.2
+      '@aws-sdk/credential-provider-node': 3.973.2
+      '@aws-sdk/types': 3.975.2
+      '@smithy/core': 3.43.3
+      '@smithy/fetch-http-handler': 5.8.1
+      '@smithy/node-http-handler': 4.14.2
+      '@smithy/types': 4.21.0
+      tslib: 2.9.1
+
   '@aws-sdk/client-secrets-manager@3.1189.0':
+    dependencies:
+      '@aws-sdk/core': 3.982.2
+      '@aws-sdk/credential-provider-node': 3.973.2
+      '@aws-sdk/types': 3.975.2
+      '@smithy/core': 3.43.3
+      '@smithy/fetch-http-handler': 5.8.1
+      '@smithy/node-http-handler': 4.14.2
+      '@smithy/types': 4.21.0
+      tslib: 2.9.1
+
+  '@aws-sdk/client-servicediscovery@3.1188.0':
     dependencies:
       '@aws-sdk/core': 3.982.2
       '@aws-sdk/credential-provider-node': 3.973.2
@@ -3276,6 +3427,13 @@ snapshots:
       '@smithy/types': 4.21.0
       tslib: 2.9.1
 
+  '@smithy/middleware-compression@4.6.2':
+    dependencies:
+      '@smithy/core': 3.43.3
+      '@smithy/types': 4.21.0
+      fflate: 0.8.3
+      tslib: 2.9.1
+
   '@smithy/node-http-handler@4.14.2':
     dependencies:
       '@smithy/core': 3.43.3
@@ -3618,6 +3776,8 @@ snapshots:
 
   byline@5.0.0: {}
 
+  cborg@7.0.0: {}
+
   chai@6.3.0: {}
 
   chownr@1.1.4: {}
@@ -3666,6 +3826,8 @@ snapshots:
   cron-parser@5.10.7:
     dependencies:
       luxon: 3.7.2
+
+  croner@11.2.0: {}
 
   cross-spawn@7.1.2:
     dependencies:
@@ -3832,6 +3994,8 @@ snapshots:
   fdir@6.5.0(picomatch@4.0.7):
     optionalDependencies:
       picomatch: 4.0.7
+
+  fflate@0.8.3: {}
 
   find-my-way@9.10.2:
     dependencies:

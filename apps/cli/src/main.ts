@@ -15,6 +15,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   exec: async () => (await import("./commands/exec.ts")).execCommand(),
   env: async () => (await import("./commands/env.ts")).envCommand(),
   fault: async () => (await import("./commands/fault.ts")).faultCommand(),
+  fire: async () => (await import("./commands/fire.ts")).fireCommand(),
   doctor: async () => (await import("./commands/doctor.ts")).doctorCommand(),
   reset: async () => (await import("./commands/reset.ts")).resetCommand(),
   reconcile: async () => (await import("./commands/reconcile.ts")).reconcileCommand(),

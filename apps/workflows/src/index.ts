@@ -1,8 +1,9 @@
 import type { AppDefinition } from "@slipway/service";
+import { scheduler } from "./scheduler/module.ts";
 
 /** What starts jobs and tasks in production. */
 export const workflows: AppDefinition = {
   name: "workflows",
   port: 4574,
-  services: [],
+  services: [scheduler],
 };

@@ -2,6 +2,10 @@ const names = (text: string) => text.trim().split(/\s+/);
 
 /** The services to generate. A large model is cut down to the operations listed. */
 export const KEPT_OPERATIONS: Record<string, string[] | "all"> = {
+  "application-autoscaling": names(`
+    DeleteScalingPolicy DeleteScheduledAction DeregisterScalableTarget DescribeScalableTargets
+    DescribeScalingActivities DescribeScalingPolicies DescribeScheduledActions ListTagsForResource PutScalingPolicy
+    PutScheduledAction RegisterScalableTarget TagResource UntagResource`),
   batch: "all",
   ecs: "all",
   logs: "all",
@@ -11,6 +15,10 @@ export const KEPT_OPERATIONS: Record<string, string[] | "all"> = {
     DescribeStacks ExecuteChangeSet GetStackPolicy GetTemplate GetTemplateSummary ListChangeSets ListExports
     ListImports ListStackResources ListStacks RollbackStack SetStackPolicy SignalResource UpdateStack
     UpdateTerminationProtection ValidateTemplate`),
+  cloudwatch: names(`
+    DeleteAlarms DescribeAlarmHistory DescribeAlarms DescribeAlarmsForMetric DisableAlarmActions EnableAlarmActions
+    GetMetricData GetMetricStatistics ListMetrics ListTagsForResource PutMetricAlarm PutMetricData SetAlarmState
+    TagResource UntagResource`),
   ec2: names(`
     AllocateAddress AssociateRouteTable AttachInternetGateway AuthorizeSecurityGroupEgress
     AuthorizeSecurityGroupIngress CreateInternetGateway CreateNatGateway CreateRoute CreateRouteTable
@@ -36,7 +44,9 @@ export const KEPT_OPERATIONS: Record<string, string[] | "all"> = {
     RemoveRoleFromInstanceProfile SetDefaultPolicyVersion TagInstanceProfile TagPolicy TagRole UntagInstanceProfile
     UntagPolicy UntagRole UpdateAssumeRolePolicy UpdateRole UpdateRoleDescription`),
   s3: "all",
+  scheduler: "all",
   secretsmanager: "all",
+  servicediscovery: "all",
   sqs: "all",
   ssm: names(`
     AddTagsToResource DeleteParameter DeleteParameters DescribeParameters GetParameter GetParameterHistory

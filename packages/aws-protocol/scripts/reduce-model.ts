@@ -40,6 +40,7 @@ interface BotocoreOperation {
 export interface BotocoreModel {
   metadata: {
     protocol: Protocol;
+    protocols?: Protocol[];
     apiVersion: string;
     targetPrefix?: string;
     jsonVersion?: string;
@@ -142,7 +143,11 @@ function reduceShape(shape: BotocoreShape, protocol: Protocol, visit: (ref: Shap
 
 /** Keeps the shapes that operations reach, without their documentation. */
 export function reduceModel(service: string, source: BotocoreModel, kept: string[] | "all"): ServiceModel {
-  const { protocol, apiVersion, targetPrefix, jsonVersion, xmlNamespace = XML_NAMESPACES[service] } = source.metadata;
+  const { apiVersion, targetPrefix, jsonVersion, xmlNamespace = XML_NAMESPACES[service] } = source.metadata;
+  const { protocols = [] } = source.metadata;
+  // Of several, Slipway's own calls use JSON.
+  const protocol = protocols.includes("json") ? "json" : source.metadata.protocol;
+  const otherProtocols = protocols.filter((other) => other !== protocol);
   const shapes = new Map<string, Shape | undefined>();
   const visit = (ref: ShapeRef | undefined): string => {
     const shape = ref && source.shapes[ref.shape];
@@ -168,7 +173,8 @@ export function reduceModel(service: string, source: BotocoreModel, kept: string
   return {
     protocol,
     ...(protocol === "json" && { targetPrefix, jsonVersion }),
-    ...(isXml(protocol) && { apiVersion, xmlNamespace }),
+    ...([protocol, ...otherProtocols].some(isXml) && { apiVersion, xmlNamespace }),
+    ...(otherProtocols.length > 0 && { otherProtocols }),
     isPartial: kept !== "all",
     operations: Object.fromEntries(operations),
     shapes: Object.fromEntries(sorted.flatMap(([name, shape]) => (shape ? [[name, shape]] : []))),

@@ -17,7 +17,7 @@ export function guessProtocol(request: Pick<RequestHead, "url" | "headers">): Pr
 export function errorResponse(protocol: Protocol, error: AwsError, requestId: string = randomUUID()): WireResponse {
   const { code, message, status, members } = error;
   const headers = { "x-amzn-requestid": requestId, ...error.headers };
-  if (protocol !== "json" && protocol !== "rest-json") {
+  if (protocol === "query" || protocol === "ec2" || protocol === "rest-xml") {
     const body = xmlError(protocol, error, requestId);
     return { status, headers: { ...headers, "content-type": XML_CONTENT_TYPE }, body };
   }

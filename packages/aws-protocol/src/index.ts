@@ -7,14 +7,18 @@ export { CONTAINER_LIMIT_ATTRIBUTE, WAITING_REASON_ATTRIBUTE } from "./ecs-attri
 export * from "./error-response.ts";
 export { AwsError, serviceUnavailable } from "./errors.ts";
 export { isFargateSize } from "./fargate-sizes.ts";
+export type * as AutoScaling from "./generated/application-autoscaling-types.ts";
 export type * as Batch from "./generated/batch-types.ts";
 export type * as CloudFormation from "./generated/cloudformation-types.ts";
+export type * as CloudWatch from "./generated/cloudwatch-types.ts";
 export type * as Ec2 from "./generated/ec2-types.ts";
 export type * as Ecs from "./generated/ecs-types.ts";
 export type * as Events from "./generated/events-types.ts";
 export type * as Iam from "./generated/iam-types.ts";
 export type * as Logs from "./generated/logs-types.ts";
+export type * as Scheduler from "./generated/scheduler-types.ts";
 export type * as SecretsManager from "./generated/secretsmanager-types.ts";
+export type * as CloudMap from "./generated/servicediscovery-types.ts";
 export type * as Sqs from "./generated/sqs-types.ts";
 export type * as Ssm from "./generated/ssm-types.ts";
 export type * as StepFunctions from "./generated/stepfunctions-types.ts";

@@ -1,8 +1,10 @@
-export type Protocol = "json" | "rest-json" | "rest-xml" | "query" | "ec2";
+export type Protocol = "json" | "rest-json" | "rest-xml" | "query" | "ec2" | "smithy-rpc-v2-cbor";
 
 /** The part of an AWS API model that Slipway keeps: shapes, their constraints, and how they travel over HTTP. */
 export interface ServiceModel {
   protocol: Protocol;
+  /** SDKs of another age or language send these instead. */
+  otherProtocols?: Protocol[];
   /** These two are the JSON protocol's. */
   targetPrefix?: string;
   jsonVersion?: string;

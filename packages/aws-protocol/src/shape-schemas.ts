@@ -4,9 +4,14 @@ import type { ServiceModel, Shape } from "./model.ts";
 
 const INT32_MAX = 2 ** 31 - 1;
 
-/** Patterns of AWS's that backtrack without end, each with one that matches the same texts and does not. */
+/** Patterns of AWS's that backtrack without end or are Java's alone, each with one that matches the same texts. */
 const SAFE_PATTERNS = new Map([
   [String.raw`^[ \t]*[\x20-\x7E]+([ \t]+[\x20-\x7E]+)*[ \t]*$`, String.raw`\t*[\x20-\x7E][\t\x20-\x7E]*`],
+  [
+    String.raw`(?!((^[ ]+.*)|(.*([\u0000-\u001f]|[\u007f-\u009f]|[:/|])+.*)|(.*[ ]+$))).+`,
+    String.raw`(?! )[^\u0000-\u001f\u007f-\u009f:/|]+(?<! )`,
+  ],
+  [String.raw`\p{Print}+`, String.raw`[\x20-\x7E]+`],
 ]);
 
 /** Turns a model's shapes into zod schemas on first use: building all of them would double start-up time. */

@@ -10,6 +10,7 @@ import {
 import { type Task, taskArnOf, taskIndexes, tasks } from "@slipway/ecs-state";
 import { idsOf, type Store } from "@slipway/store";
 import { addHandles } from "./add-handles.ts";
+import { startRuleTimers } from "./start-rule-timers.ts";
 
 const STARTED_BY_BATCH = "aws-batch/";
 
@@ -20,6 +21,7 @@ export async function toFormat2(store: Store): Promise<void> {
   await addWatchers(store, taskIndexes.stopped);
   await renameStatusSyncs(store);
   await listEndsToPassOn(store);
+  await startRuleTimers(store);
 }
 
 function watcherOf(task: Task) {

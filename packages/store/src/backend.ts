@@ -8,6 +8,8 @@ export interface Backend {
   read(keys: string[]): Promise<(string | null)[]>;
   /** Members of an index in byte order. */
   range(key: string, bounds: RangeBounds, limit: number): Promise<readonly string[]>;
+  /** The keys that begin with this, which has no wildcard. It looks at every key. */
+  keys(prefix: string): Promise<string[]>;
   size(key: string): Promise<number>;
   counters(key: string): Promise<Map<string, number>>;
   /** Applies all of the writes, or none and gives the key of the guard that failed. Safe to repeat. */

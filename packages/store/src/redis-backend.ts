@@ -134,6 +134,11 @@ export class RedisBackend implements Backend {
     );
   }
 
+  async keys(prefix: string): Promise<string[]> {
+    const keys = await this.call(() => this.redis.keys(`${PREFIX}${prefix}*`));
+    return keys.map((key) => key.slice(PREFIX.length));
+  }
+
   size(key: string): Promise<number> {
     return this.query(["size", key], () => this.redis.zcard(PREFIX + key));
   }

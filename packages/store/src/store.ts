@@ -111,6 +111,12 @@ export class Store extends Reader {
     return this.backend.erase([recordKey({ name: "format" }, ""), outboxKey("")]);
   }
 
+  /** For a migration of records that are in no index. It takes as long as the store is large. */
+  async idsIn(collection: { name: string }): Promise<string[]> {
+    const prefix = recordKey(collection, "");
+    return (await this.backend.keys(prefix)).map((key) => key.slice(prefix.length));
+  }
+
   /** Wake-ups not yet settled, timers included. */
   pendingWakes(queue: string): Promise<number> {
     return this.backend.size(outboxKey(queue));

@@ -2,6 +2,7 @@
 import { JOURNAL_QUEUE, type Store } from "@slipway/store";
 
 export const DELIVERY_QUEUE = "event-delivery";
+export const SCHEDULE_QUEUE = "event-schedule";
 /** Of every account and region. */
 export const ACTIVE_RULES = "event-rules:active";
 
@@ -10,6 +11,7 @@ export async function hasEventWork(store: Store): Promise<boolean> {
     store.size(ACTIVE_RULES),
     store.pendingWakes(JOURNAL_QUEUE),
     store.pendingWakes(DELIVERY_QUEUE),
+    store.pendingWakes(SCHEDULE_QUEUE),
   ]);
   return counts.some((count) => count > 0);
 }

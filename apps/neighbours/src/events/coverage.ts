@@ -8,8 +8,7 @@ export const coverage: ServiceCoverage = {
     {
       paragraphs: ["[Neighbours](neighbours.md#events) says which events there are and how they are delivered."],
       storedOnly: {
-        "`ScheduleExpression`": "A scheduled rule never fires.",
-        "A target that is no log group, Batch queue, ECS cluster or SQS queue":
+        "A target that is no log group, Batch queue, ECS cluster, SQS queue or state machine":
           "An event for it is dropped, with a warning.",
         "`DeadLetterConfig`, `RoleArn`, `KmsKeyIdentifier`, `LogConfig`": "",
       },

@@ -1,13 +1,11 @@
 import { AwsError, lastArnSegment } from "@slipway/aws-protocol";
 import type { NextLook } from "@slipway/queues";
-import { type Delivery, deliveries, laneIndex, startsWork } from "./delivery.ts";
+import { retryTimeOf, send, withoutRequestId } from "@slipway/targets";
+import { type Delivery, deliveries, invocationOf, laneIndex, startsWork } from "./delivery.ts";
 import { recordStarts, refuseRunaway } from "./lineage.ts";
-import { send } from "./send.ts";
 import type { WorkContext } from "./work-context.ts";
 
 const DELIVERIES_PER_LOOK = 20;
-const FIRST_BACK_OFF_MS = 250;
-const LONGEST_BACK_OFF_MS = 30_000;
 
 /** Sends what is at the front of a lane. A crash between a call and its commit means that the call is made again. */
 export async function deliver(context: WorkContext, lane: string): Promise<NextLook> {
@@ -26,7 +24,7 @@ async function attempt(context: WorkContext, delivery: Delivery): Promise<number
   let started: string[] = [];
   try {
     if (startsWork(delivery.target)) await refuseRunaway(store, delivery);
-    started = await send(gateway, delivery, store.nowMs());
+    started = await send(gateway, invocationOf(delivery), store.nowMs());
   } catch (error) {
     if (!(error instanceof AwsError)) throw error;
     const dueAtMs = retryTimeOf(delivery, error, store.nowMs());
@@ -35,7 +33,7 @@ async function attempt(context: WorkContext, delivery: Delivery): Promise<number
       return dueAtMs;
     }
     warn(
-      `Rule ${lastArnSegment(delivery.ruleArn)} dropped an event for ${delivery.target.Arn}: ${error.message.replace(/, RequestId: .*/, "")}`,
+      `Rule ${lastArnSegment(delivery.ruleArn)} dropped an event for ${delivery.target.Arn}: ${withoutRequestId(error)}`,
     );
   }
   await store.transact(async (tx) => {
@@ -45,14 +43,4 @@ async function attempt(context: WorkContext, delivery: Delivery): Promise<number
     if (started.length > 0) await recordStarts(tx, delivery, started, settings.retentionSeconds * 1000);
   });
   return undefined;
-}
-
-/** As on AWS, a refusal is final, and an outage is waited out for a day unless the target says otherwise. */
-function retryTimeOf({ target, failures, createdAtMs }: Delivery, error: AwsError, nowMs: number): number | undefined {
-  const { MaximumRetryAttempts = Number.POSITIVE_INFINITY, MaximumEventAgeInSeconds = 86_400 } =
-    target.RetryPolicy ?? {};
-  const mayPass = error.status >= 500 || error.status === 429;
-  if (!mayPass || failures >= MaximumRetryAttempts || nowMs - createdAtMs > MaximumEventAgeInSeconds * 1000)
-    return undefined;
-  return nowMs + Math.min(FIRST_BACK_OFF_MS * 2 ** failures, LONGEST_BACK_OFF_MS);
 }

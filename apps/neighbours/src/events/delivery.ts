@@ -1,25 +1,12 @@
-import { type Events, parseArn, type Scope, scopeKey } from "@slipway/aws-protocol";
+import { type Events, type Scope, scopeKey } from "@slipway/aws-protocol";
 import { eventsService } from "@slipway/aws-protocol/events";
 import { defineCollection, joinKey } from "@slipway/store";
+import { type Invocation, kindOfTarget } from "@slipway/targets";
 import { z } from "zod";
 import { scopeSchema } from "../scope-schema.ts";
 import { DELIVERY_QUEUE } from "./activity.ts";
 
-const TARGET_KINDS = [
-  { kind: "logs", resource: /^log-group:/ },
-  { kind: "batch", resource: /^job-queue\// },
-  { kind: "ecs", resource: /^cluster\// },
-  { kind: "sqs", resource: /^/ },
-] as const;
-export type TargetKind = (typeof TARGET_KINDS)[number]["kind"];
-
-/** Nothing for a target that Slipway only stores. */
-export function kindOfTarget({ Arn }: Events.Target): TargetKind | undefined {
-  const arn = parseArn(Arn);
-  return TARGET_KINDS.find(({ kind, resource }) => arn?.service === kind && resource.test(arn.resource))?.kind;
-}
-
-export const startsWork = (target: Events.Target) => ["batch", "ecs"].includes(kindOfTarget(target) ?? "");
+export const startsWork = (target: Events.Target) => ["batch", "ecs", "states"].includes(kindOfTarget(target) ?? "");
 
 /** One event on its way to one target, as the rule was when the event matched it. */
 const deliverySchema = z.object({
@@ -37,6 +24,8 @@ const deliverySchema = z.object({
   dueAtMs: z.number(),
 });
 export type Delivery = z.infer<typeof deliverySchema>;
+
+export const invocationOf = (delivery: Delivery): Invocation => ({ ...delivery, sourceArn: delivery.ruleArn });
 
 /**
  * A lane delivers one at a time, in order. All that starts work shares one, so that where a job or task came from is

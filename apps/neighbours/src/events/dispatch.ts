@@ -3,10 +3,11 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { AwsError, parseScopeKey, type Scope } from "@slipway/aws-protocol";
 import type { NextLook } from "@slipway/queues";
 import { isJournalFull, journalEntries, journalIndex, type Store } from "@slipway/store";
-import { type Delivery, deliveries, kindOfTarget, laneOf, laneSizes, sizeOf } from "./delivery.ts";
+import { kindOfTarget } from "@slipway/targets";
+import { type Delivery, deliveries, laneOf, laneSizes, sizeOf } from "./delivery.ts";
 import { type BusEvent, eventsOf } from "./journal-events.ts";
 import { compilePattern } from "./pattern.ts";
-import { isActive, type Rule, ruleArnOf, rules, rulesOn } from "./rule.ts";
+import { isActive, isTicking, type Rule, ruleArnOf, rules, rulesOn } from "./rule.ts";
 import { inputFor } from "./target-input.ts";
 import type { WorkContext } from "./work-context.ts";
 
@@ -57,14 +58,17 @@ async function plan({ store, warn }: WorkContext, scope: Scope, events: BusEvent
   };
   let yieldedAt = performance.now();
   for (const bus of new Set(events.map((event) => event.bus))) {
-    for (const rule of (await store.all(rules, rulesOn(scope, bus))).filter(isActive)) {
-      const matches = compilePattern(rule.pattern ?? "");
+    for (const rule of (await store.all(rules, rulesOn(scope, bus))).filter(
+      (each) => isActive(each) || isTicking(each),
+    )) {
+      const fits = rule.pattern ? compilePattern(rule.pattern) : undefined;
+      const matches = ({ ruleArn, fields }: BusEvent) => (ruleArn && ruleArn === ruleArnOf(rule)) || fits?.(fields);
       for (const event of events.filter((each) => each.bus === bus)) {
         if (performance.now() - yieldedAt > YIELD_AFTER_MS) {
           await nextTurn();
           yieldedAt = performance.now();
         }
-        if (!unlessRefused(`Rule ${rule.name} dropped an event`, () => matches(event.fields))) continue;
+        if (!unlessRefused(`Rule ${rule.name} dropped an event`, () => matches(event))) continue;
         for (const target of rule.targets) {
           const make = () => admit(newDelivery(event, rule, target));
           const delivery = unlessRefused(`Rule ${rule.name} dropped an event for ${target.Arn}`, make);
@@ -76,9 +80,9 @@ async function plan({ store, warn }: WorkContext, scope: Scope, events: BusEvent
   return planned;
 }
 
-function newDelivery({ entry, envelope, subject }: BusEvent, rule: Rule, target: Delivery["target"]): Delivery {
+export function newDelivery({ entry, envelope, subject }: BusEvent, rule: Rule, target: Delivery["target"]): Delivery {
   if (!kindOfTarget(target))
-    throw new AwsError("Undeliverable", "Slipway delivers only to log groups, Batch, ECS and SQS.");
+    throw new AwsError("Undeliverable", "Slipway delivers only to log groups, Batch, ECS, SQS and Step Functions.");
   const ruleArn = ruleArnOf(rule);
   return {
     id: createHash("sha256").update(`${entry.id} ${ruleArn} ${target.Id}`).digest("hex"),

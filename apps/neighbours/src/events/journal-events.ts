@@ -11,6 +11,8 @@ export const READY_EVENT = "event";
 export interface ReadyEvent extends DescribedEvent {
   bus?: string;
   timeMs?: number;
+  /** The rule whose tick it is. */
+  ruleArn?: string;
 }
 
 const readyEventSchema: z.ZodType<ReadyEvent> = z.object({
@@ -21,11 +23,13 @@ const readyEventSchema: z.ZodType<ReadyEvent> = z.object({
   subject: z.string().optional(),
   bus: z.string().optional(),
   timeMs: z.number().optional(),
+  ruleArn: z.string().optional(),
 });
 
 export interface BusEvent {
-  entry: JournalEntry;
+  entry: Pick<JournalEntry, "id" | "journal" | "order" | "atMs">;
   bus: string;
+  ruleArn?: string;
   subject: string;
   /** As rules and targets see it. */
   envelope: object;
@@ -47,7 +51,7 @@ export async function eventsOf(
   return entries.flatMap((entry, i) => (events[i] ? [onBus(entry, events[i])] : []));
 }
 
-function onBus(entry: JournalEntry, event: ReadyEvent): BusEvent {
+export function onBus(entry: BusEvent["entry"], event: ReadyEvent): BusEvent {
   const { bus = DEFAULT_BUS, subject = entry.id, timeMs = entry.atMs, detailType, source, resources, detail } = event;
   const { account, region } = parseScopeKey(entry.journal);
   const time = new Date(timeMs).toISOString().replace(/\.\d+Z$/, "Z");
@@ -62,5 +66,5 @@ function onBus(entry: JournalEntry, event: ReadyEvent): BusEvent {
     resources,
     detail,
   };
-  return { entry, bus, subject, envelope, fields: new Field(envelope) };
+  return { entry, bus, ruleArn: event.ruleArn, subject, envelope, fields: new Field(envelope) };
 }

@@ -1,5 +1,5 @@
 // A rule can start a job whose own events match it again. AWS lets that run for ever; on one host it must end.
-import { AwsError } from "@slipway/aws-protocol";
+import { AwsError, parseArn } from "@slipway/aws-protocol";
 import { rootIdOf } from "@slipway/batch-state";
 import { defineCollection, idsOf, type Reader, sortableNumber, type Transaction } from "@slipway/store";
 import { z } from "zod";
@@ -36,7 +36,8 @@ async function originOf(reader: Reader, subject: string): Promise<Origin> {
 }
 
 /** An array's children count as their parent. The subject of a job's task is the job already. */
-const parentOf = (reader: Reader, { subject }: Delivery) => originOf(reader, rootIdOf(subject));
+const parentOf = (reader: Reader, { subject }: Delivery) =>
+  originOf(reader, parseArn(subject) ? subject : rootIdOf(subject));
 
 function costOf({ ruleArns }: Origin, { ruleArn, target }: Delivery): number {
   if (ruleArns.length < FREE_STAGES && !ruleArns.includes(ruleArn)) return 0;

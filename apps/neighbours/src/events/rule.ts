@@ -1,10 +1,11 @@
 import { formatArn, nameFromReference, refusal, type Scope, scopeKey } from "@slipway/aws-protocol";
 import { eventsService } from "@slipway/aws-protocol/events";
 import { countListeners, defineCollection, joinKey, type Reader, type Transaction } from "@slipway/store";
+import { timerIndexes, timerSchema, timerWakes } from "@slipway/timers";
 import { z } from "zod";
 import { scopeSchema } from "../scope-schema.ts";
 import { tagsSchema } from "../tags.ts";
-import { ACTIVE_RULES } from "./activity.ts";
+import { ACTIVE_RULES, SCHEDULE_QUEUE } from "./activity.ts";
 
 export const DEFAULT_BUS = "default";
 
@@ -57,6 +58,7 @@ const ruleSchema = z.object({
   roleArn: z.string().optional(),
   targets: z.array(eventsService.shape("Target")),
   tags: tagsSchema,
+  timer: timerSchema.optional(),
 });
 export type Rule = z.infer<typeof ruleSchema>;
 
@@ -68,6 +70,9 @@ export const rulesOn = (scope: Scope, bus: string) => joinKey("event-rules", sco
 export const isActive = (rule: Rule | undefined) =>
   rule !== undefined && rule.state !== "DISABLED" && rule.pattern !== undefined && rule.targets.length > 0;
 
+export const isTicking = (rule: Rule) =>
+  rule.state !== "DISABLED" && rule.schedule !== undefined && rule.targets.length > 0;
+
 export const rules = defineCollection<Rule>({
   name: "event-rule",
   schema: ruleSchema,
@@ -75,7 +80,9 @@ export const rules = defineCollection<Rule>({
   indexes: (rule) => [
     { index: rulesOn(rule.scope, rule.bus), order: rule.name },
     ...(isActive(rule) ? [{ index: ACTIVE_RULES }] : []),
+    ...timerIndexes(SCHEDULE_QUEUE, rule),
   ],
+  wakes: (rule) => (isTicking(rule) ? timerWakes(SCHEDULE_QUEUE, ruleArnOf(rule), rule) : []),
 });
 
 export async function requireRule(
@@ -92,7 +99,8 @@ export async function requireRule(
 
 /** Batch and ECS record their changes only while a rule on the default bus could act on them. */
 export function saveRule(tx: Transaction, before: Rule | undefined, rule: Rule): Promise<void> {
-  tx.put(rules, rule);
+  const keepsTime = isTicking(rule) && rule.schedule === before?.schedule;
+  tx.put(rules, { ...rule, timer: keepsTime ? before?.timer : undefined });
   const change = rule.bus === DEFAULT_BUS ? Number(isActive(rule)) - Number(isActive(before)) : 0;
   return countListeners(tx, scopeKey(rule.scope), change);
 }

@@ -1,18 +1,20 @@
 import { callerOf, type Protocol, type ServiceApi } from "@slipway/aws-protocol";
 import { checkSize } from "@slipway/aws-protocol/codecs";
-import type { FastifyInstance, FastifyRequest } from "fastify";
+import type { FastifyInstance, FastifyPluginAsync, FastifyRequest } from "fastify";
 import { routesPrefix } from "../admin.ts";
 import type { ServiceBackend } from "../app.ts";
-import type { ProtocolPlugin } from "../protocols/protocol.ts";
+import type { ProtocolPlugin, SendError } from "../protocols/protocol.ts";
 import { bodyOf, createFastify, describeFailure, type HttpContext, sendError } from "./create-fastify.ts";
+import { inNewerProtocol, routeByProtocol } from "./several-protocols.ts";
 import { hangUpSignalOf, headOf } from "./streams.ts";
 
-const PROTOCOLS: Record<Protocol, () => Promise<{ protocol: ProtocolPlugin }>> = {
+const PROTOCOLS: Record<Protocol, () => Promise<{ protocol: ProtocolPlugin; sendError?: SendError }>> = {
   json: () => import("../protocols/json.ts"),
   "rest-json": () => import("../protocols/rest-json.ts"),
   "rest-xml": () => import("../protocols/rest-xml.ts"),
   query: () => import("../protocols/query.ts"),
   ec2: () => import("../protocols/query.ts"),
+  "smithy-rpc-v2-cbor": () => import("../protocols/rpc-v2-cbor.ts"),
 };
 
 /** Sees each call before it is carried out, and may give an error to answer with instead. */
@@ -27,8 +29,8 @@ export interface ServiceParts {
 
 /** Each service has an instance of its own, since fastify takes no more routes once it serves. */
 export async function createServiceServer(context: HttpContext, parts: ServiceParts): Promise<FastifyInstance> {
-  const { name, service, backend, intercept } = parts;
-  const { protocol } = await PROTOCOLS[service.model.protocol]();
+  const { name, service, backend } = parts;
+  const { protocol, otherProtocols = [] } = service.model;
   const server = createFastify(context).decorateRequest("caller").decorateRequest("operation");
   server.addHook("onRequest", (request, reply, done) => {
     request.caller = callerOf(headOf(request.raw));
@@ -37,10 +39,31 @@ export async function createServiceServer(context: HttpContext, parts: ServicePa
   });
   if (backend.routes) server.register(backend.routes, { prefix: routesPrefix(name) });
 
-  server.register((api, _options, ready) => {
+  if (otherProtocols.length > 0) routeByProtocol(server);
+  for (const each of [protocol, ...otherProtocols]) server.register(apiIn(each, context, parts));
+  await server.ready();
+  return server;
+}
+
+/** The service's API in one of its protocols. */
+function apiIn(
+  name: Protocol,
+  context: HttpContext,
+  { service, backend, intercept }: ServiceParts,
+): FastifyPluginAsync {
+  return async (api) => {
+    const { protocol, sendError: sendOwnError } = await PROTOCOLS[name]();
+    if (service.model.otherProtocols) {
+      api.addHook("onRoute", (route) => {
+        route.constraints = { protocol: name };
+      });
+    }
     api.setErrorHandler((failure, { id }, reply) => {
-      const error = describeFailure(failure, context.log);
-      sendError(reply, service.model.protocol, service.finishError?.(error, id) ?? error);
+      const described = describeFailure(failure, context.log);
+      const finished = service.finishError?.(described, id) ?? described;
+      const error = name === "query" ? finished : inNewerProtocol(service, finished);
+      if (sendOwnError) sendOwnError(reply, error);
+      else sendError(reply, name, error);
     });
     api.addHook("preValidation", (request, reply, done) => {
       reply.header("x-amzn-requestid", request.id);
@@ -53,8 +76,5 @@ export async function createServiceServer(context: HttpContext, parts: ServicePa
       done();
     });
     api.register(protocol, { service, handler: backend.answer });
-    ready();
-  });
-  await server.ready();
-  return server;
+  };
 }

@@ -1,4 +1,4 @@
-import type { Caller, ServiceApi } from "@slipway/aws-protocol";
+import type { AwsError, Caller, ServiceApi } from "@slipway/aws-protocol";
 import type { FastifyPluginCallback, FastifyReply, RouteHandlerMethod } from "fastify";
 
 /** The operation that a request asks for, and the way in which its protocol carries the input and the output. */
@@ -23,6 +23,9 @@ export interface ProtocolOptions {
 
 /** Adds a service's routes. Before the `preHandler` hooks run, it has set `request.operation`. */
 export type ProtocolPlugin = FastifyPluginCallback<ProtocolOptions>;
+
+/** For a protocol whose errors are not text. */
+export type SendError = (reply: FastifyReply, error: AwsError) => unknown;
 
 /** Also one that was left out of a partial model, so that it can be refused by name. */
 export function isOperation({ model }: ServiceApi, name: string): boolean {

@@ -1,11 +1,11 @@
 import { AwsError, type Events, refusal, type Scope, scopeKey } from "@slipway/aws-protocol";
 import { addJournalEntry, isJournalFull, type Reader } from "@slipway/store";
+import { parseShallowObject } from "@slipway/targets";
 import type { EventsOperation } from "../../operation.ts";
 import { Field } from "../field.ts";
 import { READY_EVENT, type ReadyEvent } from "../journal-events.ts";
 import { compilePattern } from "../pattern.ts";
 import { invalid, requireBus } from "../rule.ts";
-import { parseShallowObject } from "../shallow-json.ts";
 
 const MOST_BYTES = 256 * 1024;
 const LATEST_TIME_SECONDS = 253_402_300_799;

@@ -14,11 +14,11 @@ import {
   rulesOn,
   saveRule,
 } from "../rule.ts";
+import { isRuleSchedule } from "../scheduled-rules.ts";
 import { pageRequest } from "./page-request.ts";
 
 /** Every event is tried against all the rules of its bus. */
 const MOST_RULES = 1_000;
-const SCHEDULE = /^(rate\([1-9]\d* (minute|hour|day)s?\)|cron\(\S+( \S+){5}\))$/;
 
 function toWire(rule: Rule): Events.Rule {
   return {
@@ -37,7 +37,7 @@ export const putRule: EventsOperation<"PutRule"> = async (input, { store, scope 
   const { Name: name, State: state = "ENABLED", Description: description, RoleArn: roleArn } = input;
   const [pattern, schedule] = [input.EventPattern || undefined, input.ScheduleExpression || undefined];
   if (!pattern && !schedule) throw invalid("Parameter(s) EventPattern or ScheduleExpression must be specified.");
-  if (schedule && !SCHEDULE.test(schedule)) throw invalid("Parameter ScheduleExpression is not valid.");
+  if (schedule && !isRuleSchedule(schedule)) throw invalid("Parameter ScheduleExpression is not valid.");
   if (pattern) compilePattern(pattern);
   return store.transact(async (tx) => {
     const { name: bus } = await requireBus(tx, scope, input.EventBusName);

@@ -1,6 +1,6 @@
 import { type Events, pageOfList, parseArn } from "@slipway/aws-protocol";
+import { kindOfTarget } from "@slipway/targets";
 import type { EventsOperation } from "../../operation.ts";
-import { kindOfTarget } from "../delivery.ts";
 import { invalid, limitExceeded, requireRule, saveRule } from "../rule.ts";
 import { checkTargetInput } from "../target-input.ts";
 import { pageRequest } from "./page-request.ts";

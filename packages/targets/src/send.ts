@@ -12,16 +12,17 @@ import {
   parseJson,
 } from "@slipway/aws-protocol";
 import { sqsService } from "@slipway/aws-protocol/sqs";
-import { type Delivery, kindOfTarget, type TargetKind } from "./delivery.ts";
+import { stepFunctionsService } from "@slipway/aws-protocol/stepfunctions";
+import { type Invocation, kindOfTarget, type TargetKind } from "./invocation.ts";
 import { parseShallowObject } from "./shallow-json.ts";
 
 const LONGEST_STARTED_BY = 36;
 
-/** Calls the target's public API. Gives the ids of the jobs or tasks that this started. */
-type Sender = (gateway: Endpoint, delivery: Delivery, arn: Arn, nowMs: number) => Promise<string[]>;
+/** Calls the target's public API. Gives the ids of the jobs, tasks or execution that this started. */
+type Sender = (gateway: Endpoint, invocation: Invocation, arn: Arn, nowMs: number) => Promise<string[]>;
 
 /** An event that the target did not reshape gives no overrides. The target's own API checks what they hold. */
-function overridesOf({ target, input }: Delivery): Record<string, unknown> {
+function overridesOf({ target, input }: Invocation): Record<string, unknown> {
   if (!(target.Input ?? target.InputPath ?? target.InputTransformer)) return {};
   const overrides = parseShallowObject(input);
   if (overrides) return overrides;
@@ -42,9 +43,9 @@ function uncapitalised<T>(value: unknown, depthLeft = 8): T {
   ) as T;
 }
 
-const toLogs: Sender = async (gateway, { ruleArn, target, input }, arn, nowMs) => {
+const toLogs: Sender = async (gateway, { sourceArn, target, input }, arn, nowMs) => {
   const logs = createClient(logsService, gateway);
-  const stream = { logGroupName: arn.resource.split(":")[1] ?? "", logStreamName: lastArnSegment(ruleArn) };
+  const stream = { logGroupName: arn.resource.split(":")[1] ?? "", logStreamName: lastArnSegment(sourceArn) };
   // AWS has a log target's transformer give `timestamp` and `message`.
   const shaped = target.InputTransformer && parseJson(input);
   const message =
@@ -60,19 +61,16 @@ const toLogs: Sender = async (gateway, { ruleArn, target, input }, arn, nowMs) =
   return [];
 };
 
-const toBatch: Sender = async (gateway, delivery, arn) => {
-  // SubmitJob has no token, but Batch knows the retry of an SDK's call by this header.
-  const once: Endpoint = (request) =>
-    gateway({ ...request, headers: { ...request.headers, "amz-sdk-invocation-id": delivery.id } });
+const toBatch: Sender = async (gateway, invocation, arn) => {
   const {
     Parameters,
     parameters = Parameters,
     ContainerOverrides,
     containerOverrides = ContainerOverrides,
-  } = overridesOf(delivery);
-  const { JobName = "", JobDefinition = "", ArrayProperties, RetryStrategy } = delivery.target.BatchParameters ?? {};
-  const { jobId } = await createClient(batchService, once)(arn, "SubmitJob", {
-    jobQueue: delivery.target.Arn,
+  } = overridesOf(invocation);
+  const { JobName = "", JobDefinition = "", ArrayProperties, RetryStrategy } = invocation.target.BatchParameters ?? {};
+  const { jobId } = await createClient(batchService, gateway)(arn, "SubmitJob", {
+    jobQueue: invocation.target.Arn,
     jobName: JobName,
     jobDefinition: JobDefinition,
     arrayProperties: ArrayProperties?.Size ? { size: ArrayProperties.Size } : undefined,
@@ -84,33 +82,59 @@ const toBatch: Sender = async (gateway, delivery, arn) => {
   return [jobId];
 };
 
-const toEcs: Sender = async (gateway, delivery, arn) => {
-  const { TaskDefinitionArn = "", TaskCount, ...others } = delivery.target.EcsParameters ?? {};
+function startedByOf(sourceArn: string): string {
+  const source = parseArn(sourceArn)?.service === "scheduler" ? "chronos-schedule" : "events-rule";
+  return `${source}/${lastArnSegment(sourceArn).replaceAll(".", "_")}`.slice(0, LONGEST_STARTED_BY);
+}
+
+const toEcs: Sender = async (gateway, invocation, arn) => {
+  const { TaskDefinitionArn = "", TaskCount, ...others } = invocation.target.EcsParameters ?? {};
   const { tasks = [], failures: [failure] = [] } = await createClient(ecsService, gateway)(arn, "RunTask", {
     ...uncapitalised<object>(others),
-    cluster: delivery.target.Arn,
+    cluster: invocation.target.Arn,
     taskDefinition: TaskDefinitionArn,
     count: TaskCount,
-    overrides: uncapitalised(overridesOf(delivery)),
-    startedBy: `events-rule/${lastArnSegment(delivery.ruleArn).replaceAll(".", "_")}`.slice(0, LONGEST_STARTED_BY),
-    clientToken: delivery.id,
+    overrides: uncapitalised(overridesOf(invocation)),
+    startedBy: startedByOf(invocation.sourceArn),
+    clientToken: invocation.id,
   });
   if (tasks.length === 0) throw new AwsError("Undeliverable", `RunTask failed: ${failure?.reason}`);
   return tasks.map(({ taskArn = "" }) => lastArnSegment(taskArn));
 };
 
-const toSqs: Sender = async (gateway, { id, target, input }, arn) => {
+const toSqs: Sender = async (gateway, { id, target, input, attributes }, arn) => {
   const sqs = createClient(sqsService, gateway);
   const { QueueUrl = "" } = await sqs(arn, "GetQueueUrl", { QueueName: arn.resource });
   const MessageGroupId = target.SqsParameters?.MessageGroupId;
   const MessageDeduplicationId = arn.resource.endsWith(".fifo") ? id : undefined;
-  await sqs(arn, "SendMessage", { QueueUrl, MessageBody: input, MessageGroupId, MessageDeduplicationId });
+  const typed = Object.entries(attributes ?? {}).map(([name, StringValue]) => [
+    name,
+    { DataType: "String", StringValue },
+  ]);
+  const message = { MessageBody: input, MessageAttributes: attributes && Object.fromEntries(typed) };
+  await sqs(arn, "SendMessage", { QueueUrl, ...message, MessageGroupId, MessageDeduplicationId });
   return [];
 };
 
-const SENDERS: Record<TargetKind, Sender> = { logs: toLogs, batch: toBatch, ecs: toEcs, sqs: toSqs };
+/** An execution's name is its idempotency token. */
+const toStates: Sender = async (gateway, { id, target, input }, arn) => {
+  const start = { stateMachineArn: target.Arn, name: id, input };
+  try {
+    return [(await createClient(stepFunctionsService, gateway)(arn, "StartExecution", start)).executionArn];
+  } catch (error) {
+    if (error instanceof AwsError && error.code === "ExecutionAlreadyExists") return [];
+    throw error;
+  }
+};
 
-export async function send(gateway: Endpoint, delivery: Delivery, nowMs: number): Promise<string[]> {
-  const [kind, arn] = [kindOfTarget(delivery.target), parseArn(delivery.target.Arn)];
-  return kind && arn ? SENDERS[kind](gateway, delivery, arn, nowMs) : [];
+const SENDERS: Record<TargetKind, Sender> = { logs: toLogs, batch: toBatch, ecs: toEcs, sqs: toSqs, states: toStates };
+
+/** SubmitJob has no token, but Batch and others know the retry of an SDK's call by this header. */
+export function onceFor(id: string, gateway: Endpoint): Endpoint {
+  return (request) => gateway({ ...request, headers: { ...request.headers, "amz-sdk-invocation-id": id } });
+}
+
+export async function send(gateway: Endpoint, invocation: Invocation, nowMs: number): Promise<string[]> {
+  const [kind, arn] = [kindOfTarget(invocation.target), parseArn(invocation.target.Arn)];
+  return kind && arn ? SENDERS[kind](onceFor(invocation.id, gateway), invocation, arn, nowMs) : [];
 }

@@ -1,0 +1,157 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { EventBridge } from "@aws-sdk/client-eventbridge";
+import { Scheduler } from "@aws-sdk/client-scheduler";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { TestStack } from "../cloudformation/stacks.ts";
+import { connect, refusal, uniqueName } from "../support/clients.ts";
+import { allOutputOf, createQueue, endOf, outputOf, shell, until } from "../support/jobs.ts";
+import { launch, SLIPWAY } from "../support/process.ts";
+import { registerScript } from "../support/services.ts";
+import { useSlipway } from "../support/slipway.ts";
+
+const RoleArn = "arn:aws:iam::000000000000:role/scheduler";
+const FlexibleTimeWindow = { Mode: "OFF" };
+const SUBMIT_JOB = "arn:aws:scheduler:::aws-sdk:batch:submitJob";
+
+// Five minutes take 100 ms.
+const slipway = useSlipway([], { SLIPWAY_TIME_SCALE: "3000" });
+const scheduler = () => connect(Scheduler, slipway);
+const events = () => connect(EventBridge, slipway);
+
+async function fire(...words) {
+  const command = launch([...SLIPWAY, "fire", ...words, "--endpoint", slipway.url]);
+  return { code: (await command.exited).code, ...command.printed };
+}
+
+const create = (Name, ScheduleExpression, target, more) =>
+  scheduler().createSchedule({ Name, ScheduleExpression, FlexibleTimeWindow, Target: { RoleArn, ...target }, ...more });
+
+/** A log group to which a schedule writes each tick's time. `times` reads them. */
+async function tickLog() {
+  const name = uniqueName("ticks");
+  await slipway.logs.createLogGroup({ logGroupName: name });
+  await slipway.logs.createLogStream({ logGroupName: name, logStreamName: name });
+  const LogEvents = [{ Timestamp: Date.now(), Message: "<aws.scheduler.scheduled-time>" }];
+  const Input = JSON.stringify({ LogGroupName: name, LogStreamName: name, LogEvents });
+  const lines = () => allOutputOf(slipway, { logStreamName: name }, name);
+  return { name, lines, target: { Arn: "arn:aws:scheduler:::aws-sdk:cloudwatchlogs:putLogEvents", Input } };
+}
+
+describe.concurrent("schedules", () => {
+  it("submit a job at a time in a zone, and are then deleted", async () => {
+    const queue = await createQueue(slipway);
+    const at = new Date(Date.now() + 600_000).toISOString().slice(0, 19);
+    const inTokyo = new Date(Date.parse(`${at}Z`) + 9 * 3_600_000).toISOString().slice(0, 19);
+    const ContainerOverrides = { Command: shell("echo <aws.scheduler.scheduled-time>") };
+    const job = { JobName: "once", JobQueue: queue.arn, JobDefinition: queue.jobDefinition, ContainerOverrides };
+    const more = { ScheduleExpressionTimezone: "Asia/Tokyo", ActionAfterCompletion: "DELETE" };
+    await create("once", `at(${inTokyo})`, { Arn: SUBMIT_JOB, Input: JSON.stringify(job) }, more);
+    const [{ jobId }] = await until(async () => {
+      const filters = [{ name: "JOB_NAME", values: ["once"] }];
+      const { jobSummaryList } = await slipway.batch.listJobs({ jobQueue: queue.arn, filters });
+      expect(jobSummaryList).toHaveLength(1);
+      return jobSummaryList;
+    });
+    expect(await outputOf(slipway, (await endOf(slipway, jobId)).container)).toEqual([`${at}Z`]);
+    expect(await refusal(scheduler().getSchedule({ Name: "once" }))).toMatchObject({ status: 404 });
+  });
+
+  it("run a task when they are fired by hand, and say why a target refuses", async () => {
+    const { cluster } = await slipway.ecs.createCluster({ clusterName: "by-hand" });
+    const EcsParameters = { TaskDefinitionArn: await registerScript(slipway, "true"), Tags: [{ team: "a" }] };
+    await scheduler().createScheduleGroup({ Name: "group" });
+    const off = { State: "DISABLED", GroupName: "group" };
+    await create("task", "rate(1 days)", { Arn: cluster.clusterArn, EcsParameters }, off);
+    const { stdout } = await fire("group/task");
+    const described = { cluster: "by-hand", tasks: [stdout.trim().split(" ")[1]], include: ["TAGS"] };
+    expect((await slipway.ecs.describeTasks(described)).tasks).toMatchObject([
+      { startedBy: "chronos-schedule/task", tags: [{ key: "team", value: "a" }] },
+    ]);
+
+    await events().putRule({ Name: "broken", ScheduleExpression: "rate(1 day)", State: "DISABLED" });
+    const Targets = [{ Id: "t", Arn: cluster.clusterArn, EcsParameters: { TaskDefinitionArn: "absent" } }];
+    await events().putTargets({ Rule: "broken", Targets });
+    expect(await fire("broken")).toMatchObject({ code: 1, stderr: expect.stringMatching(/task ?definition/i) });
+
+    await scheduler().deleteScheduleGroup({ Name: "group" });
+    expect((await scheduler().listSchedules({ NamePrefix: "task" })).Schedules).toEqual([]);
+  });
+
+  it("refuse what AWS refuses", async () => {
+    const target = { Arn: SUBMIT_JOB, Input: "{}" };
+    const messageOf = async (call) => (await refusal(call)).message;
+    expect(await messageOf(create("a", "cron(0 0 * * * *)", target))).toMatch(/Invalid Schedule Expression/);
+    expect(await messageOf(create("a", "rate(1 day)", target, { ScheduleExpressionTimezone: "X" }))).toMatch(/zone/);
+    expect(await messageOf(create("a", "rate(1 day)", target, { GroupName: "absent" }))).toMatch(/does not exist/);
+    const queue = { Arn: "arn:aws:batch:us-east-1:000000000000:job-queue/q" };
+    expect(await messageOf(create("a", "rate(1 day)", queue))).toMatch(/aws-sdk:batch:submitJob/);
+    for (const ScheduleExpression of ["rate(1 minutes)", "rate(5 minute)", "at(2030-01-01T00:00:00)"])
+      expect(await messageOf(events().putRule({ Name: "a", ScheduleExpression }))).toMatch(/not valid/);
+  });
+
+  it("are made, changed and deleted by a stack", async () => {
+    const template = (State) => ({
+      Resources: {
+        Group: { Type: "AWS::Scheduler::ScheduleGroup", Properties: { Name: "stacked" } },
+        Schedule: {
+          Type: "AWS::Scheduler::Schedule",
+          Properties: {
+            ...{
+              Name: "s",
+              GroupName: { Ref: "Group" },
+              State,
+              FlexibleTimeWindow,
+              Target: { Arn: SUBMIT_JOB, RoleArn },
+            },
+            ...{ ScheduleExpression: "rate(1 day)", StartDate: "2190-01-01T00:00:00.000Z" },
+          },
+        },
+      },
+    });
+    const stack = new TestStack(slipway);
+    expect(await stack.create(template("ENABLED"))).toBe("CREATE_COMPLETE");
+    expect(await stack.update(template("DISABLED"))).toBe("UPDATE_COMPLETE");
+    expect(await scheduler().getSchedule({ Name: "s", GroupName: "stacked" })).toMatchObject({
+      State: "DISABLED",
+      StartDate: new Date("2190-01-01"),
+    });
+    expect(await stack.delete()).toBe("DELETE_COMPLETE");
+  });
+});
+
+it("fires each tick once with two replicas", async () => {
+  const replica = launch([...SLIPWAY, "serve", "workflows", "--gateway-url", slipway.url], { env: slipway.env });
+  onTestFinished(() => replica.signal("SIGTERM"));
+  const [, url] = await replica.prints(/ready at (\S+)\n/);
+  await connect(Scheduler, { url }).listSchedules({});
+  const log = await tickLog();
+  const StartDate = new Date(Math.ceil(Date.now() / 1000) * 1000 + 600_000);
+  const expected = Array.from({ length: 10 }, (_, i) => new Date(StartDate.getTime() + i * 300_000));
+  const more = { StartDate, EndDate: expected.at(-1), ActionAfterCompletion: "DELETE" };
+  await create("ten", "rate(5 minutes)", log.target, more);
+  await until(async () =>
+    expect((await log.lines()).map((line) => new Date(line)).sort((a, b) => a - b)).toEqual(expected),
+  );
+});
+
+it("goes on with a rule after kill -9, and does not replay the ticks in between", async () => {
+  const { name, lines } = await tickLog();
+  const { RuleArn } = await events().putRule({ Name: name, ScheduleExpression: "cron(0/5 * * * ? *)" });
+  const Targets = [{ Id: "t", Arn: `arn:aws:logs:us-east-1:000000000000:log-group:${name}` }];
+  await events().putTargets({ Rule: name, Targets });
+  await until(async () => expect((await lines()).length).toBeGreaterThan(5));
+  expect(JSON.parse((await lines())[0])).toMatchObject({
+    source: "aws.events",
+    "detail-type": "Scheduled Event",
+    resources: [RuleArn],
+    time: expect.stringMatching(/[05]:00Z$/),
+  });
+  await slipway.stop("SIGKILL");
+  await sleep(600);
+  await slipway.start();
+  // Scaled time had run ahead. A replay would go on from there, and a timer that skips begins again at the present.
+  await until(async () => {
+    const times = (await lines()).map((line) => Date.parse(JSON.parse(line).time));
+    expect(times.some((time, i) => time < times[i - 1] - 600_000)).toBe(true);
+  });
+});
