@@ -3,6 +3,8 @@ import { defineConfig } from "vitest/config";
 
 const testsEndingIn = (ending: string) => [`{apps,packages}/*/src/**/*${ending}`, `e2e/**/*${ending}`];
 const CONTAINER_TESTS = testsEndingIn(".docker.test.ts");
+/** `npm run test:kubernetes` runs them. */
+export const CLUSTER_TESTS = testsEndingIn(".kubernetes.ts");
 /** Their tests replace the clock or the environment, as the simulator's do, so each file gets a process of its own. */
 export const ISOLATED_PACKAGES = ["docker-config", "drivers", "managed-redis", "service"];
 const ISOLATED_TESTS = ["e2e/simulation/*.test.ts", `packages/{${ISOLATED_PACKAGES}}/src/**/*.test.ts`];

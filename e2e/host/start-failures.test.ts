@@ -75,7 +75,7 @@ describe("a start that cannot succeed", () => {
 
   it("names every bad setting, as the flag or the variable that gave it", async () => {
     expect(await failureOf(["--port", "http"], { SLIPWAY_RUNTIME: "podman" }, 2)).toBe(
-      "--port must be a whole number from 0 to 65535; SLIPWAY_RUNTIME must be one of: docker, process.",
+      "--port must be a whole number from 0 to 65535; SLIPWAY_RUNTIME must be one of: docker, kubernetes, process.",
     );
   });
 

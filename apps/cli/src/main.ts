@@ -19,6 +19,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   doctor: async () => (await import("./commands/doctor.ts")).doctorCommand(),
   reset: async () => (await import("./commands/reset.ts")).resetCommand(),
   reconcile: async () => (await import("./commands/reconcile.ts")).reconcileCommand(),
+  "clean-cluster": async () => (await import("./commands/clean-cluster.ts")).cleanClusterCommand(),
 };
 
 const program = new Command("slipway")

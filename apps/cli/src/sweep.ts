@@ -4,10 +4,11 @@ import { EPHEMERAL_FOLDER_PREFIX, readOptions } from "@slipway/config";
 import { createLog, startServer } from "@slipway/service";
 import { allInOne } from "./all-in-one.ts";
 
-const [dataDir = "", runtime] = process.argv.slice(2);
+const [dataDir = "", runtime, kubeContext, kubeNamespace] = process.argv.slice(2).map((word) => word || undefined);
 if (!basename(dataDir).startsWith(EPHEMERAL_FOLDER_PREFIX)) throw new Error(`Not an ephemeral folder: ${dataDir}`);
 
-const settings = { ...readOptions({ dataDir, runtime, port: 0, onRestart: "fail" }), ephemeral: true };
+const options = { dataDir, runtime, kubeContext, kubeNamespace, port: 0, onRestart: "fail" };
+const settings = { ...readOptions(options), ephemeral: true };
 const server = await startServer({ ...allInOne, sweeper: ["true"] }, settings, createLog());
 await server.stop();
 process.exit();

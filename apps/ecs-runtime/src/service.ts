@@ -24,6 +24,7 @@ import { createServiceWorker } from "./services/controller.ts";
 import { expireServices } from "./services/expire-services.ts";
 import { purgeDefinitions } from "./services/purge-definitions.ts";
 import { RuntimeOwner } from "./supervisor/runtime-owner.ts";
+import { containerLimitOf } from "./tasks/container-limit.ts";
 
 const PRUNE_EVERY_MS = 10_000;
 
@@ -79,7 +80,11 @@ export function createServiceOn(runtime: Runtime, context: AppContext): Service 
   }, log.failure);
 
   return {
-    handlers: bindHandlers(ecsService, operations, { store, settings, faults }),
+    handlers: bindHandlers(ecsService, operations, {
+      store,
+      settings: { ...settings, maxContainers: containerLimitOf(runtime, settings) },
+      faults,
+    }),
     routes: jsonRoutes(
       {
         ...consoleRoutes,

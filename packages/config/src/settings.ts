@@ -104,6 +104,28 @@ export const SETTINGS = {
     help: RUNTIME_HELP,
     schema: choice(...RUNTIME_NAMES).default("docker"),
   }),
+  kubeContext: setting({
+    value: "NAME",
+    help: "the kubeconfig's context for --runtime kubernetes, if not its current one",
+    schema: z.string().min(1, "must be a context's name").optional(),
+  }),
+  kubeNamespace: setting({
+    value: "NAME",
+    help: "the namespace for pods, if not the context's",
+    schema: z
+      .string()
+      .regex(/^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/, "must be a namespace's name")
+      .optional(),
+  }),
+  kubeStorageClass: setting({
+    value: "NAME",
+    help: "the storage class for EFS and shared volumes, if not the cluster's default",
+    schema: z.string().min(1, "must be a storage class's name").optional(),
+  }),
+  kubeTrustNodes: setting({
+    help: "take a call from a node that runs a task for a task's, as a cluster that hides pods' addresses needs",
+    schema: toggle,
+  }),
   allowHost: setting({
     value: "NAME",
     repeatable: true,

@@ -88,7 +88,7 @@ describe("a settings file", () => {
 
   it("is checked together with the flags and variables", () => {
     expect(() => readFile('{"port": -1}', { runtime: "x" }, { SLIPWAY_DATADIR: "d" })).toThrow(
-      `SLIPWAY_DATADIR is not a setting (did you mean SLIPWAY_DATA_DIR?); "port" in ${config} must be a whole number from 0 to 65535; --runtime must be one of: docker, process.`,
+      `SLIPWAY_DATADIR is not a setting (did you mean SLIPWAY_DATA_DIR?); "port" in ${config} must be a whole number from 0 to 65535; --runtime must be one of: docker, kubernetes, process.`,
     );
   });
 });

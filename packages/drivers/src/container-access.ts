@@ -22,6 +22,8 @@ export type Whereabouts =
   | { kind: "engine-host"; address: string }
   /** This process is in one of the engine's containers. */
   | { kind: "container"; address: string; isOnTaskNetwork: boolean }
+  /** Containers run on other machines, and this is its address on the way to them, if there is a way. */
+  | { kind: "cluster"; address?: string }
   /** The engine is in a virtual machine that gives its host a name. */
   | { kind: "desktop" }
   /** The engine's networks are in a user's namespace, with no way to this process's loopback. */
@@ -30,7 +32,8 @@ export type Whereabouts =
 export type AddressOwner =
   /** No container, or one of the user's on a network where tasks do not run. */
   | { kind: "host" }
-  | { kind: "task"; taskId: string }
+  /** With no id if the address is a node's, which several tasks may share. */
+  | { kind: "task"; taskId?: string }
   /** A container that the user has put on the network that `taskNetwork` names. */
   | { kind: "guest" }
   /** Any other container: on the default bridge, of another store, or gone. */

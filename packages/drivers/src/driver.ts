@@ -107,6 +107,8 @@ export interface ContainerSpec {
   entryPoint?: string[];
   command?: string[];
   environment: Record<string, string>;
+  /** The variables whose values must not be stored where others can read them. */
+  secretNames?: string[];
   labels: Record<string, string>;
   workingDirectory?: string;
   user?: string;
@@ -124,6 +126,8 @@ export interface ContainerSpec {
   swappiness?: number;
   /** A relative weight, 1024 to a vCPU. It is no cap. */
   cpuShares?: number;
+  /** Its part of its task's size, for a runtime that chooses a host with room. */
+  reserved?: { cpuShares: number; memoryMiB: number };
   /** A count, or `ALL_GPUS`. */
   gpus?: number;
   network: "bridge" | "host" | "none";

@@ -11,6 +11,7 @@ interface RuntimeEntry {
 /** The choices of `--runtime`. */
 export const RUNTIMES = {
   docker: { load: () => import("./docker/index.ts") },
+  kubernetes: { load: () => import("./kubernetes/index.ts") },
   process: { purpose: "to run commands on this machine with no isolation", load: () => import("./process/index.ts") },
 } satisfies Record<string, RuntimeEntry>;
 
@@ -19,8 +20,8 @@ export type RuntimeName = keyof typeof RUNTIMES;
 export const RUNTIME_NAMES = Object.keys(RUNTIMES) as [RuntimeName, ...RuntimeName[]];
 
 export const RUNTIME_HELP = Object.entries<RuntimeEntry>(RUNTIMES)
-  .map(([name, { purpose }]) => (purpose ? `${name} ${purpose}` : name))
-  .join(", or ");
+  .map(([name, { purpose }]) => (purpose ? `or ${name} ${purpose}` : name))
+  .join(", ");
 
 export async function createRuntime(name: RuntimeName, options: RuntimeOptions): Promise<Runtime> {
   return (await RUNTIMES[name].load()).create(options);

@@ -8,9 +8,11 @@ import { StartupError } from "./startup-error.ts";
 const AWAIT_DEATH = 'read -r _; [ -d "$0" ] && exec "$@"';
 
 /** Sees to it that the data folder goes at the end, and that `sweeper` runs if this process is killed. */
-export function keepNothing({ dataDir, runtime }: Settings, sweeper: string[] | undefined, cleanups: Cleanups): void {
+export function keepNothing(settings: Settings, sweeper: string[] | undefined, cleanups: Cleanups): void {
   if (!sweeper) throw new StartupError("A service that runs alone shares its data, so it cannot be --ephemeral.");
-  const watcher = spawn("/bin/sh", ["-c", AWAIT_DEATH, dataDir, ...sweeper, dataDir, runtime], {
+  const { dataDir, runtime, kubeContext = "", kubeNamespace = "" } = settings;
+  const sweep = [...sweeper, dataDir, runtime, kubeContext, kubeNamespace];
+  const watcher = spawn("/bin/sh", ["-c", AWAIT_DEATH, dataDir, ...sweep], {
     cwd: "/",
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],

@@ -7,7 +7,7 @@ export interface SlipwaySettings {
   init?: string;
   initRegion?: string;
   skipUnsupportedResources?: boolean;
-  runtime?: "docker" | "process";
+  runtime?: "docker" | "kubernetes" | "process";
   allowHost?: string[];
   allowMount?: string[];
   allowPrivileged?: boolean;
@@ -33,6 +33,10 @@ export interface StartOptions extends SlipwaySettings {
   config?: string;
   onRestart?: "adopt" | "fail";
   keepRunning?: boolean;
+  kubeContext?: string;
+  kubeNamespace?: string;
+  kubeStorageClass?: string;
+  kubeTrustNodes?: boolean;
   taskNetwork?: string;
   reuseNetworks?: "ec2-jobs" | "all" | "none";
   containerLabel?: string[];

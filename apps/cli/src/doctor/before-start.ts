@@ -47,9 +47,10 @@ function checkFolder({ dataDir }: Settings): Check {
   }
 }
 
-async function checkEngine({ runtime: name, dataDir }: Settings): Promise<Check> {
+async function checkEngine(settings: Settings): Promise<Check> {
+  const { runtime: name } = settings;
   try {
-    const runtime = await createRuntime(name, { dataDir, storeId: "doctor", maxLogBytes: 0 });
+    const runtime = await createRuntime(name, { ...settings, storeId: "doctor", maxLogBytes: 0 });
     if (!runtime.capabilities.runsImages)
       return engineCheck(true, `None is needed: --runtime ${name} runs commands directly.`);
     return engineCheck(true, (await runtime.probe()).description);

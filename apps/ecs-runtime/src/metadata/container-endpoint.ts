@@ -17,6 +17,7 @@ import { createContainerProxy } from "./container-proxy.ts";
 /** It never resolves, and says why in the caller's error. With no address at all, an SDK would call AWS itself. */
 const ROOTLESS_URL = "http://rootless-engine-needs-container-endpoint.invalid";
 const LOOPBACK_QUEUE_URL = /^http:\/\/(?:localhost|127\.0\.0\.1|\[::1\]):(\d+)(\/\d{12}\/[\w-]+(?:\.fifo)?)$/;
+const CLUSTER_URL = "http://cluster-needs-container-endpoint.invalid";
 const OVERRIDE_HINT = "If they cannot reach Slipway there, set --container-endpoint.";
 
 interface Endpoints {
@@ -90,6 +91,7 @@ export class ContainerEndpoint {
     const desktop = everywhere(`http://${DESKTOP_HOST}:${gateway.port || 80}`);
     if (place.kind === "loopback") return everywhere(gateway.origin);
     if (place.kind === "desktop") return desktop;
+    if (place.kind === "cluster") return everywhere(await this.#urlForCluster(place.address));
     // Elsewhere every engine is in a virtual machine, and they all have that name.
     const isLinux = process.platform === "linux";
     if (place.kind === "rootless") {
@@ -119,6 +121,13 @@ export class ContainerEndpoint {
       );
     }
     return everywhere(url);
+  }
+
+  async #urlForCluster(address: string | undefined): Promise<string> {
+    const port = address && !address.startsWith("127.") ? await this.#listenOn(address) : undefined;
+    if (port !== undefined) return `http://${address}:${port}`;
+    this.#context.log.warn("Pods cannot call Slipway back, as it knows no way to them. Set --container-endpoint.");
+    return CLUSTER_URL;
   }
 
   readonly #warnIfRefused = (error: unknown): undefined => {

@@ -30,6 +30,7 @@ export function containerSpec(source: ContainerSource, timeScale: number): Conta
     entryPoint: unlessEmpty(definition.entryPoint),
     command: unlessEmpty(override.command) ?? unlessEmpty(definition.command),
     environment: environmentOf(source),
+    secretNames: definition.secrets?.map(({ name }) => name),
     labels: labelsOf(source),
     workingDirectory: definition.workingDirectory,
     user: definition.user,
@@ -43,6 +44,13 @@ export function containerSpec(source: ContainerSource, timeScale: number): Conta
     swapMiB: linux.maxSwap,
     swappiness: linux.swappiness,
     cpuShares: container.cpu || task.cpu,
+    reserved: {
+      cpuShares: partOf(task.cpu, source, ({ cpu }) => cpu),
+      memoryMiB: Math.min(
+        partOf(task.memory, source, (each) => each.memoryReservation ?? each.memory),
+        container.memory ?? Infinity,
+      ),
+    },
     gpus: gpus && (gpus.value === "ALL" ? ALL_GPUS : Number(gpus.value)),
     ...networkSpec(source),
     ...volumeSpec(source),
@@ -74,6 +82,16 @@ export function containerSpec(source: ContainerSource, timeScale: number): Conta
     hostIpc: taskDefinition.ipcMode === "host",
     noIpc: taskDefinition.ipcMode === "none",
   };
+}
+
+/** A container's own size, and an even share of what its task has beyond all its containers' sizes. */
+function partOf(
+  total = 0,
+  { task: { containers }, container }: ContainerSource,
+  sizeOf: (container: TaskContainer) => number | undefined,
+): number {
+  const spare = containers.reduce((left, each) => left - (sizeOf(each) ?? 0), total);
+  return (sizeOf(container) ?? 0) + Math.floor(Math.max(0, spare) / containers.length);
 }
 
 /** An ECR name also stands for a local image of its repository and tag, so that a production definition runs as it is. */

@@ -16,6 +16,7 @@ import type { AppContext } from "@slipway/service";
 import { ContentionError, type Lease, LeaseLostError } from "@slipway/store";
 import type { TaskFaults } from "../injection/task-faults.ts";
 import type { ContainerEndpoint } from "../metadata/container-endpoint.ts";
+import { containerLimitOf } from "../tasks/container-limit.ts";
 import { ContainerSlots } from "./container-slots.ts";
 import { OutputPumps } from "./output-pumps.ts";
 import { TaskRunner } from "./task-runner.ts";
@@ -67,7 +68,7 @@ export class Supervisor {
     const onError = (error: unknown) => this.handleError(error);
     this.context = { ...context, store };
     this.pumps = new OutputPumps({ store, runtime, limits: logLimitsOf(settings), onError });
-    this.slots = new ContainerSlots(runtime.capabilities.sharesOneHost ? settings.maxContainers : Infinity, wake);
+    this.slots = new ContainerSlots(containerLimitOf(runtime, settings), wake);
     const { pumps, slots } = this;
     this.runner = new TaskRunner({
       lease,

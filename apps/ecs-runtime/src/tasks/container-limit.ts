@@ -1,6 +1,12 @@
 import { CONTAINER_LIMIT_ATTRIBUTE, type Ecs } from "@slipway/aws-protocol";
+import type { Settings } from "@slipway/config";
+import type { Runtime } from "@slipway/drivers";
 import { taskIndexes } from "@slipway/ecs-state";
 import type { Reader } from "@slipway/store";
+
+/** `--max-containers` protects one machine. A cluster decides for itself what fits. */
+export const containerLimitOf = ({ capabilities }: Runtime, { maxContainers }: Pick<Settings, "maxContainers">) =>
+  capabilities.sharesOneHost ? maxContainers : Infinity;
 
 const awaitsContainers = ({ desiredStatus, containers = [] }: Ecs.Task) =>
   desiredStatus === "RUNNING" && containers.some(({ runtimeId }) => runtimeId === undefined);

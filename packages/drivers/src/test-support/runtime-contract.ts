@@ -12,13 +12,28 @@ export type RuntimeFactory = (options: Pick<RuntimeOptions, "storeId" | "maxLogB
 const MAX_LOG_BYTES = 64 * 2 ** 20;
 const READY = `echo ready; ${IDLE}`;
 
-/** What every runtime must do, whether it makes a task whole or in parts. `image` needs only busybox. */
-export function describeRuntimeContract(makeRuntime: RuntimeFactory, image = "busybox"): void {
+export interface Leeway {
+  /** Stdout and stderr come as one channel. */
+  mergesChannels?: boolean;
+  /** The host decides how much of a burst of output it keeps, and not `maxLogBytes`. */
+  hostLimitsOutput?: boolean;
+  /** For a runtime that has one for a whole task, and cannot shorten it once the stop has begun. */
+  stopTimeoutMs?: number;
+}
+
+/** What every runtime must do, whether it makes a task whole or in parts. It needs the image busybox. */
+export function describeRuntimeContract(makeRuntime: RuntimeFactory, leeway: Leeway = {}): void {
+  const { mergesChannels, hostLimitsOutput, stopTimeoutMs = 300_000 } = leeway;
   describe("the runtime contract", () => {
     let storeId: string;
     let runtime: Runtime;
     const reopen = (maxLogBytes = MAX_LOG_BYTES) => makeRuntime({ storeId, maxLogBytes });
-    const aTask = (...containers: TestContainer[]) => new TestTask(runtime, image, containers);
+    const aTask = (...containers: TestContainer[]) =>
+      new TestTask(
+        runtime,
+        "busybox",
+        containers.map((container) => ({ stopTimeoutMs, ...container })),
+      );
     const start = (script: string, spec = {}) => aTask({ script, spec }).start();
     const finish = (script: string, spec = {}) => aTask({ script, spec }).finish();
 
@@ -147,31 +162,29 @@ export function describeRuntimeContract(makeRuntime: RuntimeFactory, image = "bu
       // Once the file has gone, the check hangs.
       const command = ["sh", "-c", '[ -e "$MARK" ] || sleep 60'];
       const healthCheck = { command, intervalMs: 100, timeoutMs: 500, retries: 1, startPeriodMs: 300_000 };
-      const task = await start(`trap 'rm mark' TERM; touch mark; ${IDLE}`, {
+      const task = await start(`touch mark; ${IDLE}`, {
         healthCheck,
         environment: { MARK: "mark" },
       });
       const state = () => task.observe().then(() => task.states.main);
       await expect.poll(state).toMatchObject({ health: "HEALTHY" });
       await expect.poll(() => changed.length).toBeGreaterThan(0);
-      await task.signal();
+      const removal = await runtime.access.exec(task.stored.containers[0]?.id ?? "", { command: ["rm", "mark"] });
+      for await (const { data } of removal.output) expect(String(data)).toBe("");
+      expect(await removal.exitCode()).toBe(0);
       await expect.poll(state).toMatchObject({ status: "running", health: "UNHEALTHY" });
     });
 
-    it("keeps the channels apart, also when they are opened by name", async () => {
+    it("keeps both channels, apart if it can, also when they are opened by name", async () => {
       const task = await finish("echo a; echo b >&2; echo c > /dev/stdout; echo d > /dev/stderr");
-      expect(await task.text()).toBe("a\nc\n");
-      expect(textOf(await task.frames(), "stderr")).toBe("b\nd\n");
+      const channels = [await task.text(), textOf(await task.frames(), "stderr")];
+      if (mergesChannels) expect(channels[0]?.split(/^/m).sort()).toEqual(["a\n", "b\n", "c\n", "d\n"]);
+      else expect(channels).toEqual(["a\nc\n", "b\nd\n"]);
     });
 
     it("keeps long lines, multi-byte text and an unfinished last line", async () => {
       const task = await finish("yes € | head -n 50000 | tr -d '\\n'; echo; echo; printf end");
       expect(await task.text()).toBe(`${"€".repeat(50_000)}\n\nend`);
-    });
-
-    it("has all the output by the time that it says exited", async () => {
-      const task = await finish("seq 1 100000");
-      expect(await task.text()).toBe(Array.from({ length: 100_000 }, (_, n) => `${n + 1}\n`).join(""));
     });
 
     it("gives the same frames on each read, and resumes from a time", async () => {
@@ -223,6 +236,13 @@ export function describeRuntimeContract(makeRuntime: RuntimeFactory, image = "bu
         expect(lines.filter((line, index) => line !== (lines[0] ?? 0) + index)).toEqual([]);
         sinceNs = frames.at(-10)?.timeNs ?? sinceNs;
       }
+    });
+
+    if (hostLimitsOutput) return;
+
+    it("has all the output by the time that it says exited", async () => {
+      const task = await finish("seq 1 100000");
+      expect(await task.text()).toBe(Array.from({ length: 100_000 }, (_, n) => `${n + 1}\n`).join(""));
     });
 
     it("keeps only the newest output, without a gap", async () => {

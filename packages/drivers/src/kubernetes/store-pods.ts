@@ -1,0 +1,147 @@
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { ApiRefusal, hasStatus, type KubeApi, unlessMissing } from "./api.ts";
+import { FINALIZER, STORE_LABEL, TASK_LABEL } from "./naming.ts";
+import { Pod } from "./pod.ts";
+
+const Event = z.object({ type: z.string(), object: z.unknown() });
+const Bookmark = z.object({ metadata: z.object({ resourceVersion: z.string() }) });
+const WatchError = z.object({ code: z.number(), message: z.string().default("") });
+
+/** The server ends each watch after this time. One that lasts much longer has been cut off unnoticed. */
+const WATCH_SECONDS = 45;
+const WATCH_WITHIN_MS = 60_000;
+const PAUSE_BETWEEN_WATCHES_MS = 100;
+const EXPIRED = 410;
+
+const versionOf = ({ metadata }: Pod) => BigInt(metadata.resourceVersion);
+
+/** One subscription's view of the pods. It never goes back in time, whichever answer or event comes first. */
+class Snapshot {
+  readonly pods = new Map<string, Pod>();
+  resourceVersion = "0";
+
+  put(pod: Pod): Pod {
+    const known = this.pods.get(pod.metadata.name);
+    if (known && versionOf(known) >= versionOf(pod)) return known;
+    this.pods.set(pod.metadata.name, pod);
+    return pod;
+  }
+}
+
+/** A store's pods. While it watches, reads cost no call. */
+export class StorePods {
+  readonly #api: KubeApi;
+  readonly #labelSelector: string;
+  #watched: Snapshot | undefined;
+
+  constructor(api: KubeApi, storeId: string) {
+    this.#api = api;
+    this.#labelSelector = `${STORE_LABEL}=${storeId}`;
+  }
+
+  /** Nothing only if the server has just said that there is no such pod. */
+  async get(name: string): Promise<Pod | undefined> {
+    return this.#watched?.pods.get(name) ?? this.#take(name, this.#api.call({ path: `pods/${name}` }));
+  }
+
+  async all(): Promise<Pod[]> {
+    return this.#watched ? [...this.#watched.pods.values()] : (await this.#list()).pods;
+  }
+
+  async create(manifest: object): Promise<void> {
+    const pod = Pod.parse(await this.#api.call({ method: "POST", path: "pods", body: manifest }));
+    this.#watched?.put(pod);
+  }
+
+  async patch(name: string, body: object): Promise<void> {
+    await this.#take(name, this.#api.call({ method: "PATCH", path: `pods/${name}`, body }));
+  }
+
+  async setImages(name: string, containers: { name: string; image: string }[]): Promise<void> {
+    await this.patch(name, { spec: { containers } });
+  }
+
+  /** The finalizer keeps the pod's record. Its node removes its output once it has stopped. */
+  async delete(name: string, gracePeriodSeconds: number): Promise<void> {
+    await this.#take(name, this.#api.call({ method: "DELETE", path: `pods/${name}`, body: { gracePeriodSeconds } }));
+  }
+
+  /** Waits for no node, since that may be dead. */
+  async remove(name: string): Promise<void> {
+    await this.delete(name, 0);
+    await this.patch(name, { metadata: { "$deleteFromPrimitiveList/finalizers": [FINALIZER] } });
+    this.#watched?.pods.delete(name);
+  }
+
+  /** One watch serves all the pods. It is renewed until it fails, and begins with a new list if it has expired. */
+  async watch(onChange: (taskId: string) => void, signal: AbortSignal): Promise<{ ended: Promise<void> }> {
+    const snapshot = new Snapshot();
+    const tell = ({ metadata }: Pod) => onChange(metadata.labels[TASK_LABEL] ?? "");
+    await this.#refill(snapshot, () => {});
+    this.#watched = snapshot;
+    const keepUp = async () => {
+      while (!signal.aborted) {
+        await this.#follow(snapshot, tell, signal).catch((error) => {
+          if (!hasStatus(error, EXPIRED)) throw error;
+          return this.#refill(snapshot, tell);
+        });
+        await sleep(PAUSE_BETWEEN_WATCHES_MS, undefined, { signal });
+      }
+    };
+    const end = () => {
+      if (this.#watched === snapshot) this.#watched = undefined;
+    };
+    return { ended: keepUp().then(end, end) };
+  }
+
+  async #take(name: string, answer: Promise<unknown>): Promise<Pod | undefined> {
+    const pod = Pod.optional().parse(await answer.catch(unlessMissing));
+    if (!pod) this.#watched?.pods.delete(name);
+    return pod && (this.#watched?.put(pod) ?? pod);
+  }
+
+  async #list(): Promise<{ pods: Pod[]; resourceVersion: string }> {
+    const { items, resourceVersion } = await this.#api.list("pods", { labelSelector: this.#labelSelector });
+    return { pods: z.array(Pod).parse(items), resourceVersion };
+  }
+
+  async #refill(snapshot: Snapshot, tell: (pod: Pod) => void): Promise<void> {
+    const { pods, resourceVersion } = await this.#list();
+    const before = [...snapshot.pods.values()];
+    for (const pod of before) if (versionOf(pod) <= BigInt(resourceVersion)) snapshot.pods.delete(pod.metadata.name);
+    for (const pod of pods) snapshot.put(pod);
+    snapshot.resourceVersion = resourceVersion;
+    for (const pod of [...before, ...pods]) tell(pod);
+  }
+
+  async #follow(snapshot: Snapshot, tell: (pod: Pod) => void, signal: AbortSignal): Promise<void> {
+    const { resourceVersion } = snapshot;
+    const query = { watch: true, allowWatchBookmarks: true, timeoutSeconds: WATCH_SECONDS, resourceVersion };
+    const input = await this.#api.open({
+      path: "pods",
+      query: { ...query, labelSelector: this.#labelSelector },
+      signal,
+    });
+    const timer = setTimeout(() => input.destroy(new Error("The watch has gone silent.")), WATCH_WITHIN_MS);
+    try {
+      for await (const line of createInterface({ input })) {
+        const { type, object } = Event.parse(JSON.parse(line));
+        if (type === "ERROR") {
+          const status = WatchError.parse(object);
+          throw new ApiRefusal(status.code, status);
+        }
+        snapshot.resourceVersion = Bookmark.parse(object).metadata.resourceVersion;
+        if (type === "BOOKMARK") continue;
+        const pod = Pod.parse(object);
+        if (type === "DELETED") snapshot.pods.delete(pod.metadata.name);
+        else snapshot.put(pod);
+        tell(pod);
+      }
+    } finally {
+      clearTimeout(timer);
+      input.destroy();
+    }
+  }
+}
