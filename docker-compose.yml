@@ -35,9 +35,11 @@ services:
       SLIPWAY_LOGS_URL: http://logs.slipway.internal:4569
       SLIPWAY_NEIGHBOURS_URL: http://neighbours.slipway.internal:4570
       SLIPWAY_CLOUDFORMATION_URL: http://cloudformation.slipway.internal:4571
+      SLIPWAY_STORAGE_URL: http://storage.slipway.internal:4572
       SLIPWAY_WORKFLOWS_URL: http://workflows.slipway.internal:4574
       SLIPWAY_UPSTREAM: ${SLIPWAY_UPSTREAM:-}
       SLIPWAY_UPSTREAM_SERVICES: ${SLIPWAY_UPSTREAM_SERVICES:-}
+      SLIPWAY_LOCAL_SERVICES: ${SLIPWAY_LOCAL_SERVICES:-}
     # Loopback only: whoever reaches this port can run containers on the host.
     ports: ["127.0.0.1:${SLIPWAY_PORT:-4566}:4566"]
     networks:
@@ -54,6 +56,8 @@ services:
       logs:
         condition: service_healthy
       neighbours:
+        condition: service_healthy
+      storage:
         condition: service_healthy
       cloudformation:
         condition: service_healthy
@@ -110,6 +114,16 @@ services:
     networks: { services: { aliases: [neighbours.slipway.internal] }, store: {} }
     depends_on: *redis-is-healthy
 
+  storage:
+    <<: *slipway
+    command: [serve, storage]
+    environment:
+      <<: *service-settings
+      SLIPWAY_PORT: 4572
+    volumes: [blobs:/data]
+    networks: { services: { aliases: [storage.slipway.internal] }, store: {} }
+    depends_on: *redis-is-healthy
+
   workflows:
     <<: *slipway
     command: [serve, workflows]
@@ -164,3 +178,4 @@ networks:
 
 volumes:
   redis-data:
+  blobs:

@@ -157,6 +157,9 @@ importers:
       '@slipway/service':
         specifier: workspace:*
         version: link:../../packages/service
+      '@slipway/storage':
+        specifier: workspace:*
+        version: link:../storage
       '@slipway/store':
         specifier: workspace:*
         version: link:../../packages/store
@@ -378,6 +381,33 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  apps/storage:
+    dependencies:
+      '@slipway/aws-protocol':
+        specifier: workspace:*
+        version: link:../../packages/aws-protocol
+      '@slipway/blobs':
+        specifier: workspace:*
+        version: link:../../packages/blobs
+      '@slipway/queues':
+        specifier: workspace:*
+        version: link:../../packages/queues
+      '@slipway/resource-types':
+        specifier: workspace:*
+        version: link:../../packages/resource-types
+      '@slipway/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@slipway/store':
+        specifier: workspace:*
+        version: link:../../packages/store
+      hash-wasm:
+        specifier: 4.12.0
+        version: 4.12.0
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   apps/workflows:
     dependencies:
       '@slipway/aws-protocol':
@@ -548,6 +578,18 @@ importers:
       '@slipway/ecs-state':
         specifier: workspace:*
         version: link:../ecs-state
+      '@slipway/store':
+        specifier: workspace:*
+        version: link:../store
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
+  packages/blobs:
+    dependencies:
+      '@slipway/managed-redis':
+        specifier: workspace:*
+        version: link:../managed-redis
       '@slipway/store':
         specifier: workspace:*
         version: link:../store
@@ -2195,6 +2237,9 @@ packages:
   has-tostringtag@1.0.2:
     resolution: {integrity: sha512-NqADB8VjPFLM2V0VvHUewwwsw0ZWBaIdgo+ieHtK3hasLz4qeCRjYcqfB6AQrBggRKppKF8L52/VqdVsO47Dlw==}
     engines: {node: '>= 0.4'}
+
+  hash-wasm@4.12.0:
+    resolution: {integrity: sha512-+/2B2rYLb48I/evdOIhP+K/DD2ca2fgBjp6O+GBEnCDk2e4rpeXIK8GvIyRPjTezgmWn9gmKwkQjjx6BtqDHVQ==}
 
   hasown@2.0.4:
     resolution: {integrity: sha512-T2UbfbBEF32wiepXIsMlTW9+dDYC6wMh/t/vYA4tuOMKqWz/n3vr1NFSxQiyP+zk2mXsoMA/i/7qV6LKut1t1A==}
@@ -4364,6 +4409,8 @@ snapshots:
   has-tostringtag@1.0.2:
     dependencies:
       has-symbols: 1.1.0
+
+  hash-wasm@4.12.0: {}
 
   hasown@2.0.4:
     dependencies:

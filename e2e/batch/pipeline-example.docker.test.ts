@@ -1,19 +1,11 @@
-import { randomBytes } from "node:crypto";
 import { cpSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, it } from "vitest";
-import { run } from "../engine/programs.ts";
+import { expect, it } from "vitest";
+import { testImage } from "../engine/images.ts";
 import { launch, ROOT } from "../support/process.ts";
 import { ON_DOCKER, useSlipway } from "../support/slipway.ts";
 
 const EXAMPLE = join(ROOT, "examples/pipeline");
-const fileSystemId = `fs-${randomBytes(8).toString("hex")}`;
-
-// Hooks run in reverse, so this one finds no container that still uses the volume.
-afterAll(async () => {
-  const volume = await run("docker", ["volume", "ls", "--quiet", "--filter", `name=${fileSystemId}`]);
-  if (volume) await run("docker", ["volume", "rm", volume]);
-});
 const slipway = useSlipway([], ON_DOCKER);
 
 it("splits, maps with one retry and reduces, and prints what its README shows", async () => {
@@ -26,7 +18,7 @@ it("splits, maps with one retry and reduces, and prints what its README shows", 
     AWS_SECRET_ACCESS_KEY: "test",
     AWS_REGION: "us-east-1",
     AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
-    FILE_SYSTEM_ID: fileSystemId,
+    IMAGE: await testImage("node"),
   };
   const { code, stdout, stderr } = await launch([process.execPath, script], { env }).exited;
   expect({ code, stderr }, stdout).toEqual({ code: 0, stderr: "" });

@@ -9,6 +9,8 @@ const SCOPE = { account: "test", region: "us-east-1" };
 
 /** A request as it goes on the wire. The SDK costs several times what Slipway does, and would be what is measured. */
 export interface RawCall {
+  /** POST, unless it says otherwise. */
+  method?: "GET" | "PUT";
   path: string;
   headers: Record<string, string>;
   body: string;
@@ -40,21 +42,28 @@ export const sqsCall = (operation: string, input: object): RawCall => ({
   body: JSON.stringify(input),
 });
 
-export async function send(url: string, { path, headers, body }: RawCall): Promise<string> {
-  const response = await sendRequest(url + path, { method: "POST", headers, body, signal: interrupted });
+export const s3Call = (method: "GET" | "PUT", path: string, body = "", headers = {}): RawCall => ({
+  method,
+  path,
+  headers: { ...signedFor("s3"), "content-type": "application/octet-stream", ...headers },
+  body,
+});
+
+export async function send(url: string, { method, path, headers, body }: RawCall): Promise<string> {
+  const response = await sendRequest(url + path, { method: method ?? "POST", headers, body, signal: interrupted });
   const text = await response.body.text();
   if (response.statusCode !== 200) throw new ExplainedError(`${url}${path} answered ${response.statusCode}: ${text}`);
   return text;
 }
 
 /** Sends a call `amount` times, and gives the answers a second. Any failure ends the benchmark. */
-export async function rateOf(url: string, call: RawCall, amount: number): Promise<number> {
+export async function rateOf(url: string, call: RawCall | (() => RawCall), amount: number): Promise<number> {
   const pool = new Pool(url, { connections: CONNECTIONS });
   // As an SDK does, since SubmitJob works from it.
-  const request = () => ({
-    ...call,
-    method: "POST" as const,
-    headers: { ...call.headers, "amz-sdk-invocation-id": randomUUID() },
+  const request = (next = typeof call === "function" ? call() : call) => ({
+    ...next,
+    method: next.method ?? "POST",
+    headers: { ...next.headers, "amz-sdk-invocation-id": randomUUID() },
   });
   // Not `pool.request`, whose stream for each body would take a large share of two cores.
   const sendOne = () =>

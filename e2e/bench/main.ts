@@ -9,6 +9,7 @@ import { queueRate } from "./queue-rate.ts";
 import { describeMachine, renderTable } from "./report.ts";
 import { describeRate, submitRate } from "./request-rates.ts";
 import { restartWithContainers } from "./restart-with-containers.ts";
+import { s3LargeObject, s3Listing, s3SmallObjects } from "./s3.ts";
 import { scaleOut, taskReplacement } from "./services.ts";
 import { stackDeploy } from "./stack-deploy.ts";
 import { idle, startUp } from "./start-and-idle.ts";
@@ -26,6 +27,9 @@ const MEASUREMENTS: Measurement[] = [
   schedulingCost,
   jobSize,
   logFlood,
+  s3SmallObjects,
+  s3LargeObject,
+  s3Listing,
   stackDeploy,
   startUp,
   idle,

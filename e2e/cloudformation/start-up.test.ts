@@ -55,8 +55,8 @@ describe.concurrent("a restart", () => {
       Vpc: { Type: "AWS::EC2::VPC", Properties: { CidrBlock: "10.0.0.0/16" } },
     };
     const Resources = {
-      Bucket: { Type: "AWS::S3::Bucket" },
-      Group: logGroup({ KmsKeyId: { "Fn::GetAtt": "Bucket.Arn" } }),
+      Key: { Type: "AWS::KMS::Key" },
+      Group: logGroup({ KmsKeyId: { "Fn::GetAtt": "Key.Arn" } }),
     };
     for (const [kind, resource] of Object.entries(kinds)) {
       for (let i = 0; i < count; i++) Resources[kind + i] = { ...resource, DependsOn: i > 0 ? [kind + (i - 1)] : [] };
@@ -81,7 +81,7 @@ describe.concurrent("a restart", () => {
       count,
     );
     expect(await stack.events()).toContain(
-      "Bucket CREATE_COMPLETE Skipped: Slipway does not support AWS::S3::Bucket, and made nothing.",
+      "Key CREATE_COMPLETE Skipped: Slipway does not support AWS::KMS::Key, and made nothing.",
     );
   });
 });

@@ -4,22 +4,15 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { testImage } from "../engine/images.ts";
 import { hasProgram } from "../engine/programs.ts";
 import { createQueue, endOf, outputOf, registerDefinition, sized } from "../support/jobs.ts";
-import { hasMoto, launchMoto } from "../support/moto.ts";
 import { launch, ROOT } from "../support/process.ts";
 import { ON_DOCKER, TestSlipway } from "../support/slipway.ts";
 import { execArguments, execIn, idleTask } from "../support/tasks-inside.ts";
 
-const withMoto = hasMoto("the test of S3 from inside a container");
 const withPlugin = hasProgram("session-manager-plugin", "the test of an ExecuteCommand session");
 const slipway = new TestSlipway({ ...ON_DOCKER, SLIPWAY_ALLOW_PRIVILEGED: "true" }).shareFolder();
 let queue;
 let task;
 
-beforeAll(async () => {
-  const moto = withMoto ? await launchMoto() : undefined;
-  slipway.env.SLIPWAY_UPSTREAM = moto?.url;
-  return moto?.stop;
-});
 beforeAll(async () => {
   await slipway.start();
   return () => slipway[Symbol.asyncDispose]();
@@ -48,8 +41,8 @@ describe.concurrent("in a container", () => {
     expect(await runWithSdk("self-aware", program)).toEqual(["self-aware"]);
   });
 
-  it.runIf(withMoto)("S3 is at the same address", async () => {
-    const program = `const s3 = new (require("@aws-sdk/client-s3").S3)({ forcePathStyle: true });
+  it("S3 is at the same address", async () => {
+    const program = `const s3 = new (require("@aws-sdk/client-s3").S3)();
       const at = { Bucket: "inside", Key: "note" };
       s3.createBucket(at).then(() => s3.putObject({ ...at, Body: "héllo" })).then(() => s3.getObject(at))
         .then(({ Body }) => Body.transformToString()).then(console.log)`;

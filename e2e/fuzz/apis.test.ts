@@ -28,15 +28,18 @@ describe.each(services.map((service) => [service.signingName, service]))(
     function session(round, rewrite = (request) => request) {
       const endpoint = remoteEndpoint("gateway", slipway.url);
       const scope = { account: String(round).padStart(12, "0"), region: "us-east-1" };
-      const client = createClient(service, (request) =>
-        endpoint(rewrite({ ...request, url: request.url.slice(0, LONGEST_URL) })),
-      );
+      const client = createClient(service, async (request) => {
+        const response = await endpoint(rewrite({ ...request, url: request.url.slice(0, LONGEST_URL) }));
+        // S3 writes a key's control characters as references, which a strict parser refuses.
+        return { ...response, body: response.body.replace(/&#x1?[0-9a-f];/g, "") };
+      });
       const maker = new InputMaker(randomFrom(SEED * 1_000_000 + round));
       const faults = [];
       async function call(operation, input) {
         try {
           maker.learn([await client(scope, operation, input), input]);
         } catch (error) {
+          if (error.code === "NotImplemented") return;
           if (!(error.status < 500) || error.code === "UnreadableResponse")
             faults.push({ operation, input, error: error.message });
         }

@@ -77,6 +77,15 @@ export const VALID_CALLS = {
     ["SendMessage", { QueueUrl: "work.fifo", MessageBody: "a", MessageGroupId: "g", MessageDeduplicationId: "d" }],
     ["ReceiveMessage", { QueueUrl: "work.fifo", ReceiveRequestAttemptId: "attempt" }],
   ],
+  s3: [
+    ["CreateBucket", { Bucket: "bucket" }],
+    ["PutBucketVersioning", { Bucket: "bucket", VersioningConfiguration: { Status: "Enabled" } }],
+    ["PutObject", { Bucket: "bucket", Key: "a/b", Body: "text" }],
+    ["GetObject", { Bucket: "bucket", Key: "a/b" }],
+    ["CopyObject", { Bucket: "bucket", Key: "c", CopySource: "bucket/a/b" }],
+    ["CreateMultipartUpload", { Bucket: "bucket", Key: "a/b" }],
+    ["ListObjectVersions", { Bucket: "bucket" }],
+  ],
   ssm: [["PutParameter", { Name: "/a/b", Value: "c", Type: "String", Overwrite: true }]],
   secretsmanager: [["CreateSecret", { Name: "secret", SecretString: "{}" }]],
   iam: [

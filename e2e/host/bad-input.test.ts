@@ -199,7 +199,7 @@ describe("a bad request", () => {
   it.each(
     [
       ["GET", "/", 404],
-      ["GET", "/favicon.ico", 404],
+      ["GET", "/no_bucket.ico", 404],
       ["GET", "/v1/submitjob", 404],
       ["POST", "//v1/submitjob", 404],
       ["POST", "/v1/../_slipway/reconcile", 404],
@@ -228,13 +228,13 @@ describe("a bad request", () => {
     });
   });
 
-  it.each([
-    ["s3", "<Error>"],
-    ["sns", "<ErrorResponse><Error><Type>Sender</Type>"],
-  ])("is told in its own XML that %s is not here", async (service, opening) => {
-    const headers = { ...signedFor(service), "content-type": "application/x-www-form-urlencoded; charset=utf-8" };
-    const response = await send(slipway.url, { headers, body: "Action=List" });
-    expect(response).toMatchObject({ status: 400, headers: { "content-type": "text/xml;charset=UTF-8" } });
-    expect(response.body).toMatch(new RegExp(`^${opening}<Code>UnsupportedService</Code>.*not provide ${service}`));
-  });
+  it.each([["sns", "<ErrorResponse><Error><Type>Sender</Type>"]])(
+    "is told in its own XML that %s is not here",
+    async (service, opening) => {
+      const headers = { ...signedFor(service), "content-type": "application/x-www-form-urlencoded; charset=utf-8" };
+      const response = await send(slipway.url, { headers, body: "Action=List" });
+      expect(response).toMatchObject({ status: 400, headers: { "content-type": "text/xml;charset=UTF-8" } });
+      expect(response.body).toMatch(new RegExp(`^${opening}<Code>UnsupportedService</Code>.*not provide ${service}`));
+    },
+  );
 });

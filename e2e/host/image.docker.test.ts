@@ -71,6 +71,12 @@ describe("docker compose up", () => {
 
   it.concurrent("runs a job, which reaches the gateway", () => expectJobToCallBack(slipway));
 
+  it.concurrent("gives a task an IP address for S3, at which an SDK needs no path-style setting", async () => {
+    await using task = await idleTask(slipway);
+    const script = "echo $AWS_ENDPOINT_URL_S3; wget -q -O - $AWS_ENDPOINT_URL_S3/passwd";
+    expect((await execIn(slipway, task.taskArn, script)).stdout).toMatch(/^http:\/\/[\d.]+:4566\nroot:/);
+  });
+
   it.concurrent("keeps a job from the admin routes, and serves the user's own services", async () => {
     const url = await expectJobToBeConfined(slipway);
     const reachFrom = (network, at) => reachFromOwnContainer(at, ["--network", `${NAME}_${network}`]);

@@ -3,26 +3,44 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Batch } from "@aws-sdk/client-batch";
 import { CloudWatchLogs } from "@aws-sdk/client-cloudwatch-logs";
+import { S3 } from "@aws-sdk/client-s3";
 
 const NAME = "primes";
 const PARTS = 4;
 const TRY_AGAIN = 75;
 
+// A real job would use an SDK or the AWS CLI, which find Slipway by the same variable. These need no package.
+const S3_HELPERS = `
+  async function s3(method, key, body) {
+    const response = await fetch([process.env.AWS_ENDPOINT_URL, process.env.RUN, key].join("/"), { method, body });
+    if (!response.ok) throw new Error(await response.text());
+    return response.text();
+  }
+  const read = async (key) => JSON.parse(await s3("GET", key));
+  const write = (key, value) => s3("PUT", key, JSON.stringify(value));
+  const parts = [...Array(${PARTS}).keys()];`;
+
 const SPLIT = `
-  mkdir "$RUN"
-  seq 2 20000 | awk '{ print > (ENVIRON["RUN"] "/part-" int($1 / 100) % ${PARTS}) }'
-  echo "wrote $(ls "$RUN" | wc -l) parts"`;
+  const numbers = await read("input");
+  for (const part of parts) await write("part-" + part, numbers.filter((n) => Math.floor(n / 100) % ${PARTS} === part));
+  console.log("wrote " + parts.length + " parts");`;
 
 const MAP = `
-  part=$AWS_BATCH_JOB_ARRAY_INDEX
-  if [ "$part" = 2 ] && [ "$AWS_BATCH_JOB_ATTEMPT" = 1 ]; then echo "failing on purpose"; exit ${TRY_AGAIN}; fi
-  awk '{ for (d = 2; d * d <= $1; d++) if ($1 % d == 0) next; primes++ } END { print primes + 0 }' \\
-    "$RUN/part-$part" > "$RUN/count-$part"
-  echo "found $(cat "$RUN/count-$part")"`;
+  const part = process.env.AWS_BATCH_JOB_ARRAY_INDEX;
+  if (part === "2" && process.env.AWS_BATCH_JOB_ATTEMPT === "1") {
+    console.log("failing on purpose");
+    process.exit(${TRY_AGAIN});
+  }
+  const isPrime = (n, d = 2) => d * d > n || (n % d !== 0 && isPrime(n, d + 1));
+  const count = (await read("part-" + part)).filter((n) => isPrime(n)).length;
+  await write("count-" + part, count);
+  console.log("found " + count);`;
 
 const REDUCE = `
-  awk '{ total += $1 } END { print total " primes up to 20000" }' "$RUN"/count-*
-  rm -r "$RUN"`;
+  const counts = await Promise.all(parts.map((part) => read("count-" + part)));
+  const total = counts.reduce((sum, count) => sum + count);
+  await write("total", total);
+  console.log(total + " primes up to 20000");`;
 
 // Without an endpoint, the SDK would make these resources in a real account.
 if (!process.env.AWS_ENDPOINT_URL) {
@@ -32,12 +50,16 @@ if (!process.env.AWS_ENDPOINT_URL) {
 
 const batch = new Batch();
 const logs = new CloudWatchLogs();
-const runFolder = `/data/${randomUUID()}`;
+const s3 = new S3();
+const run = randomUUID();
 
 async function setUp() {
   const unlessPresent = (error) => {
-    if (error.message !== "Object already exists") throw error;
+    if (error.message !== "Object already exists" && error.name !== "BucketAlreadyOwnedByYou") throw error;
   };
+  await s3.createBucket({ Bucket: NAME }).catch(unlessPresent);
+  const numbers = Array.from({ length: 19_999 }, (_, i) => i + 2);
+  await s3.putObject({ Bucket: NAME, Key: `${run}/input`, Body: JSON.stringify(numbers) });
   const computeResources = { type: "EC2", maxvCpus: PARTS, subnets: ["subnet-1"], instanceRole: "ecsInstanceRole" };
   await batch
     .createComputeEnvironment({ computeEnvironmentName: NAME, type: "MANAGED", computeResources })
@@ -48,14 +70,12 @@ async function setUp() {
     jobDefinitionName: NAME,
     type: "container",
     containerProperties: {
-      image: "busybox",
-      command: ["sh", "-ec", "Ref::script"],
+      image: process.env.IMAGE ?? "node:26-alpine",
+      command: ["node", "--input-type=module", "--eval", "Ref::script"],
       resourceRequirements: [
         { type: "VCPU", value: "1" },
-        { type: "MEMORY", value: "64" },
+        { type: "MEMORY", value: "256" },
       ],
-      volumes: [{ name: "data", efsVolumeConfiguration: { fileSystemId: process.env.FILE_SYSTEM_ID ?? "fs-primes" } }],
-      mountPoints: [{ sourceVolume: "data", containerPath: "/data" }],
     },
     retryStrategy: {
       attempts: 2,
@@ -67,8 +87,9 @@ async function setUp() {
   });
 }
 
-async function submit(jobName, script, more) {
-  const containerOverrides = { environment: [{ name: "RUN", value: runFolder }] };
+async function submit(jobName, step, more) {
+  const script = S3_HELPERS + step;
+  const containerOverrides = { environment: [{ name: "RUN", value: `${NAME}/${run}` }] };
   const job = { jobName, jobQueue: NAME, jobDefinition: NAME, parameters: { script }, containerOverrides };
   return (await batch.submitJob({ ...job, ...more })).jobId;
 }

@@ -13,7 +13,7 @@ export const taskNotes: CoverageNotes = {
     "`healthCheck`, `restartPolicy`": "",
     "Every network mode, ports and their ranges, `links`, `pidMode`, `ipcMode`": "See [Tasks](tasks.md).",
     "Host, Docker and EFS volumes, `volumesFrom`": "",
-    "`secrets`, `environmentFiles`, `repositoryCredentials`": "Files come from the S3 at `--upstream`.",
+    "`secrets`, `environmentFiles`, `repositoryCredentials`": "Files come from [S3](s3.md).",
     "Memory limits, `linuxParameters`, `interactive`, `pseudoTerminal`": "",
     "`runtimePlatform`": "It picks the image's architecture. See [Images](tasks.md#images).",
     "`ulimits`": "One that the engine cannot grant is lowered, with a warning.",

@@ -2,6 +2,7 @@ import { AwsError } from "@slipway/aws-protocol";
 import type { FaultList, FaultRequest } from "@slipway/faults";
 import { within } from "@slipway/queues";
 import type { App, AppControl, Finding, Health } from "@slipway/service";
+import { upstreamHealth } from "./upstream-health.ts";
 
 /** Longer than a service waits for Redis, so that it can say when that is the trouble. */
 const HEALTH_WITHIN_MS = 6_000;
@@ -12,14 +13,17 @@ export class AllApps implements AppControl {
   readonly #apps: App[];
   readonly #callFaults: FaultList;
   readonly #faultKeepers: App[];
+  readonly #upstream: string | undefined;
 
-  constructor(apps: App[], callFaults: FaultList) {
+  constructor(apps: App[], callFaults: FaultList, upstream?: string) {
+    this.#upstream = upstream;
     this.#apps = apps;
     this.#callFaults = callFaults;
     this.#faultKeepers = apps.filter((app) => faultKindsOf(app).length > 0);
   }
 
   async health(): Promise<Health> {
+    const upstream = this.#upstream === undefined ? undefined : upstreamHealth(this.#upstream);
     const reports = await Promise.all(
       this.#apps.map(async (app) => ({
         name: app.definition.name,
@@ -34,6 +38,7 @@ export class AllApps implements AppControl {
       status: worst ?? "ok",
       redis: redis.find(({ available }) => !available) ?? redis[0],
       runtime: reports.find((report) => report.runtime)?.runtime,
+      upstream: await upstream,
       services: Object.fromEntries(reports.map(({ name, status }) => [name, status])),
     };
   }

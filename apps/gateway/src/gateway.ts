@@ -13,6 +13,7 @@ import { AllApps } from "./all-apps.ts";
 import { CallFaults } from "./call-faults.ts";
 import { consoleRoutes, isBrowserAtRoot } from "./console.ts";
 import { otherServices } from "./other-services.ts";
+import { ownAddressRoutes } from "./own-address.ts";
 import { RemoteApp } from "./remote-app.ts";
 
 /**
@@ -29,10 +30,11 @@ export async function createGateway(host: GatewayHost): Promise<Router> {
   );
   const faults = new CallFaults();
   const directory = new ServiceDirectory(apps, host, faults.intercept);
-  const all = new AllApps(apps, faults.list);
+  const all = new AllApps(apps, faults.list, upstream);
 
   const admin = createFastify(host);
   admin.register(statusRoutes(all)).register(controlRoutes(all), { prefix: ADMIN_PREFIX }).register(consoleRoutes);
+  admin.register(ownAddressRoutes, { prefix: ADMIN_PREFIX });
   const others = createFastify(host).addHook("onRequest", otherServices(upstream));
   await Promise.all([admin.ready(), others.ready()]);
 

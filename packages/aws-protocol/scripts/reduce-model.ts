@@ -1,4 +1,5 @@
 import type { Binding, Protocol, ServiceModel, Shape, Structure } from "../src/model.ts";
+import { S3_ADDED_MEMBERS, S3_DUPLICATES, S3_ROOT_NAMES } from "./s3-corrections.ts";
 
 interface ShapeRef {
   shape: string;
@@ -50,6 +51,15 @@ export interface BotocoreModel {
   shapes: Record<string, BotocoreShape>;
 }
 
+const S3_SHAPES = Object.keys({ ...S3_ROOT_NAMES, ...S3_ADDED_MEMBERS }).map((name) => [
+  name,
+  (shape: BotocoreShape) => ({
+    ...shape,
+    locationName: S3_ROOT_NAMES[name],
+    members: { ...shape.members, ...S3_ADDED_MEMBERS[name] },
+  }),
+]);
+
 /** Places where the real service does not keep to its own model. */
 const CORRECTIONS: Record<string, Record<string, (shape: BotocoreShape) => BotocoreShape>> = {
   batch: {
@@ -68,8 +78,13 @@ const CORRECTIONS: Record<string, Record<string, (shape: BotocoreShape) => Botoc
     // ReceiveMessage takes a message's attribute names in this shape, and the others refuse in words of their own.
     QueueAttributeName: () => ({ type: "string" }),
   },
+  // A region may have any name here.
+  s3: { ...Object.fromEntries(S3_SHAPES), BucketLocationConstraint: () => ({ type: "string" }) },
 };
-const STATUS_CORRECTIONS: Record<string, Record<string, number>> = { batch: { TagResource: 204, UntagResource: 204 } };
+const STATUS_CORRECTIONS: Record<string, Record<string, number>> = {
+  batch: { TagResource: 204, UntagResource: 204 },
+  s3: { PutBucketPolicy: 204, PutBucketTagging: 204 },
+};
 /** S3's model gives this for each document, and not once for the service. */
 const XML_NAMESPACES: Record<string, string> = { s3: "http://s3.amazonaws.com/doc/2006-03-01/" };
 
@@ -164,6 +179,7 @@ export function reduceModel(service: string, source: BotocoreModel, kept: string
   };
   const operations = Object.entries(source.operations)
     .filter(([name]) => kept === "all" || kept.includes(name))
+    .filter(([name]) => service !== "s3" || !S3_DUPLICATES.includes(name))
     .map(([name, { http, input, output }]) => {
       const status = STATUS_CORRECTIONS[service]?.[name] ?? (http.responseCode === 200 ? undefined : http.responseCode);
       const shapeNames = { input: input && visit(input), output: output && visit(output) };

@@ -25,13 +25,12 @@ export function createClient<Operations extends OperationTable<Operations>>(
   endpoint: Endpoint,
 ): Client<Operations> {
   return async (scope, name, input, { watchers } = {}) => {
-    const request = writeCall(model, name, input);
+    const restXml = model.protocol === "rest-xml" ? await import("./rest/xml-call.ts") : undefined;
+    const request = (restXml?.writeRestXmlCall ?? writeCall)(model, name, input);
     request.headers.authorization = authorizationFor(scope, signingName);
     if (watchers) request.headers[WATCHERS_HEADER] = writeWatchers(watchers);
     const response = await endpoint(request);
-    const answer = isQuery(model)
-      ? (await import("./xml/read.ts")).readQueryResult(model, name, response)
-      : readJsonResponse(response);
+    const answer = await (restXml?.readRestXmlAnswer ?? readAnswer)(model, name, response);
     if (answer instanceof AwsError) throw answer;
     if (answer !== undefined) return answer;
     const status = response.status < 400 ? 502 : response.status;
@@ -71,6 +70,11 @@ function writeRestJsonCall(model: ServiceModel, name: string, input: unknown): W
     headers: hasBody ? { "content-type": "application/json", ...headers } : headers,
     body: Buffer.from(hasBody ? JSON.stringify(unboundMembers(structure, input)) : ""),
   };
+}
+
+async function readAnswer(model: ServiceModel, name: string, response: WireResponse): Promise<unknown> {
+  if (!isQuery(model)) return readJsonResponse(response);
+  return (await import("./xml/read.ts")).readQueryResult(model, name, response);
 }
 
 function readJsonResponse({ status, body }: WireResponse): unknown {

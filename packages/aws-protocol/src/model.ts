@@ -63,6 +63,10 @@ export type Shape = { min?: number; max?: number } & (
 
 const NO_MEMBERS: Structure = { type: "structure", members: {} };
 
+/** A structure that is named after one of its members is, as a document, that member's element alone. */
+export const unwrappedMemberOf = ({ xmlName, members }: Structure) =>
+  xmlName !== undefined && Object.hasOwn(members, xmlName) ? xmlName : undefined;
+
 /** An operation's input or output. One that it does not have has no members. */
 export function structureOf(model: ServiceModel, name: string | undefined): Structure {
   const shape = model.shapes[name ?? ""];

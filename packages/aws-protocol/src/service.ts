@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { AwsError } from "./errors.ts";
 import type { ServiceModel } from "./model.ts";
 import { shapeSchemas } from "./shape-schemas.ts";
+import type { RequestHead } from "./wire.ts";
 
 /** Why a request was refused before any handler saw it. */
 export type InputFault =
@@ -25,6 +26,10 @@ export interface Dialect {
   /** What an injected fault answers with, if not the protocol's usual errors. */
   throttled?: ErrorWording;
   failed?: ErrorWording;
+  /** For a service that also takes a request in forms that its model lacks: gives the model's form of it. */
+  restate?(request: RequestHead): RequestHead;
+  /** Added to every answer. */
+  answerHeaders?(requestId: string): Record<string, string>;
   /** A last change to an error on its way out. */
   finishError?(error: AwsError, requestId: string): AwsError;
 }

@@ -11,7 +11,7 @@ export const isDiskNearlyFull = (folder: string) => freeBytes(folder) < SCARCE_B
 export const diskIsFull = (dataDir: string) =>
   `The disk that holds the data folder ${dataDir} is full. Nothing can be stored until there is room on it.`;
 
-function freeBytes(folder: string): number {
+export function freeBytes(folder: string): number {
   const { blocks, bsize, bfree, bavail } = statfsSync(folder);
   // Some file systems give no figures.
   if (blocks === 0) return Infinity;

@@ -1,5 +1,5 @@
-export { diskIsFull, isDiskFull } from "./disk-space.ts";
-export { DataFolderError, ManagedRedisError } from "./errors.ts";
+export { diskIsFull, freeBytes, isDiskFull } from "./disk-space.ts";
+export { DataFolderError, hasCode, ManagedRedisError } from "./errors.ts";
 export { lockDataFolder } from "./lock.ts";
 export { type ManagedRedis, openManagedRedis } from "./managed-redis.ts";
 export { findRedisProgram } from "./native-server.ts";

@@ -9,16 +9,17 @@ import {
 import type { FaultRequest } from "@slipway/faults";
 import type { Health, RedisHealth } from "./admin.ts";
 import type { App, ServiceBackend } from "./app.ts";
+import { headOf } from "./http/streams.ts";
 import type { Log } from "./log.ts";
 import { AppMetrics } from "./metrics.ts";
-import type { AppContext, AppDefinition, Finding, Service, ServiceModule } from "./module.ts";
+import type { AppContext, AppDefinition, Finding, Service, ServiceModule, Upkeep } from "./module.ts";
 import { queueSamples } from "./queue-samples.ts";
 import { StartupError } from "./startup-error.ts";
 
 export interface LocalAppHost {
   log: Log;
   authorize: Authorize;
-  contextFor(module: ServiceModule): AppContext;
+  contextFor(caller: { name: string }): AppContext;
   isReady(): boolean;
   redisHealth(): Promise<RedisHealth>;
 }
@@ -29,7 +30,7 @@ export class LocalApp implements App {
   readonly #host: LocalAppHost;
   readonly #metrics: AppMetrics;
   readonly #loading = new Map<ServiceModule, Promise<Service>>();
-  readonly #loaded: Service[] = [];
+  readonly #loaded: Upkeep[] = [];
   #isStopping = false;
 
   constructor(definition: AppDefinition, host: LocalAppHost) {
@@ -40,7 +41,9 @@ export class LocalApp implements App {
 
   /** Loads the services that have work already, and gives the step that starts them. */
   async prepare(): Promise<() => Promise<void>> {
-    const needed: Service[] = [];
+    const upkeep = await this.definition.upkeep?.(this.#host.contextFor(this.definition));
+    const needed = upkeep ? [upkeep] : [];
+    this.#loaded.push(...needed);
     for (const module of this.definition.services) {
       if (!(await module.isNeededAtStart?.(this.#host.contextFor(module)))) continue;
       const service = await this.#load(module);
@@ -59,7 +62,7 @@ export class LocalApp implements App {
   }
 
   async open(module: ServiceModule, api: ServiceApi): Promise<ServiceBackend> {
-    const { handlers, routes, upgrade } = await this.#serviceOf(module);
+    const { handlers, checkRequest, routes, upgrade } = await this.#serviceOf(module);
     const call = createApi({
       service: api,
       handlers,
@@ -69,7 +72,8 @@ export class LocalApp implements App {
     return {
       routes,
       upgrade,
-      async answer({ operation, caller }, reply) {
+      async answer({ operation, caller, raw, body }, reply) {
+        if (checkRequest) await checkRequest(headOf(raw), Buffer.isBuffer(body) ? body : undefined);
         return operation.send(reply, await call(operation.name, operation.readInput, caller));
       },
       onAnswered: (status, durationMs) => this.#metrics.observeRequest(status, durationMs),
@@ -161,13 +165,13 @@ export class LocalApp implements App {
   }
 }
 
-export async function startService(service: Service): Promise<void> {
+export async function startService(service: Upkeep): Promise<void> {
   await service.start?.();
   for (const worker of service.workers ?? []) worker.start();
   await service.seed?.();
 }
 
-export async function stopService(service: Service): Promise<void> {
+export async function stopService(service: Upkeep): Promise<void> {
   await Promise.all((service.workers ?? []).map((worker) => worker.stop()));
   await service.stop?.();
 }

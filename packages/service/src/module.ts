@@ -1,4 +1,4 @@
-import type { BoundHandlers, Endpoint, ServiceApi, ServiceCoverage } from "@slipway/aws-protocol";
+import type { BoundHandlers, Endpoint, RequestHead, ServiceApi, ServiceCoverage } from "@slipway/aws-protocol";
 import type { Settings } from "@slipway/config";
 import type { FaultKind, FaultList } from "@slipway/faults";
 import type { QueueWorker, Transport } from "@slipway/queues";
@@ -19,7 +19,11 @@ export interface AppDefinition {
   /** It works in the data folder, so it takes the folder's lock if it can. */
   usesDataFolder?: boolean;
   services: ServiceModule[];
+  /** Looks after what its services share. It is loaded at every start, so it must be light. */
+  upkeep?(context: AppContext): Promise<Upkeep>;
 }
+
+export type Upkeep = Omit<Service, "handlers" | "checkRequest" | "routes" | "upgrade" | "prepare">;
 
 /**
  * All that Slipway knows of one AWS service. Routing, settings, faults, events, stacks and coverage derive from
@@ -32,6 +36,8 @@ export interface ServiceModule {
   /** An unsigned request is known by its `X-Amz-Target`, or else by its path. */
   targetPrefix?: string;
   pathPrefix?: string;
+  /** Whether a request that is known by neither is its own. */
+  claims?(request: RequestHead): boolean;
   /** `--upstream-services` may hand it to another emulator. */
   canGoUpstream?: boolean;
   /** With `--upstream` it is handed over unless `--local-services` names it, since users have their data there. */
@@ -53,6 +59,8 @@ export interface ServiceModule {
 /** A service that has been loaded. Its steps run in the order in which they stand here. */
 export interface Service {
   handlers: BoundHandlers;
+  /** Refuses a call for what no input shows. A payload that is streamed is not given. */
+  checkRequest?(request: RequestHead, body: Buffer | undefined): Promise<void>;
   /** Slipway's own routes, under `/_slipway/<name>`. */
   routes?: FastifyPluginCallback;
   /** WebSockets under the same prefix, which stays on the URL. */

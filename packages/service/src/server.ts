@@ -24,7 +24,7 @@ import type { Router } from "./http/router.ts";
 import { routeSoleApp } from "./http/sole-app.ts";
 import { LocalApp } from "./local-app.ts";
 import type { Log } from "./log.ts";
-import type { AppContext, AppDefinition, ServiceModule } from "./module.ts";
+import type { AppContext, AppDefinition } from "./module.ts";
 
 /** What one process runs. */
 export interface Composition {
@@ -86,7 +86,7 @@ export async function startServer(composition: Composition, settings: Settings, 
     if (runs.length > 0) {
       const { context, redisHealth } = await connect(settings, log, cleanups, isWhole);
       const links = linksOf(composition, settings, listener);
-      const contextFor = (module: ServiceModule): AppContext => ({ ...context, ...links(module), lockedFolder });
+      const contextFor = (caller: { name: string }): AppContext => ({ ...context, ...links(caller), lockedFolder });
       const host = { log, authorize, contextFor, redisHealth, isReady: () => ready };
       localApps.push(...runs.map((definition) => new LocalApp(definition, host)));
     }
@@ -121,7 +121,7 @@ function linksOf({ apps, runs, createGateway }: Composition, settings: Settings,
   };
   const urlOf = (appName: string) =>
     runs.some(({ name }) => name === appName) ? listener.url : settings.appUrls[appName];
-  return ({ name }: ServiceModule) => ({
+  return ({ name }: { name: string }) => ({
     addresses,
     modules: apps.flatMap(({ services }) => services),
     gateway: callingAs(name, gateway),

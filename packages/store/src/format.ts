@@ -20,7 +20,12 @@ export interface StoreFolder {
 const formats = defineCollection({
   name: "format",
   // Loose, so that any later version can still be told apart.
-  schema: z.looseObject({ version: z.int().min(1), storeId: z.string(), location: locationSchema.optional() }),
+  schema: z.looseObject({
+    version: z.int().min(1),
+    storeId: z.string(),
+    originalId: z.string().optional(),
+    location: locationSchema.optional(),
+  }),
   idOf: () => "current",
 });
 
@@ -59,9 +64,17 @@ export function settleIn(store: Store, folder: StoreFolder): Promise<{ storeId: 
     const last = format.location ?? (await lastEngineOwner(tx));
     const copyOf = last && folder.isCopyOf(last, format.storeId) ? last.path : undefined;
     const storeId = copyOf ? newStoreId(store) : format.storeId;
-    tx.put(formats, { ...format, storeId, location: folder.location });
+    const originalId = format.originalId ?? (copyOf && format.storeId);
+    tx.put(formats, { ...format, storeId, originalId, location: folder.location });
     return { storeId, copyOf };
   });
+}
+
+/** The id that the store was made with. A copy keeps it, so it can name files that are copied along. */
+export async function originalStoreId(reader: Reader): Promise<string> {
+  const format = await reader.get(formats, "current");
+  if (!format) throw new DataFormatError("The data has not been opened.");
+  return format.originalId ?? format.storeId;
 }
 
 /** Data that has no location yet names its folder in the engine's lease, as `host:path`. */

@@ -9,11 +9,12 @@ export {
   type Wake,
 } from "./collection.ts";
 export * from "./errors.ts";
-export { type Migration, openData, settleIn } from "./format.ts";
+export { type Migration, openData, originalStoreId, settleIn } from "./format.ts";
 export {
   addJournalEntry,
   countListeners,
   isJournalFull,
+  isListenedTo,
   JOURNAL_QUEUE,
   type JournalEntry,
   journalEntries,

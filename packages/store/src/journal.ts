@@ -47,6 +47,9 @@ export async function countListeners(tx: Transaction, journal: string, change: n
   else if (audience) tx.delete(audiences, audience);
 }
 
+export const isListenedTo = async (reader: Reader, journal: string) =>
+  (await reader.get(audiences, journal)) !== undefined;
+
 export async function isJournalFull(reader: Reader, journal: string): Promise<boolean> {
   return ((await reader.counters(SIZES)).get(journal) ?? 0) >= JOURNAL_CAPACITY;
 }

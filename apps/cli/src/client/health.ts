@@ -6,6 +6,7 @@ const healthSchema = z.object({
   status: z.enum(["ok", "starting", "unavailable"]),
   redis: z.object({ available: z.boolean(), detail: z.string().optional() }).optional(),
   runtime: z.object({ name: z.string(), available: z.boolean(), detail: z.string() }).optional(),
+  upstream: z.object({ url: z.string(), available: z.boolean(), detail: z.string().optional() }).optional(),
   services: z.record(z.string(), z.string()).optional(),
 });
 

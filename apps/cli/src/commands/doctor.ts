@@ -26,9 +26,10 @@ export function doctorCommand(): Command {
     const checks = await examine(slipway, settings, flags.image, hasEndpoint);
     if (checks.some(({ result }) => result === "problem")) process.exitCode = EXIT.failed;
     if (flags.json) return print(toJson({ checks }));
+    const nameWidth = Math.max(...checks.map(({ name }) => name.length));
     for (const { name, result, detail, remedy } of checks) {
-      print(`${paint(STYLES[result], result.padEnd(7))}  ${name.padEnd(6)}  ${printable(detail)}`);
-      if (remedy) print(`${" ".repeat(17)}${paint("bold", remedy)}`);
+      print(`${paint(STYLES[result], result.padEnd(7))}  ${name.padEnd(nameWidth)}  ${printable(detail)}`);
+      if (remedy) print(`${" ".repeat(nameWidth + 11)}${paint("bold", remedy)}`);
     }
   });
 }

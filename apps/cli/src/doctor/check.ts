@@ -1,5 +1,5 @@
 export interface Check {
-  name: "server" | "system" | "port" | "data" | "redis" | "engine" | "reach";
+  name: "server" | "system" | "port" | "data" | "redis" | "engine" | "upstream" | "reach";
   result: "ok" | "warning" | "problem" | "skipped";
   detail: string;
   remedy?: string;

@@ -14,7 +14,7 @@ const UNREACHABLE = 9;
 const PROBE = `command -v wget >/dev/null || exit 127; echo "$AWS_ENDPOINT_URL"; timeout 10 wget -q -O /dev/null "$AWS_ENDPOINT_URL/_slipway/health" || exit ${UNREACHABLE}`;
 
 export async function checkWhileServing(url: string, health: Health, image: string): Promise<Check[]> {
-  const { status, redis, runtime } = health;
+  const { status, redis, runtime, upstream } = health;
   const checks = [serverCheck(url, health)];
   if (redis?.available) checks.push({ name: "redis", result: "ok", detail: "It answers." });
   else if (redis?.detail) checks.push({ name: "data", result: "problem", detail: redis.detail });
@@ -24,6 +24,7 @@ export async function checkWhileServing(url: string, health: Health, image: stri
     checks.push({ name: "redis", result: "problem", detail: "It is not answering.", remedy });
   }
   if (runtime) checks.push(engineCheck(runtime.available, runtime.detail));
+  if (upstream) checks.push(upstreamCheck(upstream));
   const skipped = (detail: string): Check[] => [...checks, { name: "reach", result: "skipped", detail }];
   if (status !== "ok" || !runtime?.available) return skipped("It needs a Slipway that can run a job.");
   if (runtime.name === "process") return skipped("Jobs run on this machine, not in containers.");
@@ -40,6 +41,12 @@ function serverCheck(url: string, { status, services = {} }: Health): Check {
   const detail = `Slipway is ${status} at ${url}${unready.length > 0 ? `: ${unready.join(", ")}` : ""}.`;
   const remedy = status === "starting" ? "Wait, and try again." : "Start what is missing. Slipway's log says more.";
   return { name: "server", result: "problem", detail, remedy };
+}
+
+function upstreamCheck({ url, available, detail }: NonNullable<Health["upstream"]>): Check {
+  if (available) return { name: "upstream", result: "ok", detail: `It accepts connections at ${url}.` };
+  const remedy = "Start the other emulator, or start Slipway without --upstream.";
+  return { name: "upstream", result: "problem", detail: `It is not answering at ${url}: ${detail}.`, remedy };
 }
 
 function unchecked(reason: string): Check {

@@ -10,6 +10,7 @@ function endpointFrom(place, { settings = {}, access, ...addresses } = {}) {
     { whereabouts: async () => place, ...access },
     {
       settings,
+      gateway: async () => ({ body: JSON.stringify({ address: "172.20.0.2" }) }),
       addresses: { ownPort: 1, gatewayUrl: "http://127.0.0.1:1", ...addresses },
       log: { warn: (line) => warnings.push(line), failure: (error) => warnings.push(error) },
     },
@@ -36,6 +37,18 @@ it("gives a queue's URL at Slipway's loopback the container's address, and leave
 it("takes the settings before all else", async () => {
   const settings = { containerEndpoint: "http://slipway:2", hostNetworkEndpoint: "http://127.0.0.1:3" };
   expect(await endpointFrom({ kind: "desktop" }, { settings }).urls()).toEqual(Object.values(settings));
+});
+
+it("gives S3 an IP address in place of a name, unless the task has its own endpoint", async () => {
+  const { containerEndpoint } = endpointFrom(
+    { kind: "desktop" },
+    { settings: { containerEndpoint: "http://slipway:2" } },
+  );
+  const s3For = async (environment) => (await containerEndpoint.equip({ environment })).environment.AWS_ENDPOINT_URL_S3;
+  expect([await s3For({}), await s3For({ AWS_ENDPOINT_URL: "http://own" })]).toEqual([
+    "http://172.20.0.2:2",
+    undefined,
+  ]);
 });
 
 it("opens no port if the gateway listens everywhere, and warns if tasks are on another network", async () => {

@@ -13,6 +13,7 @@ import {
 } from "@slipway/drivers";
 import { type AppContext, DESKTOP_HOST, peerGuard, routesPrefix } from "@slipway/service";
 import { createContainerProxy } from "./container-proxy.ts";
+import { s3Variables } from "./s3-endpoint.ts";
 
 /** It never resolves, and says why in the caller's error. With no address at all, an SDK would call AWS itself. */
 const ROOTLESS_URL = "http://rootless-engine-needs-container-endpoint.invalid";
@@ -28,11 +29,11 @@ interface Endpoints {
 /** How containers reach Slipway: finds the address, listens on it if need be, and tells each container. */
 export class ContainerEndpoint {
   readonly #access: ContainerAccess;
-  readonly #context: Pick<AppContext, "settings" | "addresses" | "log">;
+  readonly #context: Pick<AppContext, "settings" | "addresses" | "log" | "gateway">;
   readonly #proxies = new Map<string, Server>();
   #endpoints: Promise<Endpoints> | undefined;
 
-  constructor(access: ContainerAccess, context: Pick<AppContext, "settings" | "addresses" | "log">) {
+  constructor(access: ContainerAccess, context: Pick<AppContext, "settings" | "addresses" | "log" | "gateway">) {
     this.#access = access;
     this.#context = context;
   }
@@ -57,7 +58,10 @@ export class ContainerEndpoint {
       ECS_CONTAINER_METADATA_URI_V4: `${routes}v4/${spec.name}`,
     };
     const users = Object.entries(spec.environment).map(([name, value]) => [name, this.#readdress(value, url)]);
-    return { ...spec, environment: { ...ours, ...Object.fromEntries(users) } };
+    // It would outrank an endpoint of the task's own.
+    const isWanted = url === this.#context.settings.containerEndpoint && !spec.environment.AWS_ENDPOINT_URL;
+    const forS3 = isWanted ? await s3Variables(this.#context.gateway, url) : {};
+    return { ...spec, environment: { ...ours, ...forS3, ...Object.fromEntries(users) } };
   }
 
   async ownerOf(address: string): Promise<AddressOwner> {

@@ -26,7 +26,6 @@ export type BucketAccelerateStatus = "Enabled" | "Suspended";
 export type BucketCannedACL = "private" | "public-read" | "public-read-write" | "authenticated-read";
 export interface BucketInfo { DataRedundancy?: DataRedundancy; Type?: BucketType; }
 export interface BucketLifecycleConfiguration { Rules: LifecycleRule[]; }
-export type BucketLocationConstraint = "af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "EU" | "eu-central-1" | "eu-central-2" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-west-1" | "us-west-2";
 export interface BucketLoggingStatus { LoggingEnabled?: LoggingEnabled; }
 export type BucketLogsPermission = "FULL_CONTROL" | "READ" | "WRITE";
 export type BucketNamespace = "account-regional" | "global";
@@ -40,7 +39,6 @@ export interface Checksum { ChecksumCRC32?: string; ChecksumCRC32C?: string; Che
 export type ChecksumAlgorithm = "CRC32" | "CRC32C" | "SHA1" | "SHA256" | "CRC64NVME" | "SHA512" | "MD5" | "XXHASH64" | "XXHASH3" | "XXHASH128";
 export type ChecksumMode = "ENABLED";
 export type ChecksumType = "COMPOSITE" | "FULL_OBJECT";
-export interface CloudFunctionConfiguration { Id?: string; Event?: Event; Events?: Event[]; CloudFunction?: string; InvocationRole?: string; }
 export interface CommonPrefix { Prefix?: string; }
 export interface CompleteMultipartUploadOutput { Location?: string; Bucket?: string; Key?: string; Expiration?: string; ETag?: string; ChecksumCRC32?: string; ChecksumCRC32C?: string; ChecksumCRC64NVME?: string; ChecksumSHA1?: string; ChecksumSHA256?: string; ChecksumSHA512?: string; ChecksumMD5?: string; ChecksumXXHASH64?: string; ChecksumXXHASH3?: string; ChecksumXXHASH128?: string; ChecksumType?: ChecksumType; ServerSideEncryption?: ServerSideEncryption; VersionId?: string; SSEKMSKeyId?: string; BucketKeyEnabled?: boolean; RequestCharged?: RequestCharged; }
 export interface CompleteMultipartUploadRequest { Bucket: string; Key: string; MultipartUpload?: CompletedMultipartUpload; UploadId: string; ChecksumCRC32?: string; ChecksumCRC32C?: string; ChecksumCRC64NVME?: string; ChecksumSHA1?: string; ChecksumSHA256?: string; ChecksumSHA512?: string; ChecksumMD5?: string; ChecksumXXHASH64?: string; ChecksumXXHASH3?: string; ChecksumXXHASH128?: string; ChecksumType?: ChecksumType; MpuObjectSize?: number; RequestPayer?: RequestPayer; ExpectedBucketOwner?: string; IfMatch?: string; IfNoneMatch?: string; SSECustomerAlgorithm?: string; SSECustomerKey?: string; SSECustomerKeyMD5?: string; }
@@ -53,7 +51,7 @@ export interface CopyObjectOutput { CopyObjectResult?: CopyObjectResult; Expirat
 export interface CopyObjectRequest { ACL?: ObjectCannedACL; Bucket: string; CacheControl?: string; ChecksumAlgorithm?: ChecksumAlgorithm; ContentDisposition?: string; ContentEncoding?: string; ContentLanguage?: string; ContentType?: string; CopySource: string; CopySourceIfMatch?: string; CopySourceIfModifiedSince?: number; CopySourceIfNoneMatch?: string; CopySourceIfUnmodifiedSince?: number; Expires?: string; GrantFullControl?: string; GrantRead?: string; GrantReadACP?: string; GrantWriteACP?: string; IfMatch?: string; IfNoneMatch?: string; Key: string; Metadata?: Record<string, string>; MetadataDirective?: MetadataDirective; TaggingDirective?: TaggingDirective; AnnotationDirective?: AnnotationDirective; ServerSideEncryption?: ServerSideEncryption; StorageClass?: StorageClass; WebsiteRedirectLocation?: string; SSECustomerAlgorithm?: string; SSECustomerKey?: string; SSECustomerKeyMD5?: string; SSEKMSKeyId?: string; SSEKMSEncryptionContext?: string; BucketKeyEnabled?: boolean; CopySourceSSECustomerAlgorithm?: string; CopySourceSSECustomerKey?: string; CopySourceSSECustomerKeyMD5?: string; RequestPayer?: RequestPayer; Tagging?: string; ObjectLockMode?: ObjectLockMode; ObjectLockRetainUntilDate?: number; ObjectLockLegalHoldStatus?: ObjectLockLegalHoldStatus; ObjectLockEventHold?: ObjectLockEventHold; ObjectLockEventHoldDurationDays?: number; ObjectLockEventHoldDurationYears?: number; ExpectedBucketOwner?: string; ExpectedSourceBucketOwner?: string; }
 export interface CopyObjectResult { ETag?: string; LastModified?: number; ChecksumType?: ChecksumType; ChecksumCRC32?: string; ChecksumCRC32C?: string; ChecksumCRC64NVME?: string; ChecksumSHA1?: string; ChecksumSHA256?: string; ChecksumSHA512?: string; ChecksumMD5?: string; ChecksumXXHASH64?: string; ChecksumXXHASH3?: string; ChecksumXXHASH128?: string; }
 export interface CopyPartResult { ETag?: string; LastModified?: number; ChecksumCRC32?: string; ChecksumCRC32C?: string; ChecksumCRC64NVME?: string; ChecksumSHA1?: string; ChecksumSHA256?: string; ChecksumSHA512?: string; ChecksumMD5?: string; ChecksumXXHASH64?: string; ChecksumXXHASH3?: string; ChecksumXXHASH128?: string; }
-export interface CreateBucketConfiguration { LocationConstraint?: BucketLocationConstraint; Location?: LocationInfo; Bucket?: BucketInfo; Tags?: Tag[]; }
+export interface CreateBucketConfiguration { LocationConstraint?: string; Location?: LocationInfo; Bucket?: BucketInfo; Tags?: Tag[]; }
 export interface CreateBucketMetadataConfigurationRequest { Bucket: string; ContentMD5?: string; ChecksumAlgorithm?: ChecksumAlgorithm; MetadataConfiguration: MetadataConfiguration; ExpectedBucketOwner?: string; }
 export interface CreateBucketMetadataTableConfigurationRequest { Bucket: string; ContentMD5?: string; ChecksumAlgorithm?: ChecksumAlgorithm; MetadataTableConfiguration: MetadataTableConfiguration; ExpectedBucketOwner?: string; }
 export interface CreateBucketOutput { Location?: string; BucketArn?: string; }
@@ -132,9 +130,7 @@ export interface GetBucketInventoryConfigurationOutput { InventoryConfiguration?
 export interface GetBucketInventoryConfigurationRequest { Bucket: string; Id: string; ExpectedBucketOwner?: string; }
 export interface GetBucketLifecycleConfigurationOutput { Rules?: LifecycleRule[]; TransitionDefaultMinimumObjectSize?: TransitionDefaultMinimumObjectSize; }
 export interface GetBucketLifecycleConfigurationRequest { Bucket: string; ExpectedBucketOwner?: string; }
-export interface GetBucketLifecycleOutput { Rules?: Rule[]; }
-export interface GetBucketLifecycleRequest { Bucket: string; ExpectedBucketOwner?: string; }
-export interface GetBucketLocationOutput { LocationConstraint?: BucketLocationConstraint; }
+export interface GetBucketLocationOutput { LocationConstraint?: string; }
 export interface GetBucketLocationRequest { Bucket: string; ExpectedBucketOwner?: string; }
 export interface GetBucketLoggingOutput { LoggingEnabled?: LoggingEnabled; }
 export interface GetBucketLoggingRequest { Bucket: string; ExpectedBucketOwner?: string; }
@@ -174,7 +170,7 @@ export interface GetObjectLegalHoldOutput { LegalHold?: ObjectLockLegalHold; }
 export interface GetObjectLegalHoldRequest { Bucket: string; Key: string; VersionId?: string; RequestPayer?: RequestPayer; ExpectedBucketOwner?: string; }
 export interface GetObjectLockConfigurationOutput { ObjectLockConfiguration?: ObjectLockConfiguration; }
 export interface GetObjectLockConfigurationRequest { Bucket: string; ExpectedBucketOwner?: string; }
-export interface GetObjectOutput { Body?: import("node:stream").Readable; DeleteMarker?: boolean; AcceptRanges?: string; Expiration?: string; Restore?: string; LastModified?: number; ContentLength?: number; ETag?: string; ChecksumCRC32?: string; ChecksumCRC32C?: string; ChecksumCRC64NVME?: string; ChecksumSHA1?: string; ChecksumSHA256?: string; ChecksumSHA512?: string; ChecksumMD5?: string; ChecksumXXHASH64?: string; ChecksumXXHASH3?: string; ChecksumXXHASH128?: string; ChecksumType?: ChecksumType; MissingMeta?: number; VersionId?: string; CacheControl?: string; ContentDisposition?: string; ContentEncoding?: string; ContentLanguage?: string; ContentRange?: string; ContentType?: string; Expires?: string; WebsiteRedirectLocation?: string; ServerSideEncryption?: ServerSideEncryption; Metadata?: Record<string, string>; SSECustomerAlgorithm?: string; SSECustomerKeyMD5?: string; SSEKMSKeyId?: string; BucketKeyEnabled?: boolean; StorageClass?: StorageClass; RequestCharged?: RequestCharged; ReplicationStatus?: ReplicationStatus; PartsCount?: number; TagCount?: number; ObjectLockMode?: ObjectLockMode; ObjectLockRetainUntilDate?: number; ObjectLockLegalHoldStatus?: ObjectLockLegalHoldStatus; ObjectLockEventHold?: ObjectLockEventHold; ObjectLockEventHoldDurationDays?: number; ObjectLockEventHoldDurationYears?: number; }
+export interface GetObjectOutput { Body?: import("node:stream").Readable; DeleteMarker?: boolean; AcceptRanges?: string; Expiration?: string; Restore?: string; LastModified?: number; ContentLength?: number; ETag?: string; ChecksumCRC32?: string; ChecksumCRC32C?: string; ChecksumCRC64NVME?: string; ChecksumSHA1?: string; ChecksumSHA256?: string; ChecksumSHA512?: string; ChecksumMD5?: string; ChecksumXXHASH64?: string; ChecksumXXHASH3?: string; ChecksumXXHASH128?: string; ChecksumType?: ChecksumType; MissingMeta?: number; VersionId?: string; CacheControl?: string; ContentDisposition?: string; ContentEncoding?: string; ContentLanguage?: string; ContentRange?: string; ContentType?: string; Expires?: string; WebsiteRedirectLocation?: string; ServerSideEncryption?: ServerSideEncryption; Metadata?: Record<string, string>; SSECustomerAlgorithm?: string; SSECustomerKeyMD5?: string; SSEKMSKeyId?: string; BucketKeyEnabled?: boolean; StorageClass?: StorageClass; RequestCharged?: RequestCharged; ReplicationStatus?: ReplicationStatus; PartsCount?: number; TagCount?: number; ObjectLockMode?: ObjectLockMode; ObjectLockRetainUntilDate?: number; ObjectLockLegalHoldStatus?: ObjectLockLegalHoldStatus; ObjectLockEventHold?: ObjectLockEventHold; ObjectLockEventHoldDurationDays?: number; ObjectLockEventHoldDurationYears?: number; StatusCode?: number; }
 export interface GetObjectRequest { Bucket: string; IfMatch?: string; IfModifiedSince?: number; IfNoneMatch?: string; IfUnmodifiedSince?: number; Key: string; Range?: string; ResponseCacheControl?: string; ResponseContentDisposition?: string; ResponseContentEncoding?: string; ResponseContentLanguage?: string; ResponseContentType?: string; ResponseExpires?: number; VersionId?: string; SSECustomerAlgorithm?: string; SSECustomerKey?: string; SSECustomerKeyMD5?: string; RequestPayer?: RequestPayer; PartNumber?: number; ExpectedBucketOwner?: string; ChecksumMode?: ChecksumMode; }
 export interface GetObjectRetentionOutput { Retention?: ObjectLockRetention; }
 export interface GetObjectRetentionRequest { Bucket: string; Key: string; VersionId?: string; RequestPayer?: RequestPayer; ExpectedBucketOwner?: string; }
@@ -189,7 +185,7 @@ export interface Grant { Grantee?: Grantee; Permission?: Permission; }
 export interface Grantee { DisplayName?: string; EmailAddress?: string; ID?: string; Type: Type; URI?: string; }
 export interface HeadBucketOutput { BucketArn?: string; BucketLocationType?: LocationType; BucketLocationName?: string; BucketRegion?: string; AccessPointAlias?: boolean; }
 export interface HeadBucketRequest { Bucket: string; ExpectedBucketOwner?: string; }
-export interface HeadObjectOutput { DeleteMarker?: boolean; AcceptRanges?: string; Expiration?: string; Restore?: string; ArchiveStatus?: ArchiveStatus; LastModified?: number; ContentLength?: number; ChecksumCRC32?: string; ChecksumCRC32C?: string; ChecksumCRC64NVME?: string; ChecksumSHA1?: string; ChecksumSHA256?: string; ChecksumSHA512?: string; ChecksumMD5?: string; ChecksumXXHASH64?: string; ChecksumXXHASH3?: string; ChecksumXXHASH128?: string; ChecksumType?: ChecksumType; ETag?: string; MissingMeta?: number; VersionId?: string; CacheControl?: string; ContentDisposition?: string; ContentEncoding?: string; ContentLanguage?: string; ContentType?: string; ContentRange?: string; Expires?: string; WebsiteRedirectLocation?: string; ServerSideEncryption?: ServerSideEncryption; Metadata?: Record<string, string>; SSECustomerAlgorithm?: string; SSECustomerKeyMD5?: string; SSEKMSKeyId?: string; BucketKeyEnabled?: boolean; StorageClass?: StorageClass; RequestCharged?: RequestCharged; ReplicationStatus?: ReplicationStatus; PartsCount?: number; TagCount?: number; ObjectLockMode?: ObjectLockMode; ObjectLockRetainUntilDate?: number; ObjectLockLegalHoldStatus?: ObjectLockLegalHoldStatus; ObjectLockEventHold?: ObjectLockEventHold; ObjectLockEventHoldDurationDays?: number; ObjectLockEventHoldDurationYears?: number; }
+export interface HeadObjectOutput { DeleteMarker?: boolean; AcceptRanges?: string; Expiration?: string; Restore?: string; ArchiveStatus?: ArchiveStatus; LastModified?: number; ContentLength?: number; ChecksumCRC32?: string; ChecksumCRC32C?: string; ChecksumCRC64NVME?: string; ChecksumSHA1?: string; ChecksumSHA256?: string; ChecksumSHA512?: string; ChecksumMD5?: string; ChecksumXXHASH64?: string; ChecksumXXHASH3?: string; ChecksumXXHASH128?: string; ChecksumType?: ChecksumType; ETag?: string; MissingMeta?: number; VersionId?: string; CacheControl?: string; ContentDisposition?: string; ContentEncoding?: string; ContentLanguage?: string; ContentType?: string; ContentRange?: string; Expires?: string; WebsiteRedirectLocation?: string; ServerSideEncryption?: ServerSideEncryption; Metadata?: Record<string, string>; SSECustomerAlgorithm?: string; SSECustomerKeyMD5?: string; SSEKMSKeyId?: string; BucketKeyEnabled?: boolean; StorageClass?: StorageClass; RequestCharged?: RequestCharged; ReplicationStatus?: ReplicationStatus; PartsCount?: number; TagCount?: number; ObjectLockMode?: ObjectLockMode; ObjectLockRetainUntilDate?: number; ObjectLockLegalHoldStatus?: ObjectLockLegalHoldStatus; ObjectLockEventHold?: ObjectLockEventHold; ObjectLockEventHoldDurationDays?: number; ObjectLockEventHoldDurationYears?: number; StatusCode?: number; }
 export interface HeadObjectRequest { Bucket: string; IfMatch?: string; IfModifiedSince?: number; IfNoneMatch?: string; IfUnmodifiedSince?: number; Key: string; Range?: string; ResponseCacheControl?: string; ResponseContentDisposition?: string; ResponseContentEncoding?: string; ResponseContentLanguage?: string; ResponseContentType?: string; ResponseExpires?: number; VersionId?: string; SSECustomerAlgorithm?: string; SSECustomerKey?: string; SSECustomerKeyMD5?: string; RequestPayer?: RequestPayer; PartNumber?: number; ExpectedBucketOwner?: string; ChecksumMode?: ChecksumMode; }
 export interface IndexDocument { Suffix: string; }
 export interface Initiator { ID?: string; DisplayName?: string; }
@@ -220,7 +216,6 @@ export interface JournalTableConfiguration { RecordExpiration: RecordExpiration;
 export interface JournalTableConfigurationResult { TableStatus: string; Error?: ErrorDetails; TableName: string; TableArn?: string; RecordExpiration: RecordExpiration; }
 export interface JournalTableConfigurationUpdates { RecordExpiration: RecordExpiration; }
 export interface LambdaFunctionConfiguration { Id?: string; LambdaFunctionArn: string; Events: Event[]; Filter?: NotificationConfigurationFilter; }
-export interface LifecycleConfiguration { Rules: Rule[]; }
 export interface LifecycleExpiration { Date?: number; Days?: number; ExpiredObjectDeleteMarker?: boolean; }
 export interface LifecycleRule { Expiration?: LifecycleExpiration; ID?: string; Prefix?: string; Filter?: LifecycleRuleFilter; Status: ExpirationStatus; Transitions?: Transition[]; NoncurrentVersionTransitions?: NoncurrentVersionTransition[]; NoncurrentVersionExpiration?: NoncurrentVersionExpiration; AbortIncompleteMultipartUpload?: AbortIncompleteMultipartUpload; }
 export interface LifecycleRuleAndOperator { Prefix?: string; Tags?: Tag[]; ObjectSizeGreaterThan?: number; ObjectSizeLessThan?: number; }
@@ -270,7 +265,6 @@ export interface MultipartUpload { UploadId?: string; Key?: string; Initiated?: 
 export interface NoncurrentVersionExpiration { NoncurrentDays?: number; NewerNoncurrentVersions?: number; }
 export interface NoncurrentVersionTransition { NoncurrentDays?: number; StorageClass?: TransitionStorageClass; NewerNoncurrentVersions?: number; }
 export interface NotificationConfiguration { TopicConfigurations?: TopicConfiguration[]; QueueConfigurations?: QueueConfiguration[]; LambdaFunctionConfigurations?: LambdaFunctionConfiguration[]; EventBridgeConfiguration?: EventBridgeConfiguration; }
-export interface NotificationConfigurationDeprecated { TopicConfiguration?: TopicConfigurationDeprecated; QueueConfiguration?: QueueConfigurationDeprecated; CloudFunctionConfiguration?: CloudFunctionConfiguration; }
 export interface NotificationConfigurationFilter { Key?: S3KeyFilter; }
 export interface Object { Key?: string; LastModified?: number; ETag?: string; ChecksumAlgorithm?: ChecksumAlgorithm[]; ChecksumType?: ChecksumType; Size?: number; StorageClass?: ObjectStorageClass; Owner?: Owner; RestoreStatus?: RestoreStatus; }
 export type ObjectAttributes = "ETag" | "Checksum" | "ObjectParts" | "StorageClass" | "ObjectSize";
@@ -319,11 +313,9 @@ export interface PutBucketIntelligentTieringConfigurationRequest { Bucket: strin
 export interface PutBucketInventoryConfigurationRequest { Bucket: string; Id: string; InventoryConfiguration: InventoryConfiguration; ExpectedBucketOwner?: string; }
 export interface PutBucketLifecycleConfigurationOutput { TransitionDefaultMinimumObjectSize?: TransitionDefaultMinimumObjectSize; }
 export interface PutBucketLifecycleConfigurationRequest { Bucket: string; ChecksumAlgorithm?: ChecksumAlgorithm; LifecycleConfiguration?: BucketLifecycleConfiguration; ExpectedBucketOwner?: string; TransitionDefaultMinimumObjectSize?: TransitionDefaultMinimumObjectSize; }
-export interface PutBucketLifecycleRequest { Bucket: string; ContentMD5?: string; ChecksumAlgorithm?: ChecksumAlgorithm; LifecycleConfiguration?: LifecycleConfiguration; ExpectedBucketOwner?: string; }
 export interface PutBucketLoggingRequest { Bucket: string; BucketLoggingStatus: BucketLoggingStatus; ContentMD5?: string; ChecksumAlgorithm?: ChecksumAlgorithm; ExpectedBucketOwner?: string; }
 export interface PutBucketMetricsConfigurationRequest { Bucket: string; Id: string; MetricsConfiguration: MetricsConfiguration; ExpectedBucketOwner?: string; }
 export interface PutBucketNotificationConfigurationRequest { Bucket: string; NotificationConfiguration: NotificationConfiguration; ExpectedBucketOwner?: string; SkipDestinationValidation?: boolean; }
-export interface PutBucketNotificationRequest { Bucket: string; ContentMD5?: string; ChecksumAlgorithm?: ChecksumAlgorithm; NotificationConfiguration: NotificationConfigurationDeprecated; ExpectedBucketOwner?: string; }
 export interface PutBucketOwnershipControlsRequest { Bucket: string; ContentMD5?: string; ExpectedBucketOwner?: string; OwnershipControls: OwnershipControls; ChecksumAlgorithm?: ChecksumAlgorithm; }
 export interface PutBucketPolicyRequest { Bucket: string; ContentMD5?: string; ChecksumAlgorithm?: ChecksumAlgorithm; ConfirmRemoveSelfBucketAccess?: boolean; Policy: string; ExpectedBucketOwner?: string; }
 export interface PutBucketReplicationRequest { Bucket: string; ContentMD5?: string; ChecksumAlgorithm?: ChecksumAlgorithm; ReplicationConfiguration: ReplicationConfiguration; Token?: string; ExpectedBucketOwner?: string; }
@@ -340,14 +332,13 @@ export interface PutObjectLegalHoldRequest { Bucket: string; Key: string; LegalH
 export interface PutObjectLockConfigurationOutput { RequestCharged?: RequestCharged; }
 export interface PutObjectLockConfigurationRequest { Bucket: string; ObjectLockConfiguration?: ObjectLockConfiguration; RequestPayer?: RequestPayer; Token?: string; ContentMD5?: string; ChecksumAlgorithm?: ChecksumAlgorithm; ExpectedBucketOwner?: string; }
 export interface PutObjectOutput { Expiration?: string; ETag?: string; ChecksumCRC32?: string; ChecksumCRC32C?: string; ChecksumCRC64NVME?: string; ChecksumSHA1?: string; ChecksumSHA256?: string; ChecksumSHA512?: string; ChecksumMD5?: string; ChecksumXXHASH64?: string; ChecksumXXHASH3?: string; ChecksumXXHASH128?: string; ChecksumType?: ChecksumType; ServerSideEncryption?: ServerSideEncryption; VersionId?: string; SSECustomerAlgorithm?: string; SSECustomerKeyMD5?: string; SSEKMSKeyId?: string; SSEKMSEncryptionContext?: string; BucketKeyEnabled?: boolean; Size?: number; RequestCharged?: RequestCharged; }
-export interface PutObjectRequest { ACL?: ObjectCannedACL; Body?: import("node:stream").Readable; Bucket: string; CacheControl?: string; ContentDisposition?: string; ContentEncoding?: string; ContentLanguage?: string; ContentLength?: number; ContentMD5?: string; ContentType?: string; ChecksumAlgorithm?: ChecksumAlgorithm; ChecksumCRC32?: string; ChecksumCRC32C?: string; ChecksumCRC64NVME?: string; ChecksumSHA1?: string; ChecksumSHA256?: string; ChecksumSHA512?: string; ChecksumMD5?: string; ChecksumXXHASH64?: string; ChecksumXXHASH3?: string; ChecksumXXHASH128?: string; Expires?: string; IfMatch?: string; IfNoneMatch?: string; GrantFullControl?: string; GrantRead?: string; GrantReadACP?: string; GrantWriteACP?: string; Key: string; WriteOffsetBytes?: number; Metadata?: Record<string, string>; ServerSideEncryption?: ServerSideEncryption; StorageClass?: StorageClass; WebsiteRedirectLocation?: string; SSECustomerAlgorithm?: string; SSECustomerKey?: string; SSECustomerKeyMD5?: string; SSEKMSKeyId?: string; SSEKMSEncryptionContext?: string; BucketKeyEnabled?: boolean; RequestPayer?: RequestPayer; Tagging?: string; ObjectLockMode?: ObjectLockMode; ObjectLockRetainUntilDate?: number; ObjectLockLegalHoldStatus?: ObjectLockLegalHoldStatus; ObjectLockEventHold?: ObjectLockEventHold; ObjectLockEventHoldDurationDays?: number; ObjectLockEventHoldDurationYears?: number; ExpectedBucketOwner?: string; }
+export interface PutObjectRequest { ACL?: ObjectCannedACL; Body?: import("node:stream").Readable; Bucket: string; CacheControl?: string; ContentDisposition?: string; ContentEncoding?: string; ContentLanguage?: string; ContentLength?: number; ContentMD5?: string; ContentType?: string; ChecksumAlgorithm?: ChecksumAlgorithm; ChecksumCRC32?: string; ChecksumCRC32C?: string; ChecksumCRC64NVME?: string; ChecksumSHA1?: string; ChecksumSHA256?: string; ChecksumSHA512?: string; ChecksumMD5?: string; ChecksumXXHASH64?: string; ChecksumXXHASH3?: string; ChecksumXXHASH128?: string; Expires?: string; IfMatch?: string; IfNoneMatch?: string; GrantFullControl?: string; GrantRead?: string; GrantReadACP?: string; GrantWriteACP?: string; Key: string; WriteOffsetBytes?: number; Metadata?: Record<string, string>; ServerSideEncryption?: ServerSideEncryption; StorageClass?: StorageClass; WebsiteRedirectLocation?: string; SSECustomerAlgorithm?: string; SSECustomerKey?: string; SSECustomerKeyMD5?: string; SSEKMSKeyId?: string; SSEKMSEncryptionContext?: string; BucketKeyEnabled?: boolean; RequestPayer?: RequestPayer; Tagging?: string; ObjectLockMode?: ObjectLockMode; ObjectLockRetainUntilDate?: number; ObjectLockLegalHoldStatus?: ObjectLockLegalHoldStatus; ObjectLockEventHold?: ObjectLockEventHold; ObjectLockEventHoldDurationDays?: number; ObjectLockEventHoldDurationYears?: number; ExpectedBucketOwner?: string; ContentSHA256?: string; DecodedContentLength?: number; Trailer?: string; }
 export interface PutObjectRetentionOutput { RequestCharged?: RequestCharged; }
 export interface PutObjectRetentionRequest { Bucket: string; Key: string; Retention?: ObjectLockRetention; RequestPayer?: RequestPayer; VersionId?: string; BypassGovernanceRetention?: boolean; ContentMD5?: string; ChecksumAlgorithm?: ChecksumAlgorithm; ExpectedBucketOwner?: string; }
 export interface PutObjectTaggingOutput { VersionId?: string; }
 export interface PutObjectTaggingRequest { Bucket: string; Key: string; VersionId?: string; ContentMD5?: string; ChecksumAlgorithm?: ChecksumAlgorithm; Tagging: Tagging; ExpectedBucketOwner?: string; RequestPayer?: RequestPayer; }
 export interface PutPublicAccessBlockRequest { Bucket: string; ContentMD5?: string; ChecksumAlgorithm?: ChecksumAlgorithm; PublicAccessBlockConfiguration: PublicAccessBlockConfiguration; ExpectedBucketOwner?: string; }
 export interface QueueConfiguration { Id?: string; QueueArn: string; Events: Event[]; Filter?: NotificationConfigurationFilter; }
-export interface QueueConfigurationDeprecated { Id?: string; Event?: Event; Events?: Event[]; Queue?: string; }
 export type QuoteFields = "ALWAYS" | "ASNEEDED";
 export interface RecordExpiration { Expiration: ExpirationState; Days?: number; }
 export interface RecordsEvent { Payload?: string; }
@@ -376,7 +367,6 @@ export interface RestoreRequest { Days?: number; GlacierJobParameters?: GlacierJ
 export type RestoreRequestType = "SELECT";
 export interface RestoreStatus { IsRestoreInProgress?: boolean; RestoreExpiryDate?: number; }
 export interface RoutingRule { Condition?: Condition; Redirect: Redirect; }
-export interface Rule { Expiration?: LifecycleExpiration; ID?: string; Prefix: string; Status: ExpirationStatus; Transition?: Transition; NoncurrentVersionTransition?: NoncurrentVersionTransition; NoncurrentVersionExpiration?: NoncurrentVersionExpiration; AbortIncompleteMultipartUpload?: AbortIncompleteMultipartUpload; }
 export interface S3KeyFilter { FilterRules?: FilterRule[]; }
 export interface S3Location { BucketName: string; Prefix: string; Encryption?: Encryption; CannedACL?: ObjectCannedACL; AccessControlList?: Grant[]; Tagging?: Tagging; UserMetadata?: MetadataEntry[]; StorageClass?: StorageClass; }
 export type S3TablesBucketType = "aws" | "customer";
@@ -415,7 +405,6 @@ export interface TargetObjectKeyFormat { SimplePrefix?: SimplePrefix; Partitione
 export type Tier = "Standard" | "Bulk" | "Expedited";
 export interface Tiering { Days: number; AccessTier: IntelligentTieringAccessTier; }
 export interface TopicConfiguration { Id?: string; TopicArn: string; Events: Event[]; Filter?: NotificationConfigurationFilter; }
-export interface TopicConfigurationDeprecated { Id?: string; Events?: Event[]; Event?: Event; Topic?: string; }
 export interface Transition { Date?: number; Days?: number; StorageClass?: TransitionStorageClass; }
 export type TransitionDefaultMinimumObjectSize = "varies_by_storage_class" | "all_storage_classes_128K";
 export type TransitionStorageClass = "GLACIER" | "STANDARD_IA" | "ONEZONE_IA" | "INTELLIGENT_TIERING" | "DEEP_ARCHIVE" | "GLACIER_IR";
@@ -428,7 +417,7 @@ export interface UpdateObjectEncryptionResponse { RequestCharged?: RequestCharge
 export interface UploadPartCopyOutput { CopySourceVersionId?: string; CopyPartResult?: CopyPartResult; ServerSideEncryption?: ServerSideEncryption; SSECustomerAlgorithm?: string; SSECustomerKeyMD5?: string; SSEKMSKeyId?: string; BucketKeyEnabled?: boolean; RequestCharged?: RequestCharged; }
 export interface UploadPartCopyRequest { Bucket: string; CopySource: string; CopySourceIfMatch?: string; CopySourceIfModifiedSince?: number; CopySourceIfNoneMatch?: string; CopySourceIfUnmodifiedSince?: number; CopySourceRange?: string; Key: string; PartNumber: number; UploadId: string; SSECustomerAlgorithm?: string; SSECustomerKey?: string; SSECustomerKeyMD5?: string; CopySourceSSECustomerAlgorithm?: string; CopySourceSSECustomerKey?: string; CopySourceSSECustomerKeyMD5?: string; RequestPayer?: RequestPayer; ExpectedBucketOwner?: string; ExpectedSourceBucketOwner?: string; }
 export interface UploadPartOutput { ServerSideEncryption?: ServerSideEncryption; ETag?: string; ChecksumCRC32?: string; ChecksumCRC32C?: string; ChecksumCRC64NVME?: string; ChecksumSHA1?: string; ChecksumSHA256?: string; ChecksumSHA512?: string; ChecksumMD5?: string; ChecksumXXHASH64?: string; ChecksumXXHASH3?: string; ChecksumXXHASH128?: string; SSECustomerAlgorithm?: string; SSECustomerKeyMD5?: string; SSEKMSKeyId?: string; BucketKeyEnabled?: boolean; RequestCharged?: RequestCharged; }
-export interface UploadPartRequest { Body?: import("node:stream").Readable; Bucket: string; ContentLength?: number; ContentMD5?: string; ChecksumAlgorithm?: ChecksumAlgorithm; ChecksumCRC32?: string; ChecksumCRC32C?: string; ChecksumCRC64NVME?: string; ChecksumSHA1?: string; ChecksumSHA256?: string; ChecksumSHA512?: string; ChecksumMD5?: string; ChecksumXXHASH64?: string; ChecksumXXHASH3?: string; ChecksumXXHASH128?: string; Key: string; PartNumber: number; UploadId: string; SSECustomerAlgorithm?: string; SSECustomerKey?: string; SSECustomerKeyMD5?: string; RequestPayer?: RequestPayer; ExpectedBucketOwner?: string; }
+export interface UploadPartRequest { Body?: import("node:stream").Readable; Bucket: string; ContentLength?: number; ContentMD5?: string; ChecksumAlgorithm?: ChecksumAlgorithm; ChecksumCRC32?: string; ChecksumCRC32C?: string; ChecksumCRC64NVME?: string; ChecksumSHA1?: string; ChecksumSHA256?: string; ChecksumSHA512?: string; ChecksumMD5?: string; ChecksumXXHASH64?: string; ChecksumXXHASH3?: string; ChecksumXXHASH128?: string; Key: string; PartNumber: number; UploadId: string; SSECustomerAlgorithm?: string; SSECustomerKey?: string; SSECustomerKeyMD5?: string; RequestPayer?: RequestPayer; ExpectedBucketOwner?: string; ContentSHA256?: string; DecodedContentLength?: number; Trailer?: string; }
 export interface VersioningConfiguration { MFADelete?: MFADelete; Status?: BucketVersioningStatus; }
 export interface WebsiteConfiguration { ErrorDocument?: ErrorDocument; IndexDocument?: IndexDocument; RedirectAllRequestsTo?: RedirectAllRequestsTo; RoutingRules?: RoutingRule[]; }
 export interface WriteGetObjectResponseRequest { RequestRoute: string; RequestToken: string; Body?: import("node:stream").Readable; StatusCode?: number; ErrorCode?: string; ErrorMessage?: string; AcceptRanges?: string; CacheControl?: string; ContentDisposition?: string; ContentEncoding?: string; ContentLanguage?: string; ContentLength?: number; ContentRange?: string; ContentType?: string; ChecksumCRC32?: string; ChecksumCRC32C?: string; ChecksumCRC64NVME?: string; ChecksumSHA1?: string; ChecksumSHA256?: string; ChecksumSHA512?: string; ChecksumMD5?: string; ChecksumXXHASH64?: string; ChecksumXXHASH3?: string; ChecksumXXHASH128?: string; DeleteMarker?: boolean; ETag?: string; Expires?: string; Expiration?: string; LastModified?: number; MissingMeta?: number; Metadata?: Record<string, string>; ObjectLockMode?: ObjectLockMode; ObjectLockLegalHoldStatus?: ObjectLockLegalHoldStatus; ObjectLockRetainUntilDate?: number; PartsCount?: number; ReplicationStatus?: ReplicationStatus; RequestCharged?: RequestCharged; Restore?: string; ServerSideEncryption?: ServerSideEncryption; SSECustomerAlgorithm?: string; SSEKMSKeyId?: string; SSECustomerKeyMD5?: string; StorageClass?: StorageClass; TagCount?: number; VersionId?: string; BucketKeyEnabled?: boolean; }
@@ -461,7 +450,6 @@ export interface Shapes {
   BucketCannedACL: BucketCannedACL;
   BucketInfo: BucketInfo;
   BucketLifecycleConfiguration: BucketLifecycleConfiguration;
-  BucketLocationConstraint: BucketLocationConstraint;
   BucketLoggingStatus: BucketLoggingStatus;
   BucketLogsPermission: BucketLogsPermission;
   BucketNamespace: BucketNamespace;
@@ -475,7 +463,6 @@ export interface Shapes {
   ChecksumAlgorithm: ChecksumAlgorithm;
   ChecksumMode: ChecksumMode;
   ChecksumType: ChecksumType;
-  CloudFunctionConfiguration: CloudFunctionConfiguration;
   CommonPrefix: CommonPrefix;
   CompleteMultipartUploadOutput: CompleteMultipartUploadOutput;
   CompleteMultipartUploadRequest: CompleteMultipartUploadRequest;
@@ -567,8 +554,6 @@ export interface Shapes {
   GetBucketInventoryConfigurationRequest: GetBucketInventoryConfigurationRequest;
   GetBucketLifecycleConfigurationOutput: GetBucketLifecycleConfigurationOutput;
   GetBucketLifecycleConfigurationRequest: GetBucketLifecycleConfigurationRequest;
-  GetBucketLifecycleOutput: GetBucketLifecycleOutput;
-  GetBucketLifecycleRequest: GetBucketLifecycleRequest;
   GetBucketLocationOutput: GetBucketLocationOutput;
   GetBucketLocationRequest: GetBucketLocationRequest;
   GetBucketLoggingOutput: GetBucketLoggingOutput;
@@ -655,7 +640,6 @@ export interface Shapes {
   JournalTableConfigurationResult: JournalTableConfigurationResult;
   JournalTableConfigurationUpdates: JournalTableConfigurationUpdates;
   LambdaFunctionConfiguration: LambdaFunctionConfiguration;
-  LifecycleConfiguration: LifecycleConfiguration;
   LifecycleExpiration: LifecycleExpiration;
   LifecycleRule: LifecycleRule;
   LifecycleRuleAndOperator: LifecycleRuleAndOperator;
@@ -705,7 +689,6 @@ export interface Shapes {
   NoncurrentVersionExpiration: NoncurrentVersionExpiration;
   NoncurrentVersionTransition: NoncurrentVersionTransition;
   NotificationConfiguration: NotificationConfiguration;
-  NotificationConfigurationDeprecated: NotificationConfigurationDeprecated;
   NotificationConfigurationFilter: NotificationConfigurationFilter;
   Object: Object;
   ObjectAttributes: ObjectAttributes;
@@ -754,11 +737,9 @@ export interface Shapes {
   PutBucketInventoryConfigurationRequest: PutBucketInventoryConfigurationRequest;
   PutBucketLifecycleConfigurationOutput: PutBucketLifecycleConfigurationOutput;
   PutBucketLifecycleConfigurationRequest: PutBucketLifecycleConfigurationRequest;
-  PutBucketLifecycleRequest: PutBucketLifecycleRequest;
   PutBucketLoggingRequest: PutBucketLoggingRequest;
   PutBucketMetricsConfigurationRequest: PutBucketMetricsConfigurationRequest;
   PutBucketNotificationConfigurationRequest: PutBucketNotificationConfigurationRequest;
-  PutBucketNotificationRequest: PutBucketNotificationRequest;
   PutBucketOwnershipControlsRequest: PutBucketOwnershipControlsRequest;
   PutBucketPolicyRequest: PutBucketPolicyRequest;
   PutBucketReplicationRequest: PutBucketReplicationRequest;
@@ -782,7 +763,6 @@ export interface Shapes {
   PutObjectTaggingRequest: PutObjectTaggingRequest;
   PutPublicAccessBlockRequest: PutPublicAccessBlockRequest;
   QueueConfiguration: QueueConfiguration;
-  QueueConfigurationDeprecated: QueueConfigurationDeprecated;
   QuoteFields: QuoteFields;
   RecordExpiration: RecordExpiration;
   RecordsEvent: RecordsEvent;
@@ -811,7 +791,6 @@ export interface Shapes {
   RestoreRequestType: RestoreRequestType;
   RestoreStatus: RestoreStatus;
   RoutingRule: RoutingRule;
-  Rule: Rule;
   S3KeyFilter: S3KeyFilter;
   S3Location: S3Location;
   S3TablesBucketType: S3TablesBucketType;
@@ -850,7 +829,6 @@ export interface Shapes {
   Tier: Tier;
   Tiering: Tiering;
   TopicConfiguration: TopicConfiguration;
-  TopicConfigurationDeprecated: TopicConfigurationDeprecated;
   Transition: Transition;
   TransitionDefaultMinimumObjectSize: TransitionDefaultMinimumObjectSize;
   TransitionStorageClass: TransitionStorageClass;
@@ -906,14 +884,12 @@ export interface Operations {
   GetBucketEncryption: { input: GetBucketEncryptionRequest; output: GetBucketEncryptionOutput };
   GetBucketIntelligentTieringConfiguration: { input: GetBucketIntelligentTieringConfigurationRequest; output: GetBucketIntelligentTieringConfigurationOutput };
   GetBucketInventoryConfiguration: { input: GetBucketInventoryConfigurationRequest; output: GetBucketInventoryConfigurationOutput };
-  GetBucketLifecycle: { input: GetBucketLifecycleRequest; output: GetBucketLifecycleOutput };
   GetBucketLifecycleConfiguration: { input: GetBucketLifecycleConfigurationRequest; output: GetBucketLifecycleConfigurationOutput };
   GetBucketLocation: { input: GetBucketLocationRequest; output: GetBucketLocationOutput };
   GetBucketLogging: { input: GetBucketLoggingRequest; output: GetBucketLoggingOutput };
   GetBucketMetadataConfiguration: { input: GetBucketMetadataConfigurationRequest; output: GetBucketMetadataConfigurationOutput };
   GetBucketMetadataTableConfiguration: { input: GetBucketMetadataTableConfigurationRequest; output: GetBucketMetadataTableConfigurationOutput };
   GetBucketMetricsConfiguration: { input: GetBucketMetricsConfigurationRequest; output: GetBucketMetricsConfigurationOutput };
-  GetBucketNotification: { input: GetBucketNotificationConfigurationRequest; output: NotificationConfigurationDeprecated };
   GetBucketNotificationConfiguration: { input: GetBucketNotificationConfigurationRequest; output: NotificationConfiguration };
   GetBucketOwnershipControls: { input: GetBucketOwnershipControlsRequest; output: GetBucketOwnershipControlsOutput };
   GetBucketPolicy: { input: GetBucketPolicyRequest; output: GetBucketPolicyOutput };
@@ -955,11 +931,9 @@ export interface Operations {
   PutBucketEncryption: { input: PutBucketEncryptionRequest; output: Record<string, never> };
   PutBucketIntelligentTieringConfiguration: { input: PutBucketIntelligentTieringConfigurationRequest; output: Record<string, never> };
   PutBucketInventoryConfiguration: { input: PutBucketInventoryConfigurationRequest; output: Record<string, never> };
-  PutBucketLifecycle: { input: PutBucketLifecycleRequest; output: Record<string, never> };
   PutBucketLifecycleConfiguration: { input: PutBucketLifecycleConfigurationRequest; output: PutBucketLifecycleConfigurationOutput };
   PutBucketLogging: { input: PutBucketLoggingRequest; output: Record<string, never> };
   PutBucketMetricsConfiguration: { input: PutBucketMetricsConfigurationRequest; output: Record<string, never> };
-  PutBucketNotification: { input: PutBucketNotificationRequest; output: Record<string, never> };
   PutBucketNotificationConfiguration: { input: PutBucketNotificationConfigurationRequest; output: Record<string, never> };
   PutBucketOwnershipControls: { input: PutBucketOwnershipControlsRequest; output: Record<string, never> };
   PutBucketPolicy: { input: PutBucketPolicyRequest; output: Record<string, never> };

@@ -1,6 +1,6 @@
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import { AwsError } from "../errors.ts";
-import type { ServiceModel, Structure } from "../model.ts";
+import { type ServiceModel, type Structure, structureOf, unwrappedMemberOf } from "../model.ts";
 import { scalarFromText } from "../text-values.ts";
 import type { WireResponse } from "../wire.ts";
 
@@ -54,8 +54,11 @@ function rootOf(text: string): XmlElement | undefined {
 
 /** The body of a REST XML message. Gives nothing for text that is not XML. */
 export function readXmlDocument(model: ServiceModel, shapeName: string, text: string): unknown {
-  return read(model, shapeName, rootOf(text));
+  const [root, member] = [rootOf(text), unwrappedMemberOf(structureOf(model, shapeName))];
+  return root && member ? { [member]: root.text } : read(model, shapeName, root);
 }
+
+export const readXmlError = ({ status, body }: WireResponse) => errorOf(rootOf(body), status);
 
 /** A query operation's output, or the error that the response holds. Gives nothing for a body that is neither. */
 export function readQueryResult(model: ServiceModel, action: string, { status, body }: WireResponse): unknown {
@@ -65,7 +68,10 @@ export function readQueryResult(model: ServiceModel, action: string, { status, b
     const result = model.protocol === "ec2" ? root : childOf(root, `${action}Result`);
     return read(model, model.operations[action]?.output ?? "", result) ?? {};
   }
-  const error = childOf(childOf(root, "Errors") ?? root, "Error");
+  return errorOf(childOf(childOf(root, "Errors") ?? root, "Error"), status);
+}
+
+function errorOf(error: XmlElement | undefined, status: number): AwsError | undefined {
   const code = childOf(error, "Code")?.text;
   return code ? new AwsError(code, childOf(error, "Message")?.text ?? "", { status }) : undefined;
 }

@@ -1,4 +1,4 @@
-import { type ServiceModel, type Structure, structureOf } from "../model.ts";
+import { type ServiceModel, type Structure, structureOf, unwrappedMemberOf } from "../model.ts";
 import { entriesOf, memberOf, scalarToText } from "../text-values.ts";
 
 export const XML_CONTENT_TYPE = "text/xml;charset=UTF-8";
@@ -15,8 +15,12 @@ const ESCAPES: Record<string, string> = {
   "\u2028": "&#x2028;",
 };
 
-export const escapeText = (text: string) =>
-  text.replace(UNWRITABLE, "\ufffd").replace(/[&<>\r\u0085\u2028]/g, (character) => ESCAPES[character] ?? character);
+const escapeMarkup = (text: string) =>
+  text.replace(/[&<>\r\u0085\u2028]/g, (character) => ESCAPES[character] ?? character);
+export const escapeText = (text: string) => escapeMarkup(text).replace(UNWRITABLE, "\ufffd");
+/** As S3 does: a parser that refuses the listing is better than one that reads another key from it. */
+const escapeExactly = (text: string) =>
+  escapeMarkup(text).replace(UNWRITABLE, (character) => `&#x${character.charCodeAt(0).toString(16)};`);
 export const element = (name: string, content: string, attributes = "") => `<${name}${attributes}>${content}</${name}>`;
 const attribute = (name: string, value: unknown) =>
   value === undefined ? "" : ` ${name}="${escapeText(String(value)).replaceAll('"', "&quot;")}"`;
@@ -40,7 +44,7 @@ function elementsOf(model: ServiceModel, name: string, shapeName: string, value:
       return element(name, entries.join(""));
     }
     default:
-      return element(name, escapeText(scalarToText(shape, value)));
+      return element(name, (model.protocol === "rest-xml" ? escapeExactly : escapeText)(scalarToText(shape, value)));
   }
 }
 
@@ -61,7 +65,8 @@ function attributesOf({ xmlNamespaces, xmlAttributes = [], xmlNames }: Structure
 /** The body of a REST XML message. */
 export function writeXmlDocument(model: ServiceModel, shapeName: string, value: unknown, rootName?: string): string {
   const shape = structureOf(model, shapeName);
-  const content = membersOf(model, shape, value);
+  const member = unwrappedMemberOf(shape);
+  const content = member ? escapeText(String(memberOf(value, member) ?? "")) : membersOf(model, shape, value);
   const root = element(rootName ?? shape.xmlName ?? shapeName, content, attribute("xmlns", model.xmlNamespace));
   return `<?xml version="1.0" encoding="UTF-8"?>\n${root}`;
 }

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
+import type { IncomingMessage } from "node:http";
 import {
   AwsError,
+  type Dialect,
   errorResponse,
   guessProtocol,
   type Protocol,
@@ -27,7 +29,7 @@ export interface HttpContext {
 }
 
 /** The start of every fastify instance here: it is guarded and logged, and fails in AWS's format. */
-export function createFastify({ log, guard }: HttpContext): FastifyInstance {
+export function createFastify({ log, guard }: HttpContext, restate?: Dialect["restate"]): FastifyInstance {
   const refuse = (error: unknown, request: FastifyRequest, reply: FastifyReply) =>
     sendError(reply, errorProtocolOf(headOf(request.raw)), describeFailure(error, log));
   const noSchemas = () => () => {
@@ -39,6 +41,13 @@ export function createFastify({ log, guard }: HttpContext): FastifyInstance {
     exposeHeadRoutes: false,
     genReqId: () => randomUUID(),
     frameworkErrors: refuse,
+    rewriteUrl:
+      restate &&
+      ((raw: IncomingMessage) => {
+        const { url, headers } = restate(headOf(raw));
+        raw.headers = headers;
+        return url;
+      }),
     // Spares loading Ajv at start-up.
     schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
   });

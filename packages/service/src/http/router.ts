@@ -33,12 +33,18 @@ export class ServiceDirectory {
     const { url, headers } = request;
     const find = (matches: (module: ServiceModule) => unknown) =>
       this.#entries.find(({ module }) => matches(module))?.module;
-    if (url.startsWith(ADMIN_PREFIX)) return find(({ name }) => url.startsWith(routesPrefix(name)));
     const signedFor = signingNameOf(request);
+    if (url.startsWith(ADMIN_PREFIX)) {
+      // In a bucket's own host, this is the beginning of a key.
+      const claimant = find(({ signingName, claims }) => signingName === signedFor && claims?.(request));
+      return claimant ?? find(({ name }) => url.startsWith(routesPrefix(name)));
+    }
     if (signedFor) return find(({ signingName }) => signingName === signedFor);
     const target = headers["x-amz-target"];
     if (target) return find(({ targetPrefix }) => targetPrefix && target.startsWith(`${targetPrefix}.`));
-    return find(({ pathPrefix }) => pathPrefix && url.startsWith(pathPrefix));
+    return (
+      find(({ pathPrefix }) => pathPrefix && url.startsWith(pathPrefix)) ?? find(({ claims }) => claims?.(request))
+    );
   }
 
   open(module: ServiceModule): Promise<Destination> {

@@ -31,8 +31,9 @@ export interface ServiceParts {
 export async function createServiceServer(context: HttpContext, parts: ServiceParts): Promise<FastifyInstance> {
   const { name, service, backend } = parts;
   const { protocol, otherProtocols = [] } = service.model;
-  const server = createFastify(context).decorateRequest("caller").decorateRequest("operation");
+  const server = createFastify(context, service.restate).decorateRequest("caller").decorateRequest("operation");
   server.addHook("onRequest", (request, reply, done) => {
+    if (service.answerHeaders) reply.headers(service.answerHeaders(request.id));
     request.caller = callerOf(headOf(request.raw));
     request.caller.hangUpSignal = () => hangUpSignalOf(reply.raw);
     done();

@@ -56,6 +56,7 @@ function chooseOperation(service: ServiceApi, format: BodyFormat, route: RestRou
     if (!operation) return done(unknownOperation(head));
     const input = structureOf(model, operation.input);
     if (isStreamed(model, input)) request.headers = { "content-type": STREAMED };
+    else if (input.bindings?.ContentType) request.headers = { "content-type": format.contentType };
     request.operation = {
       name,
       readInput: () =>
@@ -101,5 +102,7 @@ function sendOutput(model: ServiceModel, format: BodyFormat, name: string, reply
   if (value === undefined || value instanceof Readable) return reply.send(value);
   if (typeof value === "string")
     return reply.send(Buffer.from(value, payload.shape?.type === "blob" ? "base64" : "utf8"));
-  return sendDocument(format.write(model, payload.shapeName, value, structure.xmlNames?.[payload.member]));
+  return sendDocument(
+    format.write(model, payload.shapeName, value, structure.xmlNames?.[payload.member] ?? payload.member),
+  );
 }

@@ -1,0 +1,10 @@
+import type { AppDefinition } from "@slipway/service";
+import { s3 } from "./s3/module.ts";
+
+/** The services that hold users' bytes: their records are in Redis, and the bytes in the blob store. */
+export const storage: AppDefinition = {
+  name: "storage",
+  port: 4572,
+  services: [s3],
+  upkeep: async (context) => (await import("./blobs.ts")).blobUpkeep(context),
+};

@@ -1,0 +1,12 @@
+import type { Caller, Endpoint, Handler, S3 } from "@slipway/aws-protocol";
+import type { BlobStore } from "@slipway/blobs";
+import type { Store } from "@slipway/store";
+
+interface S3Context {
+  store: Store;
+  blobs: BlobStore;
+  gateway: Endpoint;
+}
+
+export type CallContext = S3Context & Caller;
+export type Operation<Name extends keyof S3.Operations> = Handler<S3.Operations, Name, S3Context>;

@@ -1,0 +1,20 @@
+import { bindHandlers } from "@slipway/aws-protocol";
+import { s3Service } from "@slipway/aws-protocol/s3";
+import type { AppContext, Service } from "@slipway/service";
+import { blobStoreOf } from "../blobs.ts";
+import { checkDocument } from "./bodies/claims.ts";
+import { createNotificationWorker } from "./notifications/deliver.ts";
+import * as handlers from "./operations/index.ts";
+import { checkExpiry } from "./presigned.ts";
+
+export function createService(context: AppContext): Service {
+  const { store, gateway } = context;
+  return {
+    handlers: bindHandlers(s3Service, handlers, { store, gateway, blobs: blobStoreOf(context) }),
+    async checkRequest(request, body) {
+      checkExpiry(request, store.nowMs());
+      if (body?.length) await checkDocument(request, body);
+    },
+    workers: [createNotificationWorker(context)],
+  };
+}
