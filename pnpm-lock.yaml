@@ -413,6 +413,9 @@ importers:
       '@slipway/aws-protocol':
         specifier: workspace:*
         version: link:../../packages/aws-protocol
+      '@slipway/console-api':
+        specifier: workspace:*
+        version: link:../../packages/console-api
       '@slipway/queues':
         specifier: workspace:*
         version: link:../../packages/queues
@@ -431,6 +434,18 @@ importers:
       '@slipway/timers':
         specifier: workspace:*
         version: link:../../packages/timers
+      csv-parse:
+        specifier: 7.0.3
+        version: 7.0.3
+      json-p3:
+        specifier: 2.3.1
+        version: 2.3.1
+      jsonata:
+        specifier: 2.3.3
+        version: 2.3.3
+      yaml:
+        specifier: 2.9.1
+        version: 2.9.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -476,6 +491,9 @@ importers:
       '@aws-sdk/client-servicediscovery':
         specifier: 3.1188.0
         version: 3.1188.0
+      '@aws-sdk/client-sfn':
+        specifier: 3.1184.0
+        version: 3.1184.0
       '@aws-sdk/client-sqs':
         specifier: 3.1193.0
         version: 3.1193.0
@@ -527,6 +545,9 @@ importers:
       '@slipway/testing':
         specifier: workspace:*
         version: link:../packages/testing
+      '@slipway/workflows':
+        specifier: workspace:*
+        version: link:../apps/workflows
       '@types/dockerode':
         specifier: 4.0.2
         version: 4.0.2
@@ -941,6 +962,10 @@ packages:
 
   '@aws-sdk/client-servicediscovery@3.1188.0':
     resolution: {integrity: sha512-VjeRePVowdxEPUK1bsrP1islYSw5Gy3Qx4A8SDSscm25li1lbVR76LhTsUcd8k5a6AKFP0ajocIGv3WWpt/c9A==}
+    engines: {node: '>=20.0.0'}
+
+  '@aws-sdk/client-sfn@3.1184.0':
+    resolution: {integrity: sha512-LiG6LPkkCZyCm6ZeP4s3vnSTz3MY4Kb8exlMNMAAIu0jLgoRSQcU9eC92aGN/TcFoE2qDC2teYkoaNgMagFf2g==}
     engines: {node: '>=20.0.0'}
 
   '@aws-sdk/client-sqs@3.1193.0':
@@ -2026,6 +2051,9 @@ packages:
     resolution: {integrity: sha512-8BPK2r+sKWC8sDinRwLwrFMq2lXTBBwzYYEB9LiCznfMurOi4FOvQflq3XOLGG+HPdMSVpe+k/s96+AtDEOgPg==}
     engines: {node: '>= 8'}
 
+  csv-parse@7.0.3:
+    resolution: {integrity: sha512-YFd3QM/yo17vH91L1IOZuvl09zM0zEEtdfTcOCKWcMdM++MNaQSyp09slXyFCLaPXvHstQFx/xC8myiFHSMUvw==}
+
   debug@4.4.3:
     resolution: {integrity: sha512-RGwwWnwQvkVfavKVt22FGLw+xYSdzARwm0ru6DhTVA3umU5hZc28V3kO4stgYryrTlLpuvgI9GiijltAjNbcqA==}
     engines: {node: '>=6.0'}
@@ -2303,11 +2331,18 @@ packages:
     resolution: {integrity: sha512-Y8Tr54CX7B5YGAwo7/n8eumidEX3Opx98RyyQVnlHqUaZcPA8uUzL2v1rshr9ypW9Q6hNjfJtg3sL+8kaNE7TA==}
     engines: {node: '>= 20.16.0'}
 
+  json-p3@2.3.1:
+    resolution: {integrity: sha512-Eer/htMvlUiaTe7CJPOGtIUEtvxL3ZQarcXNQ0pupIPuLtCZs/TLL1nDnpytYn62ASOilWJkRSPe6mbn41FcgQ==}
+
   json-schema-ref-resolver@3.0.1:
     resolution: {integrity: sha512-w+HwgljXpVwZ3IidoUR1qPZxSOQ+NRQWuVe6a5pe8XbHsNZE4UAwVPUvzZagn7yBKbJtt6UJnRFYbNTRPZI45Q==}
 
   json-schema-traverse@1.0.0:
     resolution: {integrity: sha512-NM8/P9n3XjXhIZn1lLhkFaACTOURQXjWhV4BA/RnOv8xvgqtqpAX9IO4mRQxSx1Rlo4tqzeqb0sOlruaOy3dug==}
+
+  jsonata@2.3.3:
+    resolution: {integrity: sha512-F7YHWbFEsv0ar9Azybz7H//PnFeLxlTSPaHymY+UkH1CrF/KxDDFMogQuuTPzdkrn9fku/NI9K0K6rk3gb0tVQ==}
+    engines: {node: '>= 8'}
 
   jsonpath-plus@10.4.0:
     resolution: {integrity: sha512-T92WWatJXmhBbKsgH/0hl+jxjdXrifi5IKeMY02DWggRxX0UElcbVzPlmgLTbvsPeW1PasQ6xE2Q75stkhGbsA==}
@@ -3161,6 +3196,17 @@ snapshots:
       tslib: 2.9.1
 
   '@aws-sdk/client-servicediscovery@3.1188.0':
+    dependencies:
+      '@aws-sdk/core': 3.982.2
+      '@aws-sdk/credential-provider-node': 3.973.2
+      '@aws-sdk/types': 3.975.2
+      '@smithy/core': 3.43.3
+      '@smithy/fetch-http-handler': 5.8.1
+      '@smithy/node-http-handler': 4.14.2
+      '@smithy/types': 4.21.0
+      tslib: 2.9.1
+
+  '@aws-sdk/client-sfn@3.1184.0':
     dependencies:
       '@aws-sdk/core': 3.982.2
       '@aws-sdk/credential-provider-node': 3.973.2
@@ -4153,6 +4199,8 @@ snapshots:
       shebang-command: 2.0.0
       which: 2.0.2
 
+  csv-parse@7.0.3: {}
+
   debug@4.4.3:
     dependencies:
       ms: 2.1.3
@@ -4464,11 +4512,15 @@ snapshots:
 
   jsep@1.6.0: {}
 
+  json-p3@2.3.1: {}
+
   json-schema-ref-resolver@3.0.1:
     dependencies:
       dequal: 2.0.3
 
   json-schema-traverse@1.0.0: {}
+
+  jsonata@2.3.3: {}
 
   jsonpath-plus@10.4.0:
     dependencies:

@@ -2,6 +2,7 @@ import { ExplainedError, runProgram } from "../demo/program.ts";
 import { startOnBestRuntime } from "../demo/temporary-slipway.ts";
 import { arrayRate } from "./array-rate.ts";
 import { arrayGrowth, largeArray, schedulingCost } from "./batch-scale.ts";
+import { jobToJob, mapGrowth, waitingExecutions } from "./executions.ts";
 import { jobTurnaround } from "./job-turnaround.ts";
 import { logFlood } from "./log-flood.ts";
 import type { Measurement, Row } from "./measurement.ts";
@@ -36,6 +37,9 @@ const MEASUREMENTS: Measurement[] = [
   restartWithContainers,
   taskReplacement,
   scaleOut,
+  jobToJob,
+  mapGrowth,
+  waitingExecutions,
 ];
 
 /** Those that the arguments name, or else all. */

@@ -3,6 +3,7 @@ import { range, registerNodes } from "../batch/multi-node.ts";
 import { createGate, createQueue, describeJob, endOf, jobReaches, until } from "../support/jobs.ts";
 import { createService, registerScript } from "../support/services.ts";
 import { TestSlipway, useSlipway } from "../support/slipway.ts";
+import { chain, jobState, stateMachinesAt } from "../support/state-machines.ts";
 import { useChromium } from "./tabs.ts";
 
 const slipway = useSlipway();
@@ -197,6 +198,25 @@ describe("the console", () => {
     expect(await tab.page.evaluate(() => window.calls)).toBe(0);
     await setHidden(false);
     await until(async () => expect(await tab.page.evaluate(() => window.calls)).toBeGreaterThan(0));
+  });
+
+  it("draws an execution as it goes, with a link from a state to its job", async () => {
+    const gate = createGate(slipway);
+    const Work = jobState(await createQueue(slipway), `${gate.wait}; echo worked`, { ResultPath: null });
+    const Again = {
+      Type: "Choice",
+      Choices: [{ Variable: "$.again", IsPresent: true, Next: "Work" }],
+      Default: MARKUP,
+    };
+    const arn = await stateMachinesAt(slipway).start(chain({ Work, Again, [MARKUP]: { Type: "Succeed" } }));
+    await using tab = await openAt("executions");
+    await tab.link(arn.split(":").at(-1)).click();
+    await tab.shows("State 'Work' waits for job");
+    await tab.shows("Task · Running", "States");
+    gate.open();
+    await tab.shows(`${MARKUP}Succeed · Succeeded`, "States");
+    await tab.panel("States").getByRole("link").first().click();
+    await tab.shows("worked", "Logs");
   });
 
   it("says when there is no engine or no server, carries on afterwards, and lists what was repaired", async () => {

@@ -47,7 +47,8 @@ describe.each(services.map((service) => [service.signingName, service]))(
       return { maker, faults, call };
     }
 
-    const operations = Object.entries(model.operations);
+    // That one is held until there is a task, and takes no time limit.
+    const operations = Object.entries(model.operations).filter(([operation]) => operation !== "GetActivityTask");
 
     it("answers every operation with a result or a client's error, whatever the input", async () => {
       for (let round = 0; round < ROUNDS; round++) {

@@ -6,8 +6,17 @@ const container = { image: "busybox", command: ["true"], resourceRequirements: s
 const network = { awsvpcConfiguration: { subnets: ["subnet-1"] } };
 const policy = JSON.stringify({ Version: "2012-10-17", Statement: [{ Effect: "Allow", Action: "*", Resource: "*" }] });
 
+const roleArn = "arn:aws:iam::000000000000:role/states";
+const passState = { Type: "Pass", Parameters: { "id.$": "States.UUID()" }, End: true };
+const definition = JSON.stringify({ StartAt: "Pass", States: { Pass: passState } });
+
 /** By signing name. They give the fuzzer resources to name, and inputs to mutate that would otherwise pass. */
 export const VALID_CALLS = {
+  states: [
+    ["CreateStateMachine", { name: "standard", roleArn, definition, publish: true }],
+    ["CreateStateMachine", { name: "express", roleArn, definition, type: "EXPRESS" }],
+    ["TestState", { definition, stateName: "Pass", input: "{}", variables: "{}", inspectionLevel: "DEBUG" }],
+  ],
   batch: [
     [
       "CreateComputeEnvironment",

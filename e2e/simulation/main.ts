@@ -1,7 +1,11 @@
+import { simulateExecutions } from "./execution-scenario.ts";
 import { simulate } from "./scenario.ts";
 import { simulateServices } from "./service-scenario.ts";
 
-const simulateBoth = async (seed) => (await simulate(seed)).violation ?? (await simulateServices(seed)).violation;
+const simulateAll = async (seed) =>
+  (await simulate(seed)).violation ??
+  (await simulateServices(seed)).violation ??
+  (await simulateExecutions(seed)).violation;
 
 const [count = 10_000, first = 1] = process.argv.slice(2).map(Number);
 if (!Number.isInteger(count) || count < 1 || !Number.isInteger(first)) {
@@ -10,7 +14,7 @@ if (!Number.isInteger(count) || count < 1 || !Number.isInteger(first)) {
 }
 let failures = 0;
 for (let seed = first; seed < first + count; seed++) {
-  const violation = await simulateBoth(seed).catch((error) => ({ kind: "crash", detail: error.stack }));
+  const violation = await simulateAll(seed).catch((error) => ({ kind: "crash", detail: error.stack }));
   if (!violation) continue;
   failures++;
   console.log(`Seed ${seed}: ${violation.kind}: ${violation.detail}\n  Replay: npm run simulate -- 1 ${seed}`);

@@ -1,10 +1,12 @@
 import { batchService, callingAs, ecsService, serviceUnavailable } from "@slipway/aws-protocol";
+import { stepFunctionsService } from "@slipway/aws-protocol/stepfunctions";
 import { createService as createBatch } from "@slipway/batch/service";
 import { ContainerRuntime } from "@slipway/drivers";
 import { createServiceOn as createEcsOn } from "@slipway/ecs-runtime/service";
 import { relayTo } from "@slipway/queues";
 import { createLog, startService } from "@slipway/service";
 import { Store, StoreUnavailableError } from "@slipway/store";
+import { createService as createStepFunctions } from "@slipway/workflows/step-functions";
 import { directEndpoint } from "./direct-endpoint.ts";
 
 const BACKEND_CALLS = ["read", "range", "size", "counters", "commit", "claim"];
@@ -47,6 +49,9 @@ export class SimulatedProcess {
     const context = {
       addresses,
       endpointOf,
+      // Executions here call nothing but Batch.
+      gateway: endpointOf("batch"),
+      modules: [{ signingName: "batch" }],
       store,
       storeId: "simulated",
       transport,
@@ -56,9 +61,14 @@ export class SimulatedProcess {
     };
     const driver = world.engine.driverFor(this);
     const runtime = new ContainerRuntime({ ...driver, ...planted.driver?.(driver) }, { runsImages: true });
-    this.app = this.role === "batch" ? createBatch(context) : createEcsOn(runtime, context);
+    const [create, service] = {
+      batch: [createBatch, batchService],
+      "ecs-runtime": [(given) => createEcsOn(runtime, given), ecsService],
+      workflows: [createStepFunctions, stepFunctionsService],
+    }[this.role];
+    this.app = create(context);
     await this.app.prepare?.();
-    this.endpoint = directEndpoint(this.role === "batch" ? batchService : ecsService, this.app.handlers, log);
+    this.endpoint = directEndpoint(service, this.app.handlers, log);
     await startService(this.app);
     this.isReady = true;
   }

@@ -1,4 +1,5 @@
 import { batchService, createClient, ecsService } from "@slipway/aws-protocol";
+import { stepFunctionsService } from "@slipway/aws-protocol/stepfunctions";
 import { SimulatedProcess } from "./simulated-process.ts";
 
 export const SCOPE = { account: "000000000000", region: "us-east-1" };
@@ -20,5 +21,9 @@ export function clientsOf(world) {
       }
     }
   };
-  return { batch: clientOf(batchService, "batch"), ecs: clientOf(ecsService, "ecs-runtime") };
+  return {
+    batch: clientOf(batchService, "batch"),
+    ecs: clientOf(ecsService, "ecs-runtime"),
+    states: clientOf(stepFunctionsService, "workflows"),
+  };
 }

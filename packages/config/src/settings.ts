@@ -188,7 +188,7 @@ export const SETTINGS = {
   }),
   timeScale: setting({
     value: "FACTOR",
-    help: "divide job timeouts, schedules, queue time limits, share decay, the deployment wait, and health check and restart periods by this",
+    help: "divide job timeouts, schedules, state machines' waits and timeouts, queue time limits, share decay, the deployment wait, and health check and restart periods by this",
     schema: number(1, 1_000_000, false).default(1),
   }),
   deploymentWaitSeconds: setting({
@@ -225,6 +225,11 @@ export const SETTINGS = {
     value: "URL",
     help: "another emulator, which gets the requests for every service that Slipway does not provide",
     schema: origin.optional(),
+  }),
+  stepFunctionsMocks: setting({
+    value: "FILE",
+    help: "mocked answers for state machines' tasks, in the format of Step Functions Local",
+    schema: path.optional(),
   }),
   containerEndpoint: setting({
     value: "URL",

@@ -17,6 +17,7 @@ export interface SlipwaySettings {
   maxLogStorageMib?: number;
   timeScale?: number;
   retentionSeconds?: number;
+  stepFunctionsMocks?: string;
   upstream?: string;
   upstreamServices?: string[];
   localServices?: string[];

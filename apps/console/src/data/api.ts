@@ -2,6 +2,8 @@ import type { Batch, Ecs, Logs } from "@slipway/aws-protocol";
 import type {
   ArrayStates,
   Capacity,
+  ExecutionRow,
+  ExecutionView,
   JobGraph,
   JobRow,
   Listing,
@@ -104,6 +106,8 @@ export const slipway = {
   children: (id: string) => own<ArrayStates>(["batch", "console", "jobs", id, "children"]),
   resubmission: (id: string) => own<Batch.SubmitJobRequest>(["batch", "console", "jobs", id, "resubmission"]),
   why: (id: string) => own<Why>(["batch", "why", id]),
+  executions: (query: Query) => own<Listing<ExecutionRow>>(["states", "console", "executions"], query),
+  execution: (execution: string) => own<ExecutionView>(["states", "console", "execution"], { execution }),
   scopes: () => own<ScopesInUse>(["ecs-runtime", "console", "scopes"]),
   repairs: () => own<Listing<Repair>>(["ecs-runtime", "console", "repairs"]),
   tasks: async (ids: string[]) =>

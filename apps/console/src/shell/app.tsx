@@ -6,6 +6,8 @@ import { ClusterPage } from "../ecs/cluster-page.tsx";
 import { ClustersPage } from "../ecs/clusters-page.tsx";
 import { ServicePage } from "../ecs/service-page.tsx";
 import { TaskPage } from "../ecs/task-page.tsx";
+import { ExecutionPage } from "../executions/execution-page.tsx";
+import { ExecutionsPage } from "../executions/executions-page.tsx";
 import { JobPage } from "../jobs/job-page.tsx";
 import { JobsPage } from "../jobs/jobs-page.tsx";
 import { QueuesPage } from "../queues/queues-page.tsx";
@@ -68,6 +70,7 @@ function Page({ path, query, scope }: Place) {
   if (!first) return <QueuesPage />;
   if (first === "repairs" && !name) return <RepairsPage />;
   if (first === "jobs" && !third) return name ? <JobPage id={name} query={query} /> : <JobsPage query={query} />;
+  if (first === "executions" && !third) return name ? <ExecutionPage arn={name} /> : <ExecutionsPage query={query} />;
   if (first === "tasks" && name && !third) return <TaskPage id={name} />;
   if (first === "clusters" && !third)
     return name ? <ClusterPage name={name} query={query} /> : <ClustersPage query={query} />;

@@ -8,10 +8,11 @@ export const SECTIONS = [
   { title: "Jobs", path: ["jobs"], holds: ["jobs"] },
   { title: "Clusters", path: ["clusters"], holds: ["clusters", "tasks"] },
   { title: "Repairs", path: ["repairs"], holds: ["repairs"] },
+  { title: "Executions", path: ["executions"], holds: ["executions"] },
 ];
 
 const HELP: [string, string][] = [
-  ["1 to 4", SECTIONS.map(({ title }) => title).join(", ")],
+  [`1 to ${SECTIONS.length}`, SECTIONS.map(({ title }) => title).join(", ")],
   ["j, k", "The next or the previous row. Enter opens it."],
   ["/", "Search the list of jobs"],
   ["Arrows", "Move in an array's grid. Enter opens a child."],

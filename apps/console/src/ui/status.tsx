@@ -19,12 +19,12 @@ const SQUARE: Look = { tone: "idle", glyph: "M3.5 3.5h5v5h-5z" };
 
 const LOOKS: [Look, string[]][] = [
   [PAUSE, ["PENDING", "DISABLED"]],
-  [RING, ["RUNNABLE", "DRAINING", "STOPPING", "DELETING"]],
+  [RING, ["RUNNABLE", "DRAINING", "STOPPING", "DELETING", "CAUGHT"]],
   [CHEVRON, ["STARTING", "PROVISIONING", "CREATING", "UPDATING", "IN_PROGRESS"]],
   [PLAY, ["RUNNING"]],
   [TICK, ["SUCCEEDED", "ENABLED", "ACTIVE", "COMPLETED", "HEALTHY"]],
-  [CROSS, ["FAILED", "INVALID", "UNHEALTHY"]],
-  [SQUARE, ["STOPPED", "INACTIVE"]],
+  [CROSS, ["FAILED", "INVALID", "UNHEALTHY", "TIMED_OUT"]],
+  [SQUARE, ["STOPPED", "INACTIVE", "ABORTED"]],
 ];
 
 export const lookOf = (status: string) => LOOKS.find(([, statuses]) => statuses.includes(status))?.[0] ?? DOT;

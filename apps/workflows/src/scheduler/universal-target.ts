@@ -3,15 +3,7 @@ import { isFields, toInput } from "@slipway/resource-types";
 import type { AppContext } from "@slipway/service";
 import { onceFor, parseShallowObject } from "@slipway/targets";
 import { z } from "zod";
-
-/** Where the SDK's name for a service is not its signing name. */
-const SIGNING_NAMES = new Map([
-  ["sfn", "states"],
-  ["eventbridge", "events"],
-  ["cloudwatch", "monitoring"],
-  ["cloudwatchlogs", "logs"],
-  ["applicationautoscaling", "application-autoscaling"],
-]);
+import { signingNameFor } from "../sdk-names.ts";
 
 type AnyService = AwsService<Record<string, { input: object; output: unknown }>, unknown>;
 
@@ -26,7 +18,7 @@ export function apiCallOf(targetArn: string) {
   const arn = parseArn(targetArn);
   const [, name, action] = (arn?.service === "scheduler" && /^aws-sdk:(\w+):([a-z]\w*)$/.exec(arn.resource)) || [];
   if (!name || !action) return undefined;
-  return { signingName: SIGNING_NAMES.get(name) ?? name, operation: action.replace(/^./, (a) => a.toUpperCase()) };
+  return { signingName: signingNameFor(name), operation: action.replace(/^./, (a) => a.toUpperCase()) };
 }
 
 /** Calls any of Slipway's operations, with members spelt `LikeThis`. Gives what it started. */

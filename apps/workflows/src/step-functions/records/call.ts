@@ -1,0 +1,57 @@
+import { defineCollection, type Transaction } from "@slipway/store";
+import { z } from "zod";
+import { CALL_QUEUE } from "../queues.ts";
+import { outcomeSchema } from "./execution.ts";
+
+/** Work outside the execution: one attempt at a Task state, or a Map's reading or writing. It is removed once over. */
+const callSchema = z.object({
+  /** Follows from the execution and the attempt. It is the task token, and the idempotency token of what it starts. */
+  id: z.string(),
+  executionArn: z.string(),
+  threadId: z.string(),
+  resource: z.string(),
+  /** As JSON. */
+  parameters: z.string(),
+  /** For a Map's reader or writer. `config` is JSON. */
+  map: z
+    .object({ role: z.enum(["reader", "writer"]), executionId: z.string(), fanOutId: z.string(), config: z.string() })
+    .optional(),
+  timeoutSeconds: z.number().optional(),
+  heartbeatSeconds: z.number().optional(),
+  order: z.string(),
+  /** Stored before anything is sent, so that a call without it is known to have started nothing. */
+  startedAtMs: z.number().optional(),
+  heartbeatAtMs: z.number().optional(),
+  /** Since when its service has not answered. */
+  unavailableSinceMs: z.number().optional(),
+  /** Once it was accepted: the jobs, tasks or executions that it waits for, if any. */
+  started: z.array(z.string()).optional(),
+  /** What SendTaskSuccess or SendTaskFailure said. */
+  reported: outcomeSchema.optional(),
+  /** Nobody waits for it any more. What it started is to be stopped. */
+  isAbandoned: z.boolean().optional(),
+});
+export type Call = z.infer<typeof callSchema>;
+
+export const isForActivity = ({ resource }: Call) => resource.split(":")[5] === "activity";
+/** Those that no worker has taken yet. */
+export const tasksOfActivity = (activityArn: string) => `activity-tasks:${activityArn}`;
+
+export const calls = defineCollection<Call>({
+  name: "execution-call",
+  schema: callSchema,
+  idOf: ({ id }) => id,
+  indexes: (call) =>
+    isForActivity(call) && call.startedAtMs === undefined && !call.isAbandoned
+      ? [{ index: tasksOfActivity(call.resource), order: call.order }]
+      : [],
+  wakes(call, before) {
+    const isTaken = isForActivity(call) && call.startedAtMs !== before?.startedAtMs;
+    return !before || isTaken || call.reported || call.isAbandoned ? [{ queue: CALL_QUEUE, id: call.id }] : [];
+  },
+});
+
+export async function abandonCall(tx: Transaction, id: string | undefined): Promise<void> {
+  const call = id === undefined ? undefined : await tx.get(calls, id);
+  if (call) tx.put(calls, { ...call, isAbandoned: true });
+}

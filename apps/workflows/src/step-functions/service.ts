@@ -1,0 +1,36 @@
+import { bindHandlers } from "@slipway/aws-protocol";
+import { stepFunctionsService } from "@slipway/aws-protocol/stepfunctions";
+import { type NextLook, QueueWorker } from "@slipway/queues";
+import { type AppContext, jsonRoutes, type Service } from "@slipway/service";
+import { lookAtCall } from "./calls/look-at-call.ts";
+import { lookAtCleanUp } from "./cleanup.ts";
+import { advance } from "./interpreter/advance.ts";
+import * as handlers from "./operations/index.ts";
+import { CALL_QUEUE, CLEANUP_QUEUE, EXECUTION_QUEUE } from "./queues.ts";
+import { calls, isForActivity } from "./records/call.ts";
+import { routes } from "./routes.ts";
+import { Waiters } from "./waiters.ts";
+
+export function createService(appContext: AppContext): Service {
+  const { store, transport, log, settings } = appContext;
+  const waiters = new Waiters();
+  const worker = (queue: string, concurrency: number, look: (id: string) => Promise<NextLook>) =>
+    new QueueWorker({ store, transport, queue, concurrency, look, onError: log.failure });
+
+  const executionWorker = worker(EXECUTION_QUEUE, 32, (arn) =>
+    advance(store, settings.timeScale, arn).finally(() => waiters.notify(arn)),
+  );
+  const callWorker = worker(CALL_QUEUE, 64, async (id) => {
+    const call = await store.get(calls, id);
+    if (call && isForActivity(call) && call.startedAtMs === undefined) waiters.notify(call.resource);
+    return call && lookAtCall(appContext, call);
+  });
+  const cleanupWorker = worker(CLEANUP_QUEUE, 4, (subject) => lookAtCleanUp(appContext, subject));
+  const context = { ...appContext, waiters, executionWorker, cleanupWorker };
+  return {
+    handlers: bindHandlers(stepFunctionsService, handlers, context),
+    routes: jsonRoutes(routes, appContext),
+    workers: [callWorker, executionWorker, cleanupWorker],
+    stop: async () => waiters.close(),
+  };
+}

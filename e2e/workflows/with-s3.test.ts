@@ -1,0 +1,53 @@
+import { S3 } from "@aws-sdk/client-s3";
+import { expect, it } from "vitest";
+import { connect } from "../support/clients.ts";
+import { until } from "../support/jobs.ts";
+import { ROOT } from "../support/process.ts";
+import { useSlipway } from "../support/slipway.ts";
+import { chain, stateMachinesAt } from "../support/state-machines.ts";
+
+const slipway = useSlipway(["--init", `${ROOT}examples/word-count/template.yaml`]);
+const { run } = stateMachinesAt(slipway);
+const Bucket = "counts";
+const put = (Key, Body, bucket = Bucket) => connect(S3, slipway).putObject({ Bucket: bucket, Key, Body });
+const read = async (Key) =>
+  JSON.parse(await (await connect(S3, slipway).getObject({ Bucket, Key })).Body.transformToString());
+
+function mapOver(Key, ReaderConfig, more) {
+  const ItemReader = { Resource: "arn:aws:states:::s3:getObject", Parameters: { Bucket, Key }, ReaderConfig };
+  const ItemProcessor = chain(
+    { Keep: { Type: "Pass" } },
+    { ProcessorConfig: { Mode: "DISTRIBUTED", ExecutionType: "STANDARD" } },
+  );
+  return run(chain({ Each: { Type: "Map", ItemReader, ItemProcessor, ...more } }));
+}
+
+it("counts the words of a file that lands in the example's bucket", async () => {
+  await put("some words.txt", "one\ntwo three\nfour\nfive six\nseven", "inbox");
+  expect(await until(() => read("some words.txt.json"))).toEqual({ words: 7 });
+});
+
+it.each([
+  [
+    'a,b\n1,"x,y"\n2\n',
+    { InputType: "CSV", CSVHeaderLocation: "FIRST_ROW" },
+    [
+      { a: "1", b: "x,y" },
+      { a: "2", b: "" },
+    ],
+  ],
+  ['{"list":[1,2,3]}', { InputType: "JSON", ItemsPointer: "/list", MaxItems: 2 }, [1, 2]],
+  ["1\n[2]\n", { InputType: "JSONL" }, [1, [2]]],
+])("maps over %j", async (text, config, items) => {
+  await put(config.InputType, text);
+  expect((await mapOver(config.InputType, config)).output).toEqual(items);
+});
+
+it("writes a map run's results, and fails one whose file is missing", async () => {
+  await put("items", "[1]");
+  const ResultWriter = { Resource: "arn:aws:states:::s3:putObject", Parameters: { Bucket, Prefix: "out" } };
+  const { output } = await mapOver("items", { InputType: "JSON" }, { ResultWriter });
+  const { ResultFiles } = await read(output.ResultWriterDetails.Key);
+  expect(await read(ResultFiles.SUCCEEDED[0].Key)).toMatchObject([{ Input: "1", Output: "1", Status: "SUCCEEDED" }]);
+  expect(await mapOver("none", { InputType: "JSON" })).toMatchObject({ error: "States.ItemReaderFailed" });
+});
