@@ -249,6 +249,9 @@ importers:
       '@slipway/console-api':
         specifier: workspace:*
         version: link:../../packages/console-api
+      '@slipway/discovery-state':
+        specifier: workspace:*
+        version: link:../../packages/discovery-state
       '@slipway/drivers':
         specifier: workspace:*
         version: link:../../packages/drivers
@@ -353,6 +356,9 @@ importers:
       '@slipway/batch-state':
         specifier: workspace:*
         version: link:../../packages/batch-state
+      '@slipway/discovery-state':
+        specifier: workspace:*
+        version: link:../../packages/discovery-state
       '@slipway/ecs-state':
         specifier: workspace:*
         version: link:../../packages/ecs-state
@@ -503,6 +509,9 @@ importers:
       '@aws-sdk/client-sts':
         specifier: 3.1193.0
         version: 3.1193.0
+      '@aws-sdk/core':
+        specifier: 3.982.2
+        version: 3.982.2
       '@slipway/aws-protocol':
         specifier: workspace:*
         version: link:../packages/aws-protocol
@@ -638,6 +647,18 @@ importers:
       '@slipway/aws-protocol':
         specifier: workspace:*
         version: link:../aws-protocol
+
+  packages/discovery-state:
+    dependencies:
+      '@slipway/aws-protocol':
+        specifier: workspace:*
+        version: link:../aws-protocol
+      '@slipway/store':
+        specifier: workspace:*
+        version: link:../store
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/docker-config:
     dependencies:

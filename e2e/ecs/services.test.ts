@@ -57,7 +57,6 @@ describe("CreateService", () => {
     const sent = {
       capacityProviderStrategy: [{ capacityProvider: "FARGATE_SPOT", weight: 2, base: 1 }],
       loadBalancers: [{ targetGroupArn: "arn:group", containerName: "main", containerPort: 80 }],
-      serviceRegistries: [{ registryArn: "arn:registry" }],
       healthCheckGracePeriodSeconds: 30,
       platformVersion: "1.4.0",
       enableExecuteCommand: true,

@@ -47,7 +47,7 @@ const serviceNotes: CoverageNotes = {
     { operations: /^ContinueServiceDeployment$/, reason: "Lifecycle hooks are stored only, so no deployment pauses." },
   ],
   storedOnly: {
-    "`loadBalancers`, `serviceRegistries`, `vpcLatticeConfigurations`":
+    "`loadBalancers`, `vpcLatticeConfigurations`":
       "Checked against the task definition where they name a container. Nothing is routed or registered.",
     "`placementConstraints`, `placementStrategy`, `availabilityZoneRebalancing`": "There is one place to run.",
     "`role`, `monitoring`": "",

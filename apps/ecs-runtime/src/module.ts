@@ -12,6 +12,10 @@ export const ecsRuntime: AppDefinition = {
       targetPrefix: "AmazonEC2ContainerServiceV20141113",
       faultKinds: ["spot", "pull", "placement"],
       events: { task: () => import("./tasks/task-event.ts") },
+      metrics: {
+        "AWS/ECS": async () => (await import("./service-metrics.ts")).sampleUtilisation,
+        "ECS/ContainerInsights": async () => (await import("./service-metrics.ts")).sampleTaskCounts,
+      },
       isNeededAtStart: () => true,
       api: async () => (await import("@slipway/aws-protocol/ecs")).ecsService,
       load: () => import("./service.ts"),

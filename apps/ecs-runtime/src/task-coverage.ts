@@ -22,7 +22,8 @@ export const taskNotes: CoverageNotes = {
   storedOnly: {
     "`credentialSpecs`": "",
     "`versionConsistency`": "Each task runs the image that its tag names at that moment.",
-    "FireLens, other log drivers": "",
+    "`firelensConfiguration`, the options of `awsfirelens`": "The output is kept in the log group `/slipway/firelens`.",
+    "Other log drivers": "",
     "Roles, subnets, security groups": "",
     "`ephemeralStorage`, `proxyConfiguration`": "",
     "Placement constraints and strategies": "",

@@ -7,6 +7,7 @@ export { CONTAINER_LIMIT_ATTRIBUTE, WAITING_REASON_ATTRIBUTE } from "./ecs-attri
 export * from "./error-response.ts";
 export { AwsError, serviceUnavailable } from "./errors.ts";
 export { isFargateSize } from "./fargate-sizes.ts";
+export { fireLensStreamOf } from "./firelens.ts";
 export type * as AutoScaling from "./generated/application-autoscaling-types.ts";
 export type * as Batch from "./generated/batch-types.ts";
 export type * as CloudFormation from "./generated/cloudformation-types.ts";

@@ -11,6 +11,7 @@ const SAFE_PATTERNS = new Map([
     String.raw`(?!((^[ ]+.*)|(.*([\u0000-\u001f]|[\u007f-\u009f]|[:/|])+.*)|(.*[ ]+$))).+`,
     String.raw`(?! )[^\u0000-\u001f\u007f-\u009f:/|]+(?<! )`,
   ],
+  [String.raw`[\u0020-\uD7FF\uE000-\uFFFD\uD800\uDC00-\uDBFF\uDFFF\r\n\t]*`, String.raw`[\u0020-\uFFFD\r\n\t]*`],
   [String.raw`\p{Print}+`, String.raw`[\x20-\x7E]+`],
 ]);
 

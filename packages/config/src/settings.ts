@@ -188,7 +188,7 @@ export const SETTINGS = {
   }),
   timeScale: setting({
     value: "FACTOR",
-    help: "divide job timeouts, schedules, state machines' waits and timeouts, queue time limits, share decay, the deployment wait, and health check and restart periods by this",
+    help: "divide job timeouts, schedules, scaling, state machines' waits and timeouts, queue time limits, share decay, the deployment wait, and health check and restart periods by this",
     schema: number(1, 1_000_000, false).default(1),
   }),
   deploymentWaitSeconds: setting({

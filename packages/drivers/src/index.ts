@@ -1,6 +1,6 @@
 export type * from "./container-access.ts";
 export { ContainerRuntime } from "./containers/container-runtime.ts";
-export { changesPort } from "./containers/forwarders.ts";
+export { needsForwarder } from "./containers/forwarders.ts";
 export * from "./driver.ts";
 export type * from "./runtime.ts";
 export { runtimeAnswers } from "./runtime-answers.ts";

@@ -135,6 +135,8 @@ export interface Dependency {
 export interface ServedName {
   alias: string;
   routes: Route[];
+  /** It must not lead to a container that fails its health check. */
+  needsHealth?: boolean;
 }
 
 /** What is needed to make and start containers, and is never stored. */

@@ -66,6 +66,15 @@ export const taskSchema = z.object({
     .optional(),
   /** Tasks find each other only within one. */
   serviceConnectNamespace: z.string().optional(),
+  /** The Cloud Map service of which it is an instance. */
+  serviceRegistry: ecsService.shape("ServiceRegistry").optional(),
+  /** It resolves private DNS names, and may answer to one. `server` is the first container with TCP ports, and has them all. */
+  privateDns: z
+    .object({
+      name: z.string().optional(),
+      server: z.object({ container: z.string(), ports: z.array(z.number()), needsHealth: z.boolean() }).optional(),
+    })
+    .optional(),
   enableExecuteCommand: z.boolean().optional(),
   /** Absent while it is UNKNOWN. */
   healthStatus: z.enum(["HEALTHY", "UNHEALTHY"]).optional(),

@@ -52,3 +52,7 @@ export function changedKeys(a: Fields, b: Fields): string[] {
 }
 
 export const isTrue = (value: Value | undefined) => isScalar(value) && /^(true|yes|on)$/i.test(String(value));
+
+/** A template writes these as ISO times, and an API takes them in seconds. */
+export const withTimesInSeconds = (fields: Fields, ...keys: string[]) =>
+  mapFields(fields, (value, key) => (keys.includes(key) && isScalar(value) && Date.parse(`${value}`) / 1000) || value);

@@ -18,5 +18,6 @@ export { startService, stopService } from "./local-app.ts";
 export { createLog, type Log } from "./log.ts";
 export type * from "./module.ts";
 export { queueSamples } from "./queue-samples.ts";
+export type * from "./sampled-metrics.ts";
 export { type Composition, type GatewayHost, type Server, startServer } from "./server.ts";
 export { StartupError } from "./startup-error.ts";

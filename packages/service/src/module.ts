@@ -8,6 +8,7 @@ import type { FastifyPluginCallback } from "fastify";
 import type { DescribeEvent } from "./events.ts";
 import type { Upgrade } from "./http/streams.ts";
 import type { Log } from "./log.ts";
+import type { SampleMetrics } from "./sampled-metrics.ts";
 
 /** What `slipway serve NAME` runs: one or more services, in a process of their own. */
 export interface AppDefinition {
@@ -54,6 +55,8 @@ export interface ServiceModule {
   resourceTypes?(): Promise<{ resourceTypes: Record<string, ResourceType> }>;
   /** By the kind of journal entry that its records announce. */
   events?: Record<string, () => Promise<{ describeEvent: DescribeEvent }>>;
+  /** What CloudWatch can have it measure, by namespace, such as `AWS/ECS`. */
+  metrics?: Record<string, () => Promise<SampleMetrics>>;
 }
 
 /** A service that has been loaded. Its steps run in the order in which they stand here. */

@@ -67,6 +67,6 @@ async function taskSubject(slipway: Connection, reference: string): Promise<Subj
       if (!task) throw new CommandError(`The task ${id} no longer exists.`);
       return { sources: taskLogSources(task, taskDefinition), ended: task.lastStatus === "STOPPED" };
     },
-    whyNoStream: async () => "Output is kept only for containers that use the awslogs log driver.",
+    whyNoStream: async () => "Output is kept only for containers that use the awslogs or awsfirelens log driver.",
   };
 }

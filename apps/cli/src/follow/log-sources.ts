@@ -1,4 +1,4 @@
-import { type Batch, type Ecs, lastArnSegment } from "@slipway/aws-protocol";
+import { type Batch, type Ecs, fireLensStreamOf, lastArnSegment } from "@slipway/aws-protocol";
 import { BATCH_LOG_GROUP } from "../client/jobs.ts";
 
 export interface LogSource {
@@ -37,6 +37,10 @@ export function taskLogSources(
 ): LogSource[] {
   return containers.flatMap(({ name, runtimeId }) => {
     const declared = definition.containerDefinitions?.find((each) => each.name === name);
+    if (declared?.logConfiguration?.logDriver === "awsfirelens") {
+      const { groupName: group, streamName: stream } = fireLensStreamOf(taskArn, name ?? "");
+      return runtimeId ? [{ group, stream, container: containers.length > 1 ? name : undefined }] : [];
+    }
     if (declared?.logConfiguration?.logDriver !== "awslogs") return [];
     const prefix = declared.logConfiguration.options?.["awslogs-stream-prefix"];
     const stream = prefix ? `${prefix}/${name}/${lastArnSegment(taskArn)}` : runtimeId;

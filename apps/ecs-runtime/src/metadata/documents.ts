@@ -80,7 +80,8 @@ async function describeContainer(
     Health: container.healthStatus && { status: container.healthStatus },
     RestartCount: container.restartCount,
     LogDriver: log?.logDriver,
-    LogOptions: log && { ...log.options, "awslogs-stream": logStream?.streamName },
+    LogOptions:
+      log?.logDriver === "awslogs" ? { ...log.options, "awslogs-stream": logStream?.streamName } : log?.options,
     ContainerARN: containerArnOf(task, container),
     Networks: running && [
       { NetworkMode: taskDefinition.networkMode ?? "bridge", IPv4Addresses: running.address ? [running.address] : [] },

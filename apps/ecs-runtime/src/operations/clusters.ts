@@ -16,6 +16,7 @@ import { checkName } from "../input-checks.ts";
 import { listIndex } from "../listing.ts";
 import type { Operation } from "../operation.ts";
 import { arnFromReference, checkDescribeCount, missingFailures } from "../references.ts";
+import { ensureNamespace } from "../services/cloud-map.ts";
 import { addTags } from "../tags.ts";
 
 /** A name that is in use gives that cluster, unchanged. */
@@ -31,6 +32,7 @@ export const createCluster: Operation<"CreateCluster"> = async (input, { store, 
       { ...newCluster(clusterArnOf(scope, clusterName), tx.nowMs), settings, tags },
       input,
     );
+    await ensureNamespace(tx, scope, input.serviceConnectDefaults?.namespace);
     const [existing, wanted] = await Promise.all([
       tx.get(clusters, configured.arn),
       associateProviders(tx, configured, input),
@@ -74,9 +76,10 @@ export const listClusters: Operation<"ListClusters"> = async (input, { store, sc
 
 export const updateCluster: Operation<"UpdateCluster"> = async (input, { store, scope }) => {
   const arn = clusterArnFrom(scope, input.cluster);
-  const cluster = await store.transact(async (tx) =>
-    tx.put(clusters, configureCluster(await requireActiveCluster(tx, arn), input)),
-  );
+  const cluster = await store.transact(async (tx) => {
+    await ensureNamespace(tx, scope, input.serviceConnectDefaults?.namespace);
+    return tx.put(clusters, configureCluster(await requireActiveCluster(tx, arn), input));
+  });
   return { cluster: await toWireCluster(store, cluster, STORED_FIELDS) };
 };
 

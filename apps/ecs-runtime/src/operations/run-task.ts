@@ -3,6 +3,7 @@ import { clusters, taskArnOf, taskIdForToken, tasks } from "@slipway/ecs-state";
 import { readGeneration } from "@slipway/engine-state";
 import { clusterArnFrom, requireActiveCluster } from "../clusters/find-cluster.ts";
 import type { Operation } from "../operation.ts";
+import { privateDnsFor } from "../services/cloud-map.ts";
 import { findRevision } from "../task-definitions/find-revision.ts";
 import { planTasks } from "../tasks/plan-tasks.ts";
 import { recordTask } from "../tasks/record-task.ts";
@@ -24,10 +25,11 @@ export const runTask: Operation<"RunTask"> = async (input, context) => {
   const ids = idsFor(input.count ?? 1);
 
   return store.transact(async (tx) => {
-    const [earlier, revision, generation] = await Promise.all([
+    const [earlier, revision, generation, privateDns] = await Promise.all([
       tx.getMany(tasks, ids),
       findRevision(tx, scope, input.taskDefinition),
       readGeneration(tx),
+      privateDnsFor(tx, scope),
       // Read now, but judged only once this is known to be no repeat.
       tx.get(clusters, clusterArn),
     ]);
@@ -47,6 +49,7 @@ export const runTask: Operation<"RunTask"> = async (input, context) => {
         generation,
         requestHash,
         watchers,
+        privateDns,
         capacityProviderName: capacityProviders[i],
       }),
     );

@@ -1,4 +1,5 @@
-import { type Ecs, lastArnSegment } from "@slipway/aws-protocol";
+import { type Ecs, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
+import { REGISTRATION_QUEUE } from "@slipway/discovery-state";
 import { type Deployment, launchTypeOfSpec, type Service, type Task, taskDefinitions } from "@slipway/ecs-state";
 import { readGeneration } from "@slipway/engine-state";
 import type { Store, Transaction } from "@slipway/store";
@@ -6,6 +7,7 @@ import { spreadOverProviders } from "../clusters/capacity-providers.ts";
 import { requireCluster } from "../clusters/find-cluster.ts";
 import { planTasks } from "../tasks/plan-tasks.ts";
 import { recordTask } from "../tasks/record-task.ts";
+import { discoveryFor } from "./cloud-map.ts";
 import { aliasesOf } from "./service-connect.ts";
 
 interface Launch {
@@ -38,6 +40,7 @@ export async function launchTasks(tx: Transaction, store: Store, launch: Launch)
   const definition = { ...revision.definition, status: "ACTIVE" } as const;
   const { template } = planTasks(request, cluster, { ...revision, definition });
   const providers = providersFor(launch);
+  const { connect, serviceRegistry, privateDns } = await discoveryFor(store, scopeOfArn(service.arn), spec, definition);
   for (const [i, id] of taskIds.entries()) {
     recordTask(tx, store, {
       ...template,
@@ -45,8 +48,11 @@ export async function launchTasks(tx: Transaction, store: Store, launch: Launch)
       generation,
       capacityProviderName: providers[i],
       serviceArn: service.arn,
-      serviceConnectAliases: aliasesOf(spec.serviceConnectConfiguration, definition),
-      serviceConnectNamespace: spec.serviceConnectConfiguration?.namespace,
+      serviceConnectAliases: aliasesOf(connect, definition),
+      serviceConnectNamespace: connect?.namespace,
+      serviceRegistry,
+      privateDns,
+      watchers: serviceRegistry && [{ queue: REGISTRATION_QUEUE, id }],
       enableExecuteCommand: service.settings.enableExecuteCommand,
       tags: tagsFor(service, revision.tags),
     });

@@ -6,6 +6,7 @@ import { checkCount, invalid } from "../input-checks.ts";
 import { findRevision } from "../task-definitions/find-revision.ts";
 import { planTasks } from "../tasks/plan-tasks.ts";
 import { checkRunRequest } from "../tasks/request-rules.ts";
+import { checkRegistry, ensureNamespace } from "./cloud-map.ts";
 import { checkServiceConnect, withDefaultNamespace } from "./service-connect.ts";
 
 type Spec = Service["spec"];
@@ -74,6 +75,10 @@ export async function resolveSpec(
   planTasks(request, cluster, { ...revision, definition });
   checkTargets(spec, definition);
   checkServiceConnect(spec.serviceConnectConfiguration, definition);
+  const [scope, [registry]] = [scopeOfArn(cluster.arn), spec.serviceRegistries];
+  if (registry && registry.registryArn !== service.spec.serviceRegistries[0]?.registryArn)
+    await checkRegistry(tx, scope, registry, definition);
+  await ensureNamespace(tx, scope, spec.serviceConnectConfiguration?.namespace);
   return { spec: { ...spec, taskDefinition: revision.arn }, definition };
 }
 

@@ -39,7 +39,7 @@ export function checkServiceConnect(configuration: Configuration | undefined, de
   if (repeated) throw invalid(`The discoveryName '${repeated}' is used more than once.`);
 }
 
-/** The names that a task answers to. With no Cloud Map to ask, a namespace given as an ARN is known by its id. */
+/** The names that a task answers to. A namespace whose ARN Cloud Map does not know is known by its id. */
 export function aliasesOf(
   configuration: Configuration | undefined,
   definition: Ecs.TaskDefinition,

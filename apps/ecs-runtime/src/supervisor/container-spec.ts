@@ -1,4 +1,4 @@
-import { type Ecs, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
+import { type Ecs, fireLensStreamOf, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
 import { ALL_GPUS, type ContainerSpec, type HealthCheck, type Ulimit } from "@slipway/drivers";
 import { healthCheckOf, type TaskContainer, taskArnOf } from "@slipway/ecs-state";
 import { isEcrImage } from "../task-definitions/fargate-rules.ts";
@@ -148,11 +148,14 @@ export function logStreamOf(
   { task, container, definition }: ContainerSource,
   runtimeId: string,
 ): TaskContainer["logStream"] {
+  const { region } = scopeOfArn(task.clusterArn);
+  if (definition.logConfiguration?.logDriver === "awsfirelens")
+    return { region, ...fireLensStreamOf(task.id, container.name) };
   if (definition.logConfiguration?.logDriver !== "awslogs") return undefined;
   const options = definition.logConfiguration.options ?? {};
   const prefix = options["awslogs-stream-prefix"];
   return {
-    region: options["awslogs-region"] ?? scopeOfArn(task.clusterArn).region,
+    region: options["awslogs-region"] ?? region,
     groupName: options["awslogs-group"] ?? "",
     streamName: prefix ? `${prefix}/${container.name}/${task.id}` : runtimeId,
   };

@@ -31,7 +31,8 @@ export async function recordCreation(
     healthStatus: spec?.healthCheck && "UNKNOWN",
   });
   try {
-    const createGroup = definition.logConfiguration?.options?.["awslogs-create-group"] === "true";
+    const { logDriver, options } = definition.logConfiguration ?? {};
+    const createGroup = logDriver === "awsfirelens" || options?.["awslogs-create-group"] === "true";
     if (stream) await ensureLogStream(tx, stream, { createGroup });
     return changeContainer(created, container.name, { logStream });
   } catch (error) {

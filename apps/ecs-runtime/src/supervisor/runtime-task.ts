@@ -13,7 +13,7 @@ export function runtimeTaskOf(task: Task, definition: Ecs.TaskDefinition | undef
   return {
     id: task.id,
     handle: task.handle,
-    namespace: task.serviceConnectAliases && namespaceOf(task),
+    namespace: namespaceOf(task),
     containers: task.containers.map((container) => {
       const source = sourceOf(task, definition ?? {}, container);
       const mayHaveVolumes = !definition || Boolean(source.definition.mountPoints?.length);

@@ -1,10 +1,18 @@
 import { type Ecs, scopeKey, scopeOfArn } from "@slipway/aws-protocol";
-import { type ContainerSpec, changesPort, type Route } from "@slipway/drivers";
+import { type ContainerSpec, needsForwarder, type Route, type ServedName } from "@slipway/drivers";
 import type { Task } from "@slipway/ecs-state";
 
-/** The Service Connect names that these containers serve, each with its ports. */
-export function namesServedBy(containers: Ecs.ContainerDefinition[], { serviceConnectAliases = [] }: Task) {
+/** The names that these containers serve, each with its ports. */
+export function namesServedBy(
+  containers: Ecs.ContainerDefinition[],
+  { serviceConnectAliases = [], privateDns }: Task,
+): ServedName[] {
   const mappings = containers.flatMap(({ portMappings = [] }) => portMappings);
+  const { name: alias, server } = privateDns ?? {};
+  if (alias && server && containers.some(({ name }) => name === server.container)) {
+    const routes = server.ports.map((port) => ({ port, containerPort: port }));
+    return [{ alias, routes, needsHealth: server.needsHealth }];
+  }
   const names = new Map<string, Route[]>();
   for (const { dnsName, port, containerPort, portName } of serviceConnectAliases) {
     const isServed = mappings.some((each) =>
@@ -15,12 +23,18 @@ export function namesServedBy(containers: Ecs.ContainerDefinition[], { serviceCo
   return [...names].map(([alias, routes]) => ({ alias, routes }));
 }
 
-export const namespaceOf = ({ clusterArn, serviceConnectNamespace }: Task) =>
-  `${scopeKey(scopeOfArn(clusterArn))} ${serviceConnectNamespace}`;
+/** Nothing for a task that calls no names. */
+export function namespaceOf({ clusterArn, privateDns, serviceConnectAliases, serviceConnectNamespace }: Task) {
+  if (!privateDns && !serviceConnectAliases) return undefined;
+  const scope = scopeKey(scopeOfArn(clusterArn));
+  return privateDns ? scope : `${scope} ${serviceConnectNamespace}`;
+}
 
-/** For the containers of one network namespace. A name that keeps its ports leads straight there. */
+/** For the containers of one network namespace. A name that needs no forwarder leads straight there. */
 export function discoveryOf(task: Task, containers: Ecs.ContainerDefinition[]): ContainerSpec["discovery"] {
-  if (!task.serviceConnectAliases) return undefined;
-  const aliases = namesServedBy(containers, task).flatMap((name) => (changesPort(name) ? [] : name.alias));
-  return { namespace: namespaceOf(task), aliases };
+  const namespace = namespaceOf(task);
+  if (!namespace) return undefined;
+  const aliases = namesServedBy(containers, task).flatMap((name) => (needsForwarder(name) ? [] : name.alias));
+  const { name, server } = task.privateDns ?? {};
+  return { namespace, aliases: name && !server ? [name] : aliases };
 }

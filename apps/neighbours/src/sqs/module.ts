@@ -8,6 +8,7 @@ export const sqs: ServiceModule = {
   goesUpstreamByDefault: true,
   // Old messages can wait for the first call, since nobody sees them before it.
   isNeededAtStart: async ({ store }) => (await store.pendingWakes(MOVE_QUEUE)) > 0,
+  metrics: { "AWS/SQS": async () => (await import("./queue-metrics.ts")).sampleDepth },
   api: async () => (await import("@slipway/aws-protocol/sqs")).sqsService,
   load: () => import("./service.ts"),
   coverage: () => import("./coverage.ts"),

@@ -1,26 +1,11 @@
 import { schedulerService } from "@slipway/aws-protocol/scheduler";
-import {
-  anyOf,
-  isScalar,
-  mapFields,
-  tagsFrom,
-  toInput,
-  typesCalling,
-  unless,
-  upperTags,
-} from "@slipway/resource-types";
+import { anyOf, tagsFrom, toInput, typesCalling, unless, upperTags, withTimesInSeconds } from "@slipway/resource-types";
 
 const defineType = typesCalling({ scheduler: schedulerService });
 const NOT_FOUND = "ResourceNotFoundException";
 
 const schedule = defineType(
-  (properties) => {
-    // A template writes these as ISO times.
-    const inSeconds = mapFields(properties, (value, key) =>
-      key.endsWith("Date") && isScalar(value) ? Date.parse(String(value)) / 1000 || value : value,
-    );
-    return toInput(schedulerService, "CreateSchedule", inSeconds);
-  },
+  (properties) => toInput(schedulerService, "CreateSchedule", withTimesInSeconds(properties, "StartDate", "EndDate")),
   {
     name: { property: "Name", mostLength: 64 },
     attributes: ["Arn"],

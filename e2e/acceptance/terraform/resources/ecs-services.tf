@@ -92,7 +92,7 @@ resource "aws_ecs_service" "shedding" {
   dynamic "service_registries" {
     for_each = local.only_first
     content {
-      registry_arn = "arn:aws:servicediscovery:us-east-1:000000000000:service/srv-1"
+      registry_arn = aws_service_discovery_service.web.arn
       port         = 8080
     }
   }
@@ -214,4 +214,13 @@ resource "aws_ecs_task_set" "blue" {
 data "aws_ecs_service" "web" {
   cluster_arn  = aws_ecs_cluster.main.arn
   service_name = aws_ecs_service.web.name
+}
+
+resource "aws_service_discovery_http_namespace" "web" {
+  name = "web"
+}
+
+resource "aws_service_discovery_service" "web" {
+  name         = "web"
+  namespace_id = aws_service_discovery_http_namespace.web.id
 }

@@ -1,8 +1,9 @@
 import type { ContainerState, Driver } from "../driver.ts";
 import type { RuntimeContainer, RuntimeTask, ServedName } from "../runtime.ts";
 
-/** A name that keeps its ports leads straight to its container. */
-export const changesPort = ({ routes }: ServedName) => routes.some(({ port, containerPort }) => port !== containerPort);
+/** A name that keeps its ports, and needs no health, leads straight to its container. */
+export const needsForwarder = ({ routes, needsHealth = false }: ServedName) =>
+  needsHealth || routes.some(({ port, containerPort }) => port !== containerPort);
 
 /** Any other name has a forwarder while its container runs and passes its health check, if it has one. */
 export async function setForwarders(
@@ -13,7 +14,7 @@ export async function setForwarders(
 ): Promise<void> {
   const isServing = state.status === "running" && (!health || state.health === "HEALTHY");
   const address = isServing ? state.address : undefined;
-  for (const [i, served] of serves.filter(changesPort).entries()) {
+  for (const [i, served] of serves.filter(needsForwarder).entries()) {
     const forwarder = address ? { taskId, namespace, address, ...served } : undefined;
     await driver.setForwarder?.(`${specName}-forwarder-${i}`, forwarder);
   }

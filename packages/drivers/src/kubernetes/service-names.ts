@@ -1,6 +1,6 @@
 import type { V1HostAlias } from "@kubernetes/client-node";
 import { z } from "zod";
-import type { ObservedState, RuntimeContainer, RuntimeTask } from "../runtime.ts";
+import type { ObservedState, RuntimeContainer, RuntimeTask, ServedName } from "../runtime.ts";
 import { hasStatus, type KubeApi } from "./api.ts";
 import { hashOf, placeOf, STORE_LABEL } from "./naming.ts";
 import type { StorePods } from "./store-pods.ts";
@@ -56,8 +56,11 @@ export class ServiceNames {
 
   async route({ namespace }: RuntimeTask, { id, serves }: RuntimeContainer, state: ObservedState): Promise<void> {
     if (namespace === undefined || !id || serves.length === 0) return;
-    const value = state.status === "running" ? "serves" : null;
-    const labels = Object.fromEntries(serves.map(({ alias }) => [this.#nameOf(namespace, alias), value]));
+    const isServing = ({ needsHealth }: ServedName) =>
+      state.status === "running" && (!needsHealth || state.health === "HEALTHY");
+    const labels = Object.fromEntries(
+      serves.map((name) => [this.#nameOf(namespace, name.alias), isServing(name) ? "serves" : null]),
+    );
     await this.#pods.patch(placeOf(id).pod, { metadata: { labels } });
   }
 

@@ -1,0 +1,69 @@
+import { CloudWatch } from "@aws-sdk/client-cloudwatch";
+import { ServiceDiscovery } from "@aws-sdk/client-servicediscovery";
+import { describe, expect, it } from "vitest";
+import { AWSVPC, defineTask, launchTask } from "../ecs/launch-task.ts";
+import { connect } from "../support/clients.ts";
+import { until } from "../support/jobs.ts";
+import { createService, eventually, SERVE } from "../support/services.ts";
+import { ON_DOCKER, useSlipway } from "../support/slipway.ts";
+import { execIn } from "../support/tasks-inside.ts";
+
+const slipway = useSlipway([], { ...ON_DOCKER, SLIPWAY_TIME_SCALE: "30" });
+
+const serviceOf = async (container, request) =>
+  createService(slipway, {
+    taskDefinition: await defineTask(slipway, [{ stopTimeout: 0, ...container }], AWSVPC.definition),
+    networkConfiguration: AWSVPC.networkConfiguration,
+    ...request,
+  });
+
+describe.concurrent("services in containers", () => {
+  it("are found by their private DNS names, and one with a health check only while it passes", async () => {
+    const cloudMap = connect(ServiceDiscovery, slipway);
+    await cloudMap.createPrivateDnsNamespace({ Name: "shop.local", Vpc: "vpc-1" });
+    const [{ Id: NamespaceId }] = (await cloudMap.listNamespaces({})).Namespaces;
+    const serve = async (Name, more) => {
+      const DnsConfig = { DnsRecords: [{ Type: "A", TTL: 10 }] };
+      const { Service } = await cloudMap.createService({ Name, NamespaceId, DnsConfig, HealthCheckCustomConfig: {} });
+      const script = `echo ${Name} > /tmp/index.html; httpd -p 7070 -h /tmp; ${SERVE}`;
+      const request = { serviceRegistries: [{ registryArn: Service.Arn }], healthCheckGracePeriodSeconds: 3_600 };
+      return serviceOf({ script, ...more }, request);
+    };
+    const healthCheck = { command: ["CMD-SHELL", "test -e /tmp/well"], interval: 5, retries: 1 };
+    const [, checked] = await Promise.all([
+      serve("plain"),
+      serve("checked", { healthCheck, portMappings: [{ containerPort: 7070 }] }),
+    ]);
+    const [{ taskArn }] = await eventually(checked.tasks, [{ lastStatus: "RUNNING" }]);
+    const get = (name) => `wget -q -O - http://${name}.shop.local:7070/ 2> /dev/null`;
+    const wait = (name) => `until ${get(name)}; do sleep 0.2; done`;
+    const client = await launchTask(slipway, [
+      { script: `${wait("plain")}; ${get("checked")} || echo none; ${wait("checked")}` },
+    ]);
+    await eventually(client.output, ["plain", "none"]);
+    await execIn(slipway, taskArn, "touch /tmp/well");
+    expect(await client.finalOutput()).toEqual(["plain", "none", "checked"]);
+  });
+
+  it("report the memory and CPU that they use", async () => {
+    const service = await serviceOf({ script: "while :; do sleep 0.02; done", cpu: 128 });
+    const Dimensions = [
+      { Name: "ClusterName", Value: "default" },
+      { Name: "ServiceName", Value: service.name },
+    ];
+    const range = {
+      StartTime: new Date(Date.now() - 60_000),
+      EndTime: new Date(Date.now() + 3_600_000),
+      Period: 7_200,
+    };
+    for (const MetricName of ["MemoryUtilization", "CPUUtilization"]) {
+      const request = { Namespace: "AWS/ECS", MetricName, Dimensions, Statistics: ["Maximum"], ...range };
+      await until(async () => {
+        const [point] = (await connect(CloudWatch, slipway).getMetricStatistics(request)).Datapoints;
+        expect(point.Maximum).toBeGreaterThan(0);
+        expect(point.Maximum).toBeLessThan(MetricName === "CPUUtilization" ? 1_000 : 100);
+      });
+    }
+    await service.delete();
+  });
+});
