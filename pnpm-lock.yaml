@@ -476,6 +476,9 @@ importers:
       '@aws-sdk/client-ec2':
         specifier: 3.1184.0
         version: 3.1184.0
+      '@aws-sdk/client-ecr':
+        specifier: 3.1184.0
+        version: 3.1184.0
       '@aws-sdk/client-ecs':
         specifier: 'catalog:'
         version: 3.1184.0
@@ -955,6 +958,10 @@ packages:
 
   '@aws-sdk/client-ec2@3.1184.0':
     resolution: {integrity: sha512-ZSO/EIfidV4VuMXqWHJEelH2Sz9Gypnt5N6N9xPwc6Q/bd3+gPxhXZZ2tc1bN67bR3I5gB7EEWEUwkrz/iG4FQ==}
+    engines: {node: '>=20.0.0'}
+
+  '@aws-sdk/client-ecr@3.1184.0':
+    resolution: {integrity: sha512-DwXs/k4MdrOguMM1xrGdYEep6NyXg+NGrmQZ5szfVks7rvgKyxh5FEoi8hty9XQguhP/nUlpp+zoU3WcXPWByw==}
     engines: {node: '>=20.0.0'}
 
   '@aws-sdk/client-ecs@3.1184.0':
@@ -3139,6 +3146,17 @@ snapshots:
       '@aws-sdk/core': 3.982.2
       '@aws-sdk/credential-provider-node': 3.973.2
       '@aws-sdk/middleware-sdk-ec2': 3.972.74
+      '@aws-sdk/types': 3.975.2
+      '@smithy/core': 3.43.3
+      '@smithy/fetch-http-handler': 5.8.1
+      '@smithy/node-http-handler': 4.14.2
+      '@smithy/types': 4.21.0
+      tslib: 2.9.1
+
+  '@aws-sdk/client-ecr@3.1184.0':
+    dependencies:
+      '@aws-sdk/core': 3.982.2
+      '@aws-sdk/credential-provider-node': 3.973.2
       '@aws-sdk/types': 3.975.2
       '@smithy/core': 3.43.3
       '@smithy/fetch-http-handler': 5.8.1

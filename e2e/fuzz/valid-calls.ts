@@ -81,6 +81,18 @@ export const VALID_CALLS = {
       { logGroupName: "group", logStreamName: "stream", logEvents: [{ timestamp: Date.now(), message: "a" }] },
     ],
   ],
+  ecr: [
+    ["CreateRepository", { repositoryName: "team/web" }],
+    [
+      "PutImage",
+      {
+        repositoryName: "team/web",
+        imageTag: "empty",
+        imageManifestMediaType: "application/vnd.oci.image.index.v1+json",
+        imageManifest: '{"schemaVersion":2,"manifests":[]}',
+      },
+    ],
+  ],
   sqs: [
     ["CreateQueue", { QueueName: "work.fifo", Attributes: { FifoQueue: "true", VisibilityTimeout: "0" } }],
     ["SendMessage", { QueueUrl: "work.fifo", MessageBody: "a", MessageGroupId: "g", MessageDeduplicationId: "d" }],

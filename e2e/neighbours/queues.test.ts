@@ -3,6 +3,7 @@ import { paginateListQueues, SQS } from "@aws-sdk/client-sqs";
 import { redisUrlOf } from "@slipway/managed-redis/testing";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { TestStack } from "../cloudformation/stacks.ts";
+import { send as request, signedFor } from "../host/http.ts";
 import { connect, uniqueName } from "../support/clients.ts";
 import { until } from "../support/jobs.ts";
 import { launch, SLIPWAY } from "../support/process.ts";
@@ -205,6 +206,12 @@ describe.concurrent("a queue", () => {
       { Status: "COMPLETED", ApproximateNumberOfMessagesMoved: 1 },
     ]);
     expect(await dead.receive()).toEqual([]);
+  });
+
+  it("tells a client of the query protocol, in its own format, to use a newer SDK", async () => {
+    const headers = { ...signedFor("sqs"), "content-type": "application/x-www-form-urlencoded" };
+    const { body } = await request(slipway.url, { headers, body: "Action=ListQueues" });
+    expect(body).toMatch(/<Code>UnsupportedOperation<.*newer SDK/);
   });
 
   it("gets the events of a rule", async () => {

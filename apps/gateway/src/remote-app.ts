@@ -44,12 +44,14 @@ export class RemoteApp implements App {
   async open(): Promise<ServiceBackend> {
     const answer: RouteHandlerMethod = ({ raw, body }, reply) =>
       this.#forwarder.forward(raw, reply.hijack().raw, this.#readdress(raw), body);
+    const routes: ServiceBackend["routes"] = (server, _options, ready) => {
+      server.all("/*", answer);
+      ready();
+    };
     return {
       answer,
-      routes: (server, _options, ready) => {
-        server.all("/*", answer);
-        ready();
-      },
+      routes,
+      streamedRoutes: routes,
       upgrade: (request, socket) => this.#forwarder.forwardUpgrade(request, socket, this.#readdress(request)),
     };
   }

@@ -13,6 +13,7 @@ export type * as Batch from "./generated/batch-types.ts";
 export type * as CloudFormation from "./generated/cloudformation-types.ts";
 export type * as CloudWatch from "./generated/cloudwatch-types.ts";
 export type * as Ec2 from "./generated/ec2-types.ts";
+export type * as Ecr from "./generated/ecr-types.ts";
 export type * as Ecs from "./generated/ecs-types.ts";
 export type * as Events from "./generated/events-types.ts";
 export type * as Iam from "./generated/iam-types.ts";

@@ -102,6 +102,8 @@ export interface ContainerSpec {
   image: string;
   /** A local image that will do, whatever it was built for, if `image` is absent. */
   standInImage?: string;
+  /** What the task reports, if that is known before the image is found. */
+  imageDigest?: string;
   /** Without one, the runtime's own is preferred. */
   architecture?: Architecture;
   entryPoint?: string[];

@@ -30,5 +30,6 @@ export interface ServiceBackend {
   answer: RouteHandlerMethod;
   onAnswered?(status: number, durationMs: number): void;
   routes?: FastifyPluginCallback;
+  streamedRoutes?: FastifyPluginCallback;
   upgrade?: Upgrade;
 }

@@ -62,7 +62,7 @@ export class LocalApp implements App {
   }
 
   async open(module: ServiceModule, api: ServiceApi): Promise<ServiceBackend> {
-    const { handlers, checkRequest, routes, upgrade } = await this.#serviceOf(module);
+    const { handlers, checkRequest, routes, streamedRoutes, upgrade } = await this.#serviceOf(module);
     const call = createApi({
       service: api,
       handlers,
@@ -71,6 +71,7 @@ export class LocalApp implements App {
     });
     return {
       routes,
+      streamedRoutes,
       upgrade,
       async answer({ operation, caller, raw, body }, reply) {
         if (checkRequest) await checkRequest(headOf(raw), Buffer.isBuffer(body) ? body : undefined);

@@ -24,7 +24,7 @@ export interface AppDefinition {
   upkeep?(context: AppContext): Promise<Upkeep>;
 }
 
-export type Upkeep = Omit<Service, "handlers" | "checkRequest" | "routes" | "upgrade" | "prepare">;
+export type Upkeep = Omit<Service, "handlers" | "checkRequest" | "routes" | "streamedRoutes" | "upgrade" | "prepare">;
 
 /**
  * All that Slipway knows of one AWS service. Routing, settings, faults, events, stacks and coverage derive from
@@ -37,7 +37,9 @@ export interface ServiceModule {
   /** An unsigned request is known by its `X-Amz-Target`, or else by its path. */
   targetPrefix?: string;
   pathPrefix?: string;
-  /** Whether a request that is known by neither is its own. */
+  /** Unsigned requests under this path are for its `streamedRoutes`. */
+  streamedPrefix?: string;
+  /** Whether an unsigned request with no target is its own, whatever its path begins with. */
   claims?(request: RequestHead): boolean;
   /** `--upstream-services` may hand it to another emulator. */
   canGoUpstream?: boolean;
@@ -66,7 +68,9 @@ export interface Service {
   checkRequest?(request: RequestHead, body: Buffer | undefined): Promise<void>;
   /** Slipway's own routes, under `/_slipway/<name>`. */
   routes?: FastifyPluginCallback;
-  /** WebSockets under the same prefix, which stays on the URL. */
+  /** A protocol that is not AWS's, under `streamedPrefix`. No body is read for it. */
+  streamedRoutes?: FastifyPluginCallback;
+  /** WebSockets under `/_slipway/<name>`, which stays on the URL. */
   upgrade?: Upgrade;
   faults?: FaultList;
   /** Runs before any request is answered. */

@@ -34,6 +34,17 @@ it("gives a queue's URL at Slipway's loopback the container's address, and leave
   expect(spec.environment).toMatchObject({ QUEUE: `http://host.docker.internal:1${path}`, ...others });
 });
 
+it.each([
+  [{ kind: "loopback" }, "127.0.0.1:1", "localhost:1"],
+  [{ kind: "container", address: "127.0.0.2", isOnTaskNetwork: true }, "127.0.0.1:1", "localhost:1"],
+  [{ kind: "desktop" }, "host.docker.internal:1", "host.docker.internal:1"],
+])("knows where the engine finds Slipway's registry, from %j", async (place, forProduction, forOwn) => {
+  const { containerEndpoint } = endpointFrom(place, { settings: place.address && { containerEndpoint: "http://a:2" } });
+  const images = ["123456789012.dkr.ecr.us-east-1.amazonaws.com/web", "localhost:1/web", "localhost:5000/web", "web:1"];
+  const registries = await Promise.all(images.map((image) => containerEndpoint.registryFor(image)));
+  expect(registries).toEqual([forProduction, forOwn, undefined, undefined]);
+});
+
 it("takes the settings before all else", async () => {
   const settings = { containerEndpoint: "http://slipway:2", hostNetworkEndpoint: "http://127.0.0.1:3" };
   expect(await endpointFrom({ kind: "desktop" }, { settings }).urls()).toEqual(Object.values(settings));

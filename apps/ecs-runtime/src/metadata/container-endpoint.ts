@@ -12,6 +12,7 @@ import {
   type Whereabouts,
 } from "@slipway/drivers";
 import { type AppContext, DESKTOP_HOST, peerGuard, routesPrefix } from "@slipway/service";
+import { isEcrImage } from "../task-definitions/fargate-rules.ts";
 import { createContainerProxy } from "./container-proxy.ts";
 import { s3Variables } from "./s3-endpoint.ts";
 
@@ -19,6 +20,7 @@ import { s3Variables } from "./s3-endpoint.ts";
 const ROOTLESS_URL = "http://rootless-engine-needs-container-endpoint.invalid";
 const LOOPBACK_QUEUE_URL = /^http:\/\/(?:localhost|127\.0\.0\.1|\[::1\]):(\d+)(\/\d{12}\/[\w-]+(?:\.fifo)?)$/;
 const CLUSTER_URL = "http://cluster-needs-container-endpoint.invalid";
+const LOCAL_REGISTRY = /^(?:localhost|127\.0\.0\.1|host\.docker\.internal):(\d+)(?=\/)/;
 const OVERRIDE_HINT = "If they cannot reach Slipway there, set --container-endpoint.";
 
 interface Endpoints {
@@ -26,12 +28,14 @@ interface Endpoints {
   host: string;
 }
 
+type FoundEndpoints = Endpoints & { place: Whereabouts["kind"] };
+
 /** How containers reach Slipway: finds the address, listens on it if need be, and tells each container. */
 export class ContainerEndpoint {
   readonly #access: ContainerAccess;
   readonly #context: Pick<AppContext, "settings" | "addresses" | "log" | "gateway">;
   readonly #proxies = new Map<string, Server>();
-  #endpoints: Promise<Endpoints> | undefined;
+  #endpoints: Promise<FoundEndpoints> | undefined;
 
   constructor(access: ContainerAccess, context: Pick<AppContext, "settings" | "addresses" | "log" | "gateway">) {
     this.#access = access;
@@ -39,7 +43,7 @@ export class ContainerEndpoint {
   }
 
   /** For each time that the runtime appears: its bridge is made only then, and adopted containers are waiting. */
-  open(): Promise<Endpoints> {
+  open(): Promise<FoundEndpoints> {
     this.#endpoints = this.#find().catch((error) => {
       this.#endpoints = undefined;
       throw error;
@@ -64,6 +68,20 @@ export class ContainerEndpoint {
     return { ...spec, environment: { ...ours, ...forS3, ...Object.fromEntries(users) } };
   }
 
+  /** The host and port at which the runtime finds Slipway's registry for this image, if it may be there. */
+  async registryFor(image: string): Promise<string | undefined> {
+    const { host, place } = await (this.#endpoints ?? this.open());
+    const { settings, addresses } = this.#context;
+    const gateway = new URL(addresses.gatewayUrl);
+    // Docker speaks plain HTTP only to its own loopback, where a container's port is published.
+    const isPublished = place === "container" && !settings.hostNetworkEndpoint;
+    const fromEngine = new URL(isPublished ? `http://127.0.0.1:${gateway.port}` : host);
+    if (isEcrImage(image)) return fromEngine.host;
+    const [named = "", port] = LOCAL_REGISTRY.exec(image) ?? [];
+    if (port !== gateway.port && port !== fromEngine.port) return undefined;
+    return place === "desktop" || place === "cluster" ? fromEngine.host : named;
+  }
+
   async ownerOf(address: string): Promise<AddressOwner> {
     try {
       return (await this.#access.ownerOf?.(address)) ?? { kind: "host" };
@@ -82,11 +100,11 @@ export class ContainerEndpoint {
     return port === new URL(this.#context.addresses.gatewayUrl).port ? url + path : value;
   }
 
-  async #find(): Promise<Endpoints> {
+  async #find(): Promise<FoundEndpoints> {
     const { containerEndpoint, hostNetworkEndpoint } = this.#context.settings;
     const place = await this.#access.whereabouts();
     const found = containerEndpoint ? everywhere(containerEndpoint) : await this.#discover(place);
-    return { ...found, host: hostNetworkEndpoint ?? found.host };
+    return { ...found, host: hostNetworkEndpoint ?? found.host, place: place.kind };
   }
 
   async #discover(place: Whereabouts): Promise<Endpoints> {

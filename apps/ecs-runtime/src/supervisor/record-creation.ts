@@ -25,7 +25,7 @@ export async function recordCreation(
   const hostPaths = spec?.mounts.flatMap((mount) => (mount.kind === "host" ? mount.hostPath : []));
   const created = changeContainer({ ...task, ...times, lastStatus: "PENDING" }, container.name, {
     runtimeId,
-    imageDigest,
+    imageDigest: spec?.imageDigest ?? imageDigest,
     eventStart: eventStartOf(definition),
     hostPaths: hostPaths?.length ? hostPaths : undefined,
     healthStatus: spec?.healthCheck && "UNKNOWN",

@@ -1,3 +1,4 @@
+import { scopeOfArn } from "@slipway/aws-protocol";
 import type { Settings } from "@slipway/config";
 import { ContainerError, type ContainerSpec, type Failure, type RegistryCredentials } from "@slipway/drivers";
 import type { AppContext } from "@slipway/service";
@@ -53,7 +54,9 @@ export class TaskPreparer {
   }
 
   credentialsOf(source: ContainerSource): Promise<RegistryCredentials | undefined> {
-    return fetchRegistryCredentials(source, this.parts.gateway).catch((error) => this.explain(source, error));
+    const fetchCredentials = async () =>
+      (await this.findPushed(source))?.credentials ?? fetchRegistryCredentials(source, this.parts.gateway);
+    return fetchCredentials().catch((error) => this.explain(source, error));
   }
 
   forget(taskId: string): void {
@@ -69,7 +72,20 @@ export class TaskPreparer {
     const spec = await checkHostAccess(await containerEndpoint.equip(wanted), settings);
     const eventStart = eventStartOf(source.definition);
     if (eventStart) await compileEventStart(eventStart).catch(refuseLogOptions);
-    return spec;
+    const pushed = await this.findPushed(source);
+    return pushed ? { ...spec, image: pushed.image, imageDigest: pushed.digest, standInImage: undefined } : spec;
+  }
+
+  /** What Slipway's own registry holds under the container's image name. */
+  private async findPushed(source: ContainerSource) {
+    const { gateway, containerEndpoint, settings } = this.parts;
+    const registry = await containerEndpoint.registryFor(source.container.image);
+    if (!registry) return undefined;
+    const { findPushedImage } = await import("./pushed-image.ts");
+    const lookup = { gateway, registry, scope: scopeOfArn(source.task.clusterArn) };
+    const pushed = await findPushedImage(containerSpec(source, settings.timeScale), lookup);
+    if (pushed?.kind !== "unpullable") return pushed;
+    throw new NotPreparedError(source, { failure: { stage: "pull", message: pushed.message, tries: 1 } });
   }
 
   private explain(source: ContainerSource, error: unknown): never {

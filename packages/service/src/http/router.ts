@@ -42,8 +42,12 @@ export class ServiceDirectory {
     if (signedFor) return find(({ signingName }) => signingName === signedFor);
     const target = headers["x-amz-target"];
     if (target) return find(({ targetPrefix }) => targetPrefix && target.startsWith(`${targetPrefix}.`));
+    // A claim comes first, since in a bucket's own host any path is a key.
     return (
-      find(({ pathPrefix }) => pathPrefix && url.startsWith(pathPrefix)) ?? find(({ claims }) => claims?.(request))
+      find(({ claims }) => claims?.(request)) ??
+      find(({ pathPrefix, streamedPrefix }) =>
+        [pathPrefix, streamedPrefix].some((path) => path && url.startsWith(path)),
+      )
     );
   }
 
@@ -60,7 +64,13 @@ export class ServiceDirectory {
   async #create(app: App, module: ServiceModule): Promise<Destination> {
     const service = await module.api();
     const backend = await app.open(module, service);
-    const parts = { name: module.name, service, backend, intercept: this.#intercept };
+    const parts = {
+      name: module.name,
+      streamedPrefix: module.streamedPrefix,
+      service,
+      backend,
+      intercept: this.#intercept,
+    };
     return { server: await createServiceServer(this.#context, parts), upgrade: backend.upgrade };
   }
 }

@@ -1,6 +1,6 @@
 import { callerOf, type Protocol, type ServiceApi } from "@slipway/aws-protocol";
 import { checkSize } from "@slipway/aws-protocol/codecs";
-import type { FastifyInstance, FastifyPluginAsync, FastifyRequest } from "fastify";
+import type { FastifyInstance, FastifyPluginAsync, FastifyPluginCallback, FastifyRequest } from "fastify";
 import { routesPrefix } from "../admin.ts";
 import type { ServiceBackend } from "../app.ts";
 import type { ProtocolPlugin, SendError } from "../protocols/protocol.ts";
@@ -22,14 +22,25 @@ export type Interceptor = (request: FastifyRequest, service: ServiceApi) => Erro
 
 export interface ServiceParts {
   name: string;
+  streamedPrefix?: string;
   service: ServiceApi;
   backend: ServiceBackend;
   intercept?: Interceptor;
 }
 
+/** These routes read `request.raw` for themselves. */
+const unread =
+  (routes: FastifyPluginCallback): FastifyPluginCallback =>
+  (server, _options, ready) => {
+    server.removeAllContentTypeParsers();
+    server.addContentTypeParser("*", (_request, _payload, done) => done(null));
+    server.register(routes);
+    ready();
+  };
+
 /** Each service has an instance of its own, since fastify takes no more routes once it serves. */
 export async function createServiceServer(context: HttpContext, parts: ServiceParts): Promise<FastifyInstance> {
-  const { name, service, backend } = parts;
+  const { name, streamedPrefix, service, backend } = parts;
   const { protocol, otherProtocols = [] } = service.model;
   const server = createFastify(context, service.restate).decorateRequest("caller").decorateRequest("operation");
   server.addHook("onRequest", (request, reply, done) => {
@@ -39,6 +50,8 @@ export async function createServiceServer(context: HttpContext, parts: ServicePa
     done();
   });
   if (backend.routes) server.register(backend.routes, { prefix: routesPrefix(name) });
+  if (streamedPrefix && backend.streamedRoutes)
+    server.register(unread(backend.streamedRoutes), { prefix: streamedPrefix });
 
   if (otherProtocols.length > 0) routeByProtocol(server);
   for (const each of [protocol, ...otherProtocols]) server.register(apiIn(each, context, parts));
