@@ -20,6 +20,8 @@ x-service-settings: &service-settings
   SLIPWAY_REDIS_URL: redis://redis:6379
   SLIPWAY_GATEWAY_URL: http://gateway:4566
 
+x-balancer-ports: &balancer-ports ${SLIPWAY_BALANCER_PORTS:-4610-4629}
+
 services:
   gateway:
     <<: *slipway
@@ -34,6 +36,8 @@ services:
       SLIPWAY_ECS_URL: http://ecs-runtime.slipway.internal:4568
       SLIPWAY_LOGS_URL: http://logs.slipway.internal:4569
       SLIPWAY_NEIGHBOURS_URL: http://neighbours.slipway.internal:4570
+      SLIPWAY_LOAD_BALANCER_URL: http://load-balancer.slipway.internal:4573
+      SLIPWAY_BALANCER_PORTS: *balancer-ports
       SLIPWAY_CLOUDFORMATION_URL: http://cloudformation.slipway.internal:4571
       SLIPWAY_STORAGE_URL: http://storage.slipway.internal:4572
       SLIPWAY_WORKFLOWS_URL: http://workflows.slipway.internal:4574
@@ -58,6 +62,8 @@ services:
       neighbours:
         condition: service_healthy
       storage:
+        condition: service_healthy
+      load-balancer:
         condition: service_healthy
       cloudformation:
         condition: service_healthy
@@ -133,6 +139,30 @@ services:
     networks: { services: { aliases: [workflows.slipway.internal] }, store: {} }
     depends_on: *redis-is-healthy
 
+  load-balancer:
+    <<: *slipway
+    command: [serve, load-balancer]
+    environment:
+      <<: *service-settings
+      SLIPWAY_PORT: 4573
+      # Its API is only on the services' network, and its listeners only on the tasks'.
+      SLIPWAY_HOST: load-balancer.slipway.internal
+      SLIPWAY_BALANCER_HOST: listeners.slipway.internal
+      SLIPWAY_BALANCER_PORTS: *balancer-ports
+    ports: ["127.0.0.1:${SLIPWAY_BALANCER_PORTS:-4610-4629}:${SLIPWAY_BALANCER_PORTS:-4610-4629}"]
+    healthcheck:
+      test:
+        - CMD
+        - node
+        - -e
+        - fetch('http://load-balancer.slipway.internal:4573/_slipway/health').then((r) => process.exit(+!r.ok))
+      interval: 3s
+    networks:
+      services: { aliases: [load-balancer.slipway.internal] }
+      tasks: { aliases: [listeners.slipway.internal] }
+      store: {}
+    depends_on: *redis-is-healthy
+
   cloudformation:
     <<: *slipway
     command: [serve, cloudformation]
@@ -167,7 +197,7 @@ services:
     networks: [store]
 
 networks:
-  # Jobs and tasks share this one with the gateway alone, which serves no admin route on it.
+  # Jobs and tasks share this one with the gateway, which serves no admin route on it, and the balancers' listeners.
   tasks:
   # The services trust whoever reaches their ports, so no job is on this network.
   services:

@@ -10,6 +10,7 @@ catalog:
   "@aws-sdk/client-batch": 3.1188.0
   "@aws-sdk/client-cloudwatch-logs": 3.1184.0
   "@aws-sdk/client-ecs": 3.1184.0
+  "@aws-sdk/client-elastic-load-balancing-v2": 3.1149.0
   "@aws-sdk/client-s3": 3.1194.0
   "@types/ws": 8.18.2
   commander: 14.0.3

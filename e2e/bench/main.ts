@@ -4,6 +4,7 @@ import { arrayRate } from "./array-rate.ts";
 import { arrayGrowth, largeArray, schedulingCost } from "./batch-scale.ts";
 import { jobToJob, mapGrowth, waitingExecutions } from "./executions.ts";
 import { jobTurnaround } from "./job-turnaround.ts";
+import { balancerRate } from "./load-balancer.ts";
 import { logFlood } from "./log-flood.ts";
 import type { Measurement, Row } from "./measurement.ts";
 import { queueRate } from "./queue-rate.ts";
@@ -40,6 +41,7 @@ const MEASUREMENTS: Measurement[] = [
   jobToJob,
   mapGrowth,
   waitingExecutions,
+  balancerRate,
 ];
 
 /** Those that the arguments name, or else all. */

@@ -176,7 +176,7 @@ describe.concurrent("finding the job", () => {
     });
     expect(await command(slipway, "why", jobId, "--region", "eu-west-1")).toMatchObject({
       code: 1,
-      stderr: `error: There is no job ${jobId} in account 000000000000, region eu-west-1.\n`,
+      stderr: `error: There is no job, service, task or execution ${jobId} in account 000000000000, region eu-west-1.\n`,
     });
   });
 });

@@ -1,25 +1,12 @@
-import { execFile } from "node:child_process";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
 import { describe, expect, it } from "vitest";
 import { arnsOf, createService, eventually, registerScript, SERVE } from "../support/services.ts";
 import { ON_DOCKER, TestSlipway, useSlipway } from "../support/slipway.ts";
 import { AWSVPC, defineTask, followTask } from "./launch-task.ts";
 
 const slipway = useSlipway([], ON_DOCKER);
-const EXAMPLE = fileURLToPath(new URL("../../examples/web-service/deploy.js", import.meta.url));
 const WITH_INIT = { linuxParameters: { initProcessEnabled: true } };
 
 describe.concurrent("services in containers", () => {
-  it("run the example: a web service with a sidecar, through a good and a bad deployment", async () => {
-    const env = { ...process.env, AWS_ENDPOINT_URL: slipway.url };
-    const { stdout } = await promisify(execFile)(process.execPath, [EXAMPLE], { env });
-    const pages = (version) => `  URL Hello from version ${version}\n`.repeat(2);
-    expect(stdout.replace(/http:\S+/g, "URL")).toBe(
-      `First deployment: SUCCESSFUL\n${pages(1)}Good deployment: SUCCESSFUL\n${pages(2)}Bad deployment: ROLLBACK_SUCCESSFUL\n${pages(2)}`,
-    );
-  });
-
   it("find each other by their Service Connect names", async () => {
     const peer = async (name, alias, other) => {
       const script = `echo ${name} > /tmp/index.html; httpd -p 7070 -h /tmp

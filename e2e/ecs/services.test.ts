@@ -56,7 +56,6 @@ describe("CreateService", () => {
   it("gives back what it was sent, and the same sent again starts no deployment", async () => {
     const sent = {
       capacityProviderStrategy: [{ capacityProvider: "FARGATE_SPOT", weight: 2, base: 1 }],
-      loadBalancers: [{ targetGroupArn: "arn:group", containerName: "main", containerPort: 80 }],
       healthCheckGracePeriodSeconds: 30,
       platformVersion: "1.4.0",
       enableExecuteCommand: true,

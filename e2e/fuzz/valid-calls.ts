@@ -119,6 +119,10 @@ export const VALID_CALLS = {
     ["DescribeSecurityGroups", {}],
   ],
   events: [["PutRule", { Name: "rule", EventPattern: '{"source":["aws.batch"]}' }]],
+  elasticloadbalancing: [
+    ["CreateLoadBalancer", { Name: "web", Subnets: ["subnet-1", "subnet-2"] }],
+    ["CreateTargetGroup", { Name: "web", Protocol: "HTTP", Port: 80, VpcId: "vpc-1", TargetType: "ip" }],
+  ],
   cloudformation: [
     ["CreateStack", { StackName: "stack", TemplateBody: '{"Resources":{"Group":{"Type":"AWS::Logs::LogGroup"}}}' }],
   ],

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { GenericContainer, Wait } from "testcontainers";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { createBalancer, createGroup, forwardTo, visit } from "../balancer/support.ts";
 import { findCompose } from "../engine/conda-programs.ts";
 import { testImage } from "../engine/images.ts";
 import { run } from "../engine/programs.ts";
@@ -10,6 +11,7 @@ import { freePort } from "../support/free-port.ts";
 import { createQueue, endOf, outputOf } from "../support/jobs.ts";
 import { ROOT } from "../support/process.ts";
 import { expectJobToBeConfined, reachFromOwnContainer } from "../support/reach.ts";
+import { createService, eventually, registerScript } from "../support/services.ts";
 import { execIn, idleTask } from "../support/tasks-inside.ts";
 import { testSlipwayContainer } from "./slipway-container.ts";
 
@@ -52,6 +54,7 @@ describe("docker compose up", () => {
       SLIPWAY_REDIS_IMAGE: redisImage,
       SLIPWAY_DOCKER_SOCKET: SOCKET,
       SLIPWAY_PORT: String(port),
+      SLIPWAY_BALANCER_PORTS: "21210-21211",
     };
     compose = (...args) => run(program, [...words, "-p", NAME, "-f", `${ROOT}docker-compose.yml`, ...args], env);
     await compose("up", "--no-build", "--wait").catch(async (error) => {
@@ -90,13 +93,26 @@ describe("docker compose up", () => {
       const format = "{{range .NetworkSettings.Networks}}{{.IPAddress}} {{end}}";
       return (await run("docker", ["inspect", "--format", format, await compose("ps", "--quiet", service)])).split(" ");
     };
-    const ports = { redis: 6379, batch: 4567, "ecs-runtime": 4568, upstream: 5000 };
+    const ports = { redis: 6379, batch: 4567, "ecs-runtime": 4568, "load-balancer": 4573, upstream: 5000 };
     const targets = ["slipway 4566"];
     for (const [service, port] of Object.entries(ports)) {
       targets.push(...(await addressesOf(service)).map((address) => `${address} ${port}`));
     }
     const tries = targets.map((target) => `(nc -w 2 ${target} </dev/null 2>/dev/null && echo ${target}) &`);
     expect(await execIn(slipway, task.taskArn, `${tries.join(" ")} wait`)).toMatchObject({ stdout: "slipway 4566\n" });
+  });
+
+  it.concurrent("serves a load balancer to the host and to tasks", async () => {
+    const [balancer, group] = [await createBalancer(slipway), await createGroup(slipway, { TargetType: "instance" })];
+    await balancer.listen(forwardTo(group));
+    const container = { portMappings: [{ containerPort: 80 }], linuxParameters: { initProcessEnabled: true } };
+    await createService(slipway, {
+      taskDefinition: await registerScript(slipway, "echo hello > /tmp/index.html; exec httpd -f -h /tmp", container),
+      loadBalancers: [{ targetGroupArn: group.arn, containerName: "main", containerPort: 80 }],
+    });
+    await eventually(() => visit(balancer.url), { body: "hello\n" });
+    await using task = await idleTask(slipway);
+    expect(await execIn(slipway, task.taskArn, `wget -qO- ${balancer.url}/`)).toMatchObject({ stdout: "hello\n" });
   });
 
   it.concurrent("gives ExecuteCommand the gateway's address, not the service's", async () => {

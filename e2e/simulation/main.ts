@@ -1,3 +1,4 @@
+import { simulateBalanced } from "./balanced-scenario.ts";
 import { simulateExecutions } from "./execution-scenario.ts";
 import { simulate } from "./scenario.ts";
 import { simulateServices } from "./service-scenario.ts";
@@ -5,7 +6,8 @@ import { simulateServices } from "./service-scenario.ts";
 const simulateAll = async (seed) =>
   (await simulate(seed)).violation ??
   (await simulateServices(seed)).violation ??
-  (await simulateExecutions(seed)).violation;
+  (await simulateExecutions(seed)).violation ??
+  (await simulateBalanced(seed)).violation;
 
 const [count = 10_000, first = 1] = process.argv.slice(2).map(Number);
 if (!Number.isInteger(count) || count < 1 || !Number.isInteger(first)) {

@@ -10,6 +10,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   run: async () => (await import("./commands/run.ts")).runCommand(),
   jobs: async () => (await import("./commands/jobs.ts")).jobsCommand(),
   tasks: async () => (await import("./commands/tasks.ts")).tasksCommand(),
+  urls: async () => (await import("./commands/urls.ts")).urlsCommand(),
   logs: async () => (await import("./commands/logs.ts")).logsCommand(),
   why: async () => (await import("./commands/why.ts")).whyCommand(),
   exec: async () => (await import("./commands/exec.ts")).execCommand(),

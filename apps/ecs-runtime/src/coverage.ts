@@ -47,12 +47,10 @@ const serviceNotes: CoverageNotes = {
     { operations: /^ContinueServiceDeployment$/, reason: "Lifecycle hooks are stored only, so no deployment pauses." },
   ],
   storedOnly: {
-    "`loadBalancers`, `vpcLatticeConfigurations`":
-      "Checked against the task definition where they name a container. Nothing is routed or registered.",
+    "`vpcLatticeConfigurations`": "Nothing is routed or registered.",
     "`placementConstraints`, `placementStrategy`, `availabilityZoneRebalancing`": "There is one place to run.",
     "`role`, `monitoring`": "",
-    "Of `deploymentConfiguration`: `strategy`, `bakeTimeInMinutes`, `linearConfiguration`, `canaryConfiguration`, `lifecycleHooks`, `alarms`, `earlySuccessCriteria`":
-      "Every deployment is a rolling one.",
+    "Of `deploymentConfiguration`: `lifecycleHooks`, `alarms`, `earlySuccessCriteria`": "",
     "Of `serviceConnectConfiguration`: logs, `timeout`, `tls`, `ingressPortOverride`, `testTrafficRules`": "",
   },
   refused: {
@@ -63,6 +61,7 @@ const serviceNotes: CoverageNotes = {
     "A task with no health check counts after 1 s, not 40 s, unless its deployment takes over from another.",
     "Back-off starts at 250 ms, ends at 30 s, and also applies to a task that starts and exits at once.",
     "While a deployment is in progress, a service counts its tasks as pending until they are ready.",
+    "A first deployment shifts no traffic, a rolling one does not bake, and Service Connect's traffic is not shifted.",
     "A deployment does not pin image tags to digests: each new task takes the tag as it is then.",
     "A `CODE_DEPLOY` service runs its first task set. There is no CodeDeploy, so change it with the task set operations.",
     "Namespaces need not exist, and are compared as text: a name and an ARN are different namespaces.",

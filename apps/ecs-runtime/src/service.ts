@@ -5,6 +5,7 @@ import { Repeater } from "@slipway/queues";
 import { expiredTasks, type Finding, FindingCounts, Pruner, taskArnsById } from "@slipway/reconciler";
 import {
   type AppContext,
+  HOST_ADDRESS_ROUTE,
   jsonRoutes,
   PEERS_ROUTE,
   queueSamples,
@@ -20,6 +21,7 @@ import * as operations from "./operations/index.ts";
 import { listOurs } from "./reset/list-ours.ts";
 import { reset } from "./reset/reset.ts";
 import { consoleRoutes } from "./routes/console.ts";
+import { whyRoutes } from "./routes/why.ts";
 import { createServiceWorker } from "./services/controller.ts";
 import { expireServices } from "./services/expire-services.ts";
 import { purgeDefinitions } from "./services/purge-definitions.ts";
@@ -90,6 +92,8 @@ export function createServiceOn(runtime: Runtime, context: AppContext): Service 
         ...consoleRoutes,
         ...metadataRoutes(runtime),
         ...protectionRoutes,
+        ...whyRoutes,
+        [`GET /${HOST_ADDRESS_ROUTE}`]: () => containerEndpoint.guardedAddress(),
         [`GET /${PEERS_ROUTE}/:address`]: ({ param }: RouteCall) => containerEndpoint.ownerOf(param("address")),
         "GET /pulls": async () => ({ pulls: runtime.pulls() }),
       },

@@ -15,6 +15,7 @@ export type * as CloudWatch from "./generated/cloudwatch-types.ts";
 export type * as Ec2 from "./generated/ec2-types.ts";
 export type * as Ecr from "./generated/ecr-types.ts";
 export type * as Ecs from "./generated/ecs-types.ts";
+export type * as Elb from "./generated/elbv2-types.ts";
 export type * as Events from "./generated/events-types.ts";
 export type * as Iam from "./generated/iam-types.ts";
 export type * as Logs from "./generated/logs-types.ts";

@@ -1,5 +1,5 @@
 export { clientVariables } from "./client-variables.ts";
 export { definitionsFor, goesUpstream, urlSettingOf } from "./definitions.ts";
 export * from "./read-settings.ts";
-export { GATEWAY_PORT, SETTINGS, type Settings } from "./settings.ts";
+export { BALANCER_DOMAIN, GATEWAY_PORT, SETTINGS, type Settings } from "./settings.ts";
 export { flagOf, variableOf } from "./spelling.ts";

@@ -3,6 +3,8 @@ import { RUNTIME_HELP, RUNTIME_NAMES } from "@slipway/drivers/runtimes";
 import { z } from "zod";
 
 export const GATEWAY_PORT = 4566;
+/** curl and browsers take any name under `localhost` for loopback, with no DNS. */
+export const BALANCER_DOMAIN = "elb.localhost";
 
 export interface Setting<T = unknown> {
   /** What the flag's value is called in help: DIR, FILE or PATH for a path. A setting without one is a switch. */
@@ -139,6 +141,23 @@ export const SETTINGS = {
       )
       .default([]),
   }),
+  balancerPorts: setting({
+    value: "FIRST-LAST",
+    help: "the ports that load balancers may listen on",
+    schema: z
+      .string()
+      .transform((text) => ({ first: Number(/^(\d+)-/.exec(text)?.[1]), last: Number(/^\d+-(\d+)$/.exec(text)?.[1]) }))
+      .refine(
+        ({ first, last }) => first >= 1024 && first <= last && last <= 65_535,
+        "must be a range within 1024-65535",
+      )
+      .prefault("4610-4699"),
+  }),
+  balancerHost: setting({
+    value: "ADDRESS",
+    help: "address that load balancers listen on, if not that of --host",
+    schema: z.string().min(1, "must be an address").optional(),
+  }),
   allowMount: setting({
     value: "DIR",
     repeatable: true,
@@ -188,7 +207,7 @@ export const SETTINGS = {
   }),
   timeScale: setting({
     value: "FACTOR",
-    help: "divide job timeouts, schedules, scaling, state machines' waits and timeouts, queue time limits, share decay, the deployment wait, and health check and restart periods by this",
+    help: "divide job timeouts, schedules, scaling, state machines' waits and timeouts, queue time limits, share decay, the deployment wait, bake times, and health check and restart periods by this",
     schema: number(1, 1_000_000, false).default(1),
   }),
   deploymentWaitSeconds: setting({

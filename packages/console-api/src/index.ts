@@ -123,3 +123,13 @@ export interface ExecutionView extends ExecutionRow {
   /** Only the end of its history was read. */
   isCut: boolean;
 }
+
+export interface ListenerRow {
+  loadBalancerName: string;
+  listenerArn: string;
+  protocol: string;
+  port: number;
+  url: string;
+  /** Why nothing answers there. */
+  problem?: string;
+}

@@ -190,8 +190,8 @@ export type Health = "HEALTHY" | "UNHEALTHY";
 
 /** The namespaces that a task's containers share, whichever of them runs. Each of their specs says the same. */
 export interface Sandbox {
-  /** The whole task's ports. If any host port is taken, all get free ones. */
-  network?: { ports: PortBinding[] };
+  /** The whole task's ports. If any host port is taken, all get free ones. Connections to `relay`'s ports go on to its address. */
+  network?: { ports: PortBinding[]; relay?: { address: string; ports: number[] } };
   ipc?: { sharedMemoryMiB?: number };
   pid: boolean;
 }

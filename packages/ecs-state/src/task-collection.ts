@@ -47,7 +47,9 @@ function indexes(task: Task): IndexEntry[] {
 
 function wakes(task: Task, before: Task | undefined): Wake[] {
   const isToBeChecked = task.runningCheck === "requested" && !before?.runningCheck;
-  const hasNewOrders = (task.desiredStatus !== before?.desiredStatus || isToBeChecked) && task.lastStatus !== "STOPPED";
+  const hasDrained = task.targetStatus === "deregistered" && before?.targetStatus === "registered";
+  const hasNewOrders =
+    (task.desiredStatus !== before?.desiredStatus || isToBeChecked || hasDrained) && task.lastStatus !== "STOPPED";
   const hasNews = (["lastStatus", "desiredStatus", "healthStatus"] as const).some(
     (field) => task[field] !== before?.[field],
   );

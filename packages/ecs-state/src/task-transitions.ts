@@ -10,6 +10,12 @@ export const SPOT_STOP_CODE = "SpotInterruption";
 
 export const hasLostItsHost = ({ stopCode }: Task) => stopCode === INTERRUPTED_STOP_CODE || stopCode === SPOT_STOP_CODE;
 
+/** It has been told to stop, and its containers run on until its load balancers have let go of it. */
+export const isDeactivating = ({ lastStatus, targetStatus, stopCode }: Task) =>
+  lastStatus === "RUNNING" &&
+  targetStatus === "registered" &&
+  (stopCode === "ServiceSchedulerInitiated" || stopCode === "UserInitiated");
+
 /** The first cause of a stop is the one that stays. */
 export function beginStop(task: Task, nowMs: number, stopCode: Ecs.TaskStopCode, stoppedReason: string): Task {
   if (task.desiredStatus === "STOPPED") return task;

@@ -24,6 +24,8 @@ const taskContainerSchema = z.object({
   logStream: z.object({ region: z.string(), groupName: z.string(), streamName: z.string() }).optional(),
   /** The pattern of a line that begins a log event, if events span lines. */
   eventStart: z.string().optional(),
+  /** On the runtime's network. In `bridge` mode each container has its own. */
+  address: z.string().optional(),
   ports: z
     .array(z.object({ containerPort: z.number(), hostPort: z.number(), protocol: z.enum(["tcp", "udp"]) }))
     .optional(),
@@ -103,6 +105,10 @@ export const taskSchema = z.object({
   stoppedAtMs: z.number().optional(),
   /** Its service's request for a fresh look at its containers: open, or answered by finding them running. */
   runningCheck: z.enum(["requested", "passed"]).optional(),
+  /** While it is registered in a target group, a stop waits for its requests to end. */
+  targetStatus: z.enum(["registered", "deregistered"]).optional(),
+  /** What the load balancer's health check found, if its service stopped it for that. */
+  failedCheck: z.string().optional(),
   /** When the stop was recorded, on the store's clock. Grace periods and retention count from here. */
   settledAtMs: z.number().optional(),
   /** What its runtime needs to take it up again, besides the containers' ids. Only the runtime reads the state. */

@@ -1,5 +1,6 @@
-import { parseArn } from "@slipway/aws-protocol";
+import { AwsError, parseArn } from "@slipway/aws-protocol";
 import { z } from "zod";
+import { CommandError, EXIT } from "../command-error.ts";
 import { type Connection, pathSegment } from "./connection.ts";
 
 const whySchema = z.looseObject({
@@ -17,12 +18,22 @@ export function askWhy(slipway: Connection, job: string) {
   return slipway.admin("GET", `batch/why/${pathSegment(job)}`, whySchema);
 }
 
-const executionWhySchema = z.looseObject({ executionArn: z.string(), status: z.string(), sentence: z.string() });
+const otherWhySchema = z.looseObject({ status: z.string(), sentence: z.string() });
 
-/** A job comes before an execution of the same name. */
-export async function askWhyOfJobOrExecution(slipway: Connection, subject: string) {
-  const ofExecution = () =>
-    slipway.admin("GET", `states/why?${new URLSearchParams({ execution: subject })}`, executionWhySchema);
+/** Of several with the same name, a job comes first, then a service, then an execution. */
+export async function askWhyOfAny(slipway: Connection, subject: string) {
+  const ask = (path: string) => slipway.admin("GET", path, otherWhySchema);
+  const ofExecution = () => ask(`states/why?${new URLSearchParams({ execution: subject })}`);
   if (parseArn(subject)?.service === "states") return ofExecution();
-  return askWhy(slipway, subject).catch((error) => ofExecution().catch(() => Promise.reject(error)));
+  const ofService = () => ask(`ecs-runtime/why/${pathSegment(subject)}`);
+  for (const question of [() => askWhy(slipway, subject), ofService, ofExecution]) {
+    try {
+      return await question();
+    } catch (error) {
+      if (!(error instanceof AwsError) || error.status >= 500) throw error;
+    }
+  }
+  const { account, region } = slipway.scope;
+  const message = `There is no job, service, task or execution ${subject} in account ${account}, region ${region}.`;
+  throw new CommandError(message, EXIT.failed);
 }

@@ -6,6 +6,7 @@ import type {
   ExecutionView,
   JobGraph,
   JobRow,
+  ListenerRow,
   Listing,
   Repair,
   ScopesInUse,
@@ -108,6 +109,7 @@ export const slipway = {
   why: (id: string) => own<Why>(["batch", "why", id]),
   executions: (query: Query) => own<Listing<ExecutionRow>>(["states", "console", "executions"], query),
   execution: (execution: string) => own<ExecutionView>(["states", "console", "execution"], { execution }),
+  listeners: () => own<{ listeners: ListenerRow[] }>(["load-balancer", "urls"]),
   scopes: () => own<ScopesInUse>(["ecs-runtime", "console", "scopes"]),
   repairs: () => own<Listing<Repair>>(["ecs-runtime", "console", "repairs"]),
   tasks: async (ids: string[]) =>

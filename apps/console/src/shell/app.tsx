@@ -1,4 +1,5 @@
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
+import { BalancersPage } from "../balancers/balancers-page.tsx";
 import { slipway } from "../data/api.ts";
 import { useLive } from "../data/live.ts";
 import { DEFAULT_SCOPE, isValidScope, linkTo, type Place, usePlace } from "../data/place.ts";
@@ -68,6 +69,7 @@ function Page({ path, query, scope }: Place) {
   if (error) return <Empty title={`This page could not be drawn: ${error}`}>{home}</Empty>;
   if (!isValidScope(scope)) return <Empty title="This link's account or region is not valid">{home}</Empty>;
   if (!first) return <QueuesPage />;
+  if (first === "balancers" && !name) return <BalancersPage />;
   if (first === "repairs" && !name) return <RepairsPage />;
   if (first === "jobs" && !third) return name ? <JobPage id={name} query={query} /> : <JobsPage query={query} />;
   if (first === "executions" && !third) return name ? <ExecutionPage arn={name} /> : <ExecutionsPage query={query} />;

@@ -9,6 +9,7 @@ export const SECTIONS = [
   { title: "Clusters", path: ["clusters"], holds: ["clusters", "tasks"] },
   { title: "Repairs", path: ["repairs"], holds: ["repairs"] },
   { title: "Executions", path: ["executions"], holds: ["executions"] },
+  { title: "Balancers", path: ["balancers"], holds: ["balancers"] },
 ];
 
 const HELP: [string, string][] = [

@@ -1,5 +1,5 @@
-import { type Ecs, lastArnSegment } from "@slipway/aws-protocol";
-import { type Cluster, containerInstanceArnOf, countLiveTasks } from "@slipway/ecs-state";
+import type { Ecs } from "@slipway/aws-protocol";
+import { type Cluster, containerInstanceArnOf, countLiveTasks, ec2InstanceIdOf } from "@slipway/ecs-state";
 import { ECS_RUNTIME, isRuntimeAvailable } from "@slipway/engine-state";
 import type { Store } from "@slipway/store";
 
@@ -26,7 +26,7 @@ export async function toWireInstance(
   return {
     containerInstanceArn: arn,
     // No such EC2 instance exists, but clients expect every container instance to name one.
-    ec2InstanceId: `i-${lastArnSegment(arn).slice(0, 17)}`,
+    ec2InstanceId: ec2InstanceIdOf(cluster.arn),
     version: 1,
     status: cluster.status,
     agentConnected: engineAvailable && cluster.status === "ACTIVE",

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import { type AddressInfo, isIPv4 } from "node:net";
 import { serviceUnavailable } from "@slipway/aws-protocol";
 import {
   type AddressOwner,
@@ -80,6 +80,20 @@ export class ContainerEndpoint {
     const [named = "", port] = LOCAL_REGISTRY.exec(image) ?? [];
     if (port !== gateway.port && port !== fromEngine.port) return undefined;
     return place === "desktop" || place === "cluster" ? fromEngine.host : named;
+  }
+
+  /** What a container's hosts file gives for this machine. Nothing if Slipway has only a name. */
+  async hostAddress(): Promise<string | undefined> {
+    const { hostname } = new URL((await (this.#endpoints ?? this.open())).bridge);
+    if (hostname === DESKTOP_HOST) return "host-gateway";
+    return isIPv4(hostname) ? hostname : undefined;
+  }
+
+  /** This machine's address on the tasks' network, if Slipway listens there for containers alone. */
+  async guardedAddress(): Promise<{ address?: string }> {
+    if (!this.#endpoints) throw serviceUnavailable("The container runtime has not answered yet.");
+    const address = await this.hostAddress();
+    return address && this.#proxies.has(address) ? { address } : {};
   }
 
   async ownerOf(address: string): Promise<AddressOwner> {

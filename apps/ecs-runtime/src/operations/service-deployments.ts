@@ -1,6 +1,7 @@
 import { AwsError, ecsErrors, pageOfIndex, type Scope } from "@slipway/aws-protocol";
 import {
   failDeployment,
+  isMonitored,
   isUnderWay,
   rollbackCandidate,
   type ServiceRevision,
@@ -78,6 +79,8 @@ export const stopServiceDeployment: Operation<"StopServiceDeployment"> = async (
       throw new AwsError("ServiceDeploymentNotFoundException", "The service deployment was not found.");
     const { rollout } = revision;
     if (!isUnderWay(rollout)) throw ecsErrors.conflict(`The service deployment has ended as ${rollout.status}.`, [arn]);
+    if (!isMonitored(rollout))
+      throw ecsErrors.conflict("The service deployment is already stopping the old tasks.", [arn]);
     const rollBack = stopType === "ROLLBACK";
     if (rollBack && rollout.rollback) return;
     if (rollBack && !rollbackCandidate(service)) {

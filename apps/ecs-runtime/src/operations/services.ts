@@ -30,7 +30,7 @@ export const createService: Operation<"CreateService"> = async (input, { store, 
       if (requestKey && existing.requestKey === requestKey) return existing;
       throw ecsErrors.invalidParameter("Creation of service was not idempotent.");
     }
-    const created = await newService(tx, cluster, input, { nowMs: tx.nowMs, newId: store.newId });
+    const created = await newService(tx, cluster, input, { nowMs: tx.nowMs, newId: store.newId, settings });
     if (existing) await trimRevisions(tx, existing.arn, 0);
     return saveService(tx, { ...created, requestKey });
   });
@@ -39,12 +39,13 @@ export const createService: Operation<"CreateService"> = async (input, { store, 
   return { service: toWireService(service, { withTags: true }) };
 };
 
-export const updateService: Operation<"UpdateService"> = async (input, { store, scope }) => {
+export const updateService: Operation<"UpdateService"> = async (input, { store, settings, scope }) => {
   const clusterArn = clusterArnFrom(scope, input.cluster);
   const service = await store.transact(async (tx) => {
     const current = await requireActiveService(tx, clusterArn, input.service);
     const cluster = await requireCluster(tx, clusterArn);
-    return saveService(tx, await changeService(tx, cluster, current, input, { nowMs: tx.nowMs, newId: store.newId }));
+    const moment = { nowMs: tx.nowMs, newId: store.newId, settings };
+    return saveService(tx, await changeService(tx, cluster, current, input, moment));
   });
   return { service: toWireService(service, { withTags: false }) };
 };

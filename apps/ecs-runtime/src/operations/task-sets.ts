@@ -1,10 +1,11 @@
 import { AwsError, type Ecs, ecsErrors, type Scope } from "@slipway/aws-protocol";
-import { asTaskSet, changeTaskSet, type Deployment, newDeployment, type Service, services } from "@slipway/ecs-state";
+import { asTaskSet, changeTaskSet, type Deployment, type Service, services } from "@slipway/ecs-state";
 import type { Transaction } from "@slipway/store";
 import { clusterArnFrom, requireCluster } from "../clusters/find-cluster.ts";
 import { checkRange } from "../input-checks.ts";
 import type { Operation } from "../operation.ts";
 import { requireActiveService, requireService } from "../services/find-service.ts";
+import { nextDeployment } from "../services/next-deployment.ts";
 import { requestKeyOf } from "../services/request-key.ts";
 import { EMPTY_SPEC, mergeSpec, resolveSpec } from "../services/resolve-spec.ts";
 import { arnUnderService } from "../services/service-arns.ts";
@@ -47,7 +48,7 @@ function answerWith(service: Service, { id }: Deployment): { taskSet?: Ecs.TaskS
   return { taskSet };
 }
 
-export const createTaskSet: Operation<"CreateTaskSet"> = (input, { store, scope, invocationId }) => {
+export const createTaskSet: Operation<"CreateTaskSet"> = (input, { store, settings, scope, invocationId }) => {
   const requestKey = requestKeyOf(input, invocationId);
   const wanted = { percent: percentOf(input.scale), externalId: input.externalId, tags: addTags([], input.tags) };
   return store.transact(async (tx) => {
@@ -60,8 +61,8 @@ export const createTaskSet: Operation<"CreateTaskSet"> = (input, { store, scope,
     const cluster = await requireCluster(tx, service.clusterArn);
     const { launchType, capacityProviderStrategy } = service.spec;
     const merged = mergeSpec({ ...EMPTY_SPEC, launchType, capacityProviderStrategy }, input, cluster);
-    const { spec, definition } = await resolveSpec(tx, cluster, merged, { ...service, spec: EMPTY_SPEC });
-    const deployment = newDeployment(spec, definition, { nowMs: tx.nowMs, newId: store.newId });
+    const resolved = await resolveSpec(tx, cluster, merged, { ...service, spec: EMPTY_SPEC });
+    const deployment = await nextDeployment(tx, service, resolved, { nowMs: tx.nowMs, newId: store.newId, settings });
     const added = asTaskSet(deployment, { ...wanted, status: "ACTIVE", requestKey });
     return answerWith(tx.put(services, { ...service, deployments: [added, ...service.deployments] }), added);
   });

@@ -19,6 +19,9 @@ function defaultsFor(before: Ecs.CreateServiceRequest): Partial<Ecs.UpdateServic
       maximumPercent: isDaemon ? 100 : 200,
       minimumHealthyPercent: isDaemon ? 0 : 100,
       deploymentCircuitBreaker: { enable: false, rollback: false },
+      strategy: "ROLLING",
+      bakeTimeInMinutes: 0,
+      alarms: before.deploymentConfiguration.alarms && { alarmNames: [], enable: false, rollback: false },
     },
   };
 }

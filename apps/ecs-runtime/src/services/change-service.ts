@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Ecs, ecsErrors, ecsService } from "@slipway/aws-protocol";
-import { beginDeployment, type Cluster, type Moment, newDeployment, type Service } from "@slipway/ecs-state";
+import { beginDeployment, type Cluster, type Service } from "@slipway/ecs-state";
 import type { Transaction } from "@slipway/store";
 import { configureService } from "./configure-service.ts";
+import { nextDeployment, type RequestMoment } from "./next-deployment.ts";
 import { mergeSpec, resolveSpec } from "./resolve-spec.ts";
 
 /** Leaves out what is undefined, as the store does, and Service Connect settings that are switched off. */
@@ -17,7 +18,7 @@ export async function changeService(
   cluster: Cluster,
   current: Service,
   request: Ecs.UpdateServiceRequest,
-  moment: Moment,
+  moment: RequestMoment,
 ): Promise<Service> {
   if ((request.deploymentController?.type ?? current.controller) !== current.controller) {
     throw ecsService.notBuilt("Slipway cannot change a service's deployment controller. Create a new service.");
@@ -34,5 +35,5 @@ export async function changeService(
       `Unable to start a deployment on a service with the ${current.controller} deployment controller. Use task sets.`,
     );
   }
-  return beginDeployment(service, newDeployment(resolved.spec, resolved.definition, moment));
+  return beginDeployment(service, await nextDeployment(tx, service, resolved, moment));
 }

@@ -3,6 +3,7 @@ import { launchTypeOfSpec, type Service } from "@slipway/ecs-state";
 import { checkRange, invalid } from "../input-checks.ts";
 
 const MOST_TASKS = 5_000;
+const MINUTES_PER_DAY = 1_440;
 
 type Settings = Service["settings"];
 type Changes = Partial<Settings> & { desiredCount?: number };
@@ -86,6 +87,12 @@ function checkSettings({ desiredCount, settings }: Service, changes: Changes): v
     );
   }
   if (settings.healthCheckGracePeriodSeconds < 0) throw invalid("healthCheckGracePeriodSeconds cannot be negative.");
+  const { bakeTimeInMinutes, linearConfiguration, canaryConfiguration } = changes.deploymentConfiguration ?? {};
+  checkRange("bakeTimeInMinutes", bakeTimeInMinutes, 0, MINUTES_PER_DAY);
+  checkRange("stepPercent", linearConfiguration?.stepPercent, 3, 100);
+  checkRange("stepBakeTimeInMinutes", linearConfiguration?.stepBakeTimeInMinutes, 0, MINUTES_PER_DAY);
+  checkRange("canaryPercent", canaryConfiguration?.canaryPercent, 0.1, 100);
+  checkRange("canaryBakeTimeInMinutes", canaryConfiguration?.canaryBakeTimeInMinutes, 0, MINUTES_PER_DAY);
   const { type, value } = deploymentCircuitBreaker?.thresholdConfiguration ?? {};
   checkRange("The circuit breaker's threshold", value, 1, type === "COUNT" ? 2 ** 31 - 1 : 100);
 }

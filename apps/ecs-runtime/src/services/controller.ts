@@ -4,6 +4,7 @@ import { type NextLook, QueueWorker } from "@slipway/queues";
 import type { AppContext } from "@slipway/service";
 import { launchTasks } from "./launch-tasks.ts";
 import { saveService } from "./save-service.ts";
+import { moveTargets, withTargets } from "./targets.ts";
 
 const CONCURRENT_LOOKS = 8;
 const OUTAGE_POLL_MS = 1_000;
@@ -25,7 +26,8 @@ export function lookAtService(
   { store, settings }: Pick<AppContext, "store" | "settings">,
   arn: string,
 ): Promise<NextLook> {
-  const deploymentWaitMs = (settings.deploymentWaitSeconds * 1000) / settings.timeScale;
+  const { timeScale } = settings;
+  const deploymentWaitMs = (settings.deploymentWaitSeconds * 1000) / timeScale;
   return store.transact(async (tx) => {
     const service = await tx.get(services, arn);
     if (!service) return undefined;
@@ -34,14 +36,13 @@ export function lookAtService(
     if (isWarming && !(await isRuntimeAvailable(store, ECS_RUNTIME, tx.nowMs))) return tx.nowMs + OUTAGE_POLL_MS;
     // Not guarded, or a service whose tasks keep changing could never commit. A change wakes it again, and only a
     // commit of the service adds a task, so a stale read cannot lead to too many.
-    const known = await store.getMany(
-      tasks,
-      service.members.map(({ taskId }) => taskId),
-    );
-    const plan = planService(service, known, { nowMs: tx.nowMs, newId: store.newId, deploymentWaitMs });
+    const taskIds = service.members.map(({ taskId }) => taskId);
+    const known = await withTargets(store, service, await store.getMany(tasks, taskIds));
+    const plan = planService(service, known, { nowMs: tx.nowMs, newId: store.newId, deploymentWaitMs, timeScale });
     for (const task of await tx.getMany(tasks, plan.runningChecks)) {
       if (!task.runningCheck && task.desiredStatus === "RUNNING") tx.put(tasks, { ...task, runningCheck: "requested" });
     }
+    await moveTargets(tx, plan);
     if (plan.service === service) return plan.againAtMs;
 
     for (const task of await tx.getMany(
@@ -49,7 +50,9 @@ export function lookAtService(
       plan.stops.map(({ taskId }) => taskId),
     )) {
       const reason = plan.stops.find(({ taskId }) => taskId === task.id)?.reason ?? "";
-      tx.put(tasks, beginStop(task, tx.nowMs, "ServiceSchedulerInitiated", reason));
+      const failed = known.find(({ id }) => id === task.id)?.targets?.find(({ state }) => state === "unhealthy");
+      const stopping = beginStop(task, tx.nowMs, "ServiceSchedulerInitiated", reason);
+      tx.put(tasks, failed && stopping !== task ? { ...stopping, failedCheck: failed.failure?.detail } : stopping);
     }
     for (const launch of plan.launches) await launchTasks(tx, store, { service: plan.service, ...launch, known });
     await saveService(tx, plan.service);

@@ -1,16 +1,9 @@
 import { type Ecs, ecsErrors, formatArn, parseArn, scopeOfArn } from "@slipway/aws-protocol";
-import {
-  arnUnderCluster,
-  asTaskSet,
-  beginDeployment,
-  type Cluster,
-  type Moment,
-  newDeployment,
-  type Service,
-} from "@slipway/ecs-state";
+import { arnUnderCluster, asTaskSet, beginDeployment, type Cluster, type Service } from "@slipway/ecs-state";
 import type { Transaction } from "@slipway/store";
 import { addTags } from "../tags.ts";
 import { configureService, defaultSettings } from "./configure-service.ts";
+import { nextDeployment, type RequestMoment } from "./next-deployment.ts";
 import { EMPTY_SPEC, mergeSpec, resolveSpec } from "./resolve-spec.ts";
 
 /** Checks a CreateService request, and gives the service to store, with its first deployment. */
@@ -18,7 +11,7 @@ export async function newService(
   tx: Transaction,
   cluster: Cluster,
   request: Ecs.CreateServiceRequest,
-  moment: Moment,
+  moment: RequestMoment,
 ): Promise<Service> {
   const {
     schedulingStrategy = "REPLICA",
@@ -55,7 +48,7 @@ export async function newService(
     return service;
   }
   const { spec, definition } = await resolveSpec(tx, cluster, service.spec, { ...service, spec: EMPTY_SPEC });
-  const deployment = newDeployment(spec, definition, moment);
+  const deployment = await nextDeployment(tx, service, { spec, definition }, moment);
   if (controller === "ECS") return beginDeployment(service, deployment);
   return { ...service, spec, deployments: [asTaskSet(deployment, { status: "PRIMARY", percent: 100, tags: [] })] };
 }

@@ -8,12 +8,15 @@ import {
   services,
 } from "@slipway/ecs-state";
 import { idsOf, type Transaction } from "@slipway/store";
+import { moveWeights } from "./targets.ts";
 
 const MOST_REVISIONS = 100;
 
-/** Stores a service, and keeps the history of its deployments in step in the same commit. */
+/** Stores a service, and keeps its listener rules and the history of its deployments in step in the same commit. */
 export async function saveService(tx: Transaction, service: Service): Promise<Service> {
-  const before = (await tx.get(services, service.arn))?.rollout;
+  const stored = await tx.get(services, service.arn);
+  await moveWeights(tx, service, stored);
+  const before = stored?.rollout;
   const {
     rollout,
     deployments: [primary],

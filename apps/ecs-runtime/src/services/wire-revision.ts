@@ -41,6 +41,7 @@ export function toWireServiceDeployment(revision: ServiceRevision): Ecs.ServiceD
       failureCount: breaker.failureCount,
       threshold: breaker.threshold,
     },
+    lifecycleStage: isUnderWay(rollout) ? rollout.shift?.stage : undefined,
     alarms: { status: "DISABLED" },
     rollback: rollback && {
       reason: rollback.reason,

@@ -1,5 +1,5 @@
 import type { Observation, ObservedState } from "@slipway/drivers";
-import { hasLostItsHost, type Task, type TaskContainer } from "@slipway/ecs-state";
+import { hasLostItsHost, isDeactivating, type Task, type TaskContainer } from "@slipway/ecs-state";
 
 export interface Situation {
   task: Task;
@@ -46,6 +46,7 @@ export function nextStep({ task, observed, generation, shuttingDown, nowMs }: Si
 
   if (task.desiredStatus === "STOPPED") {
     const isHurried = isStale || shuttingDown || hasLostItsHost(task);
+    if (isDeactivating(task) && !isHurried) return { kind: "wait" };
     return { kind: "stop", withinMs: isHurried ? HURRIED_STOP_TIMEOUT_MS : undefined };
   }
   const hasStarted = task.containers.some(({ lastStatus }) => lastStatus !== "PENDING");

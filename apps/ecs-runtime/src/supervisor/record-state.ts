@@ -58,6 +58,7 @@ export function recordState(task: Task, name: string, state: ObservedState, nowM
         lastStatus: "RUNNING",
         startedAtMs: state.startedAtMs,
         runningSinceMs: container?.runningSinceMs ?? nowMs,
+        address: state.address,
         ports: state.ports,
         healthStatus: container?.healthStatus && (state.health ?? "UNKNOWN"),
       });

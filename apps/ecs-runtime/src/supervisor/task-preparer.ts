@@ -4,6 +4,7 @@ import { ContainerError, type ContainerSpec, type Failure, type RegistryCredenti
 import type { AppContext } from "@slipway/service";
 import type { TaskFaults } from "../injection/task-faults.ts";
 import type { ContainerEndpoint } from "../metadata/container-endpoint.ts";
+import { withBalancerNames } from "./balancer-names.ts";
 import type { ContainerSource } from "./container-source.ts";
 import { containerSpec } from "./container-spec.ts";
 import { checkHostAccess, type HostConsent } from "./host-access.ts";
@@ -64,7 +65,7 @@ export class TaskPreparer {
   }
 
   private async gather(source: ContainerSource): Promise<ContainerSpec> {
-    const { settings, gateway, containerEndpoint } = this.parts;
+    const { store, settings, gateway, containerEndpoint } = this.parts;
     const wanted = {
       ...containerSpec(await withFetchedEnvironment(source, gateway), settings.timeScale),
       mayReuseNetwork: mayReuseNetwork(source, settings.reuseNetworks),
@@ -72,8 +73,9 @@ export class TaskPreparer {
     const spec = await checkHostAccess(await containerEndpoint.equip(wanted), settings);
     const eventStart = eventStartOf(source.definition);
     if (eventStart) await compileEventStart(eventStart).catch(refuseLogOptions);
+    const named = await withBalancerNames(store, spec, source.task, await containerEndpoint.hostAddress());
     const pushed = await this.findPushed(source);
-    return pushed ? { ...spec, image: pushed.image, imageDigest: pushed.digest, standInImage: undefined } : spec;
+    return pushed ? { ...named, image: pushed.image, imageDigest: pushed.digest, standInImage: undefined } : named;
   }
 
   /** What Slipway's own registry holds under the container's image name. */

@@ -54,7 +54,7 @@ async function onPod(overrides = {}) {
     slots: new ContainerSlots(Infinity),
     pumps: { forget() {} },
     faults: { pullFailure() {}, beforeRecording() {} },
-    containerEndpoint: { equip: (spec) => spec },
+    containerEndpoint: { hostAddress: async () => "127.0.0.1", equip: (spec) => spec },
     isShuttingDown: () => false,
   });
   async function after(change) {

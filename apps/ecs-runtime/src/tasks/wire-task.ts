@@ -3,6 +3,7 @@ import {
   containerArnOf,
   containerInstanceArnOf,
   executionStoppedAtMsOf,
+  isDeactivating,
   type Task,
   type TaskContainer,
   taskArnOf,
@@ -66,7 +67,7 @@ function toWireTask(task: Task): Ecs.Task {
     group: task.group,
     startedBy: task.startedBy,
     version: task.version,
-    lastStatus: task.lastStatus,
+    lastStatus: lastStatusOf(task),
     desiredStatus: task.desiredStatus,
     healthStatus: task.healthStatus ?? "UNKNOWN",
     stopCode: task.stopCode,
@@ -94,6 +95,11 @@ function toWireTask(task: Task): Ecs.Task {
     },
     containers: containers.map((container) => toWireContainer(container, task, attachment?.id)),
   };
+}
+
+function lastStatusOf(task: Task): string {
+  if (isDeactivating(task)) return "DEACTIVATING";
+  return task.lastStatus === "RUNNING" && task.targetStatus === "deregistered" ? "STOPPING" : task.lastStatus;
 }
 
 function toWireContainer(container: TaskContainer, task: Task, attachmentId: string | undefined): Ecs.Container {

@@ -1,5 +1,5 @@
 locals {
-  target_group = "arn:aws:elasticloadbalancing:us-east-1:000000000000:targetgroup/web/1"
+  target_group = aws_lb_listener.https.default_action[0].target_group_arn
 }
 
 resource "aws_ecs_service" "web" {
@@ -31,11 +31,6 @@ resource "aws_ecs_service" "web" {
     alarm_names = ["errors-${var.revision}"]
     enable      = true
     rollback    = true
-  }
-  load_balancer {
-    target_group_arn = local.target_group
-    container_name   = "web"
-    container_port   = 8080
   }
   service_connect_configuration {
     enabled   = true
@@ -145,8 +140,8 @@ resource "aws_ecs_service" "gradual" {
     container_name   = "web"
     container_port   = 8080
     advanced_configuration {
-      alternate_target_group_arn = "${local.target_group}0"
-      production_listener_rule   = "arn:aws:elasticloadbalancing:us-east-1:000000000000:listener-rule/app/web/1/2/3"
+      alternate_target_group_arn = aws_lb_target_group.web[1].arn
+      production_listener_rule   = aws_lb_listener_rule.gradual.arn
       role_arn                   = local.role
     }
   }

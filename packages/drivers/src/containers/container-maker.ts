@@ -44,7 +44,8 @@ export class ContainerMaker {
     const found = await findImage(driver, spec);
     const id = found && (await driver.create({ ...spec, ...found.choice, mayReuseNetwork }).catch(ignoreAbsentImage));
     if (id === undefined) return undefined;
-    const handle = handleWith(task, name, { hostPorts: isTentative ? "tentative" : hostPorts });
+    const hasRelay = spec.sandbox?.network?.relay && true;
+    const handle = handleWith(task, name, { hostPorts: isTentative ? "tentative" : hostPorts, hasRelay });
     return { kind: "made", handle, containers: [{ name, id, imageDigest: found?.digest }] };
   }
 

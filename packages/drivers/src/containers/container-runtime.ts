@@ -224,7 +224,8 @@ function discard(task: RuntimeTask, { name, id }: CreatedContainer, needsOtherPo
 /** Whether a task can have anything in the engine besides its recorded containers. Most have not, and asking is slow. */
 function mayHoldMore(task: RuntimeTask): boolean {
   if (task.containers.length > 1 || task.namespace !== undefined) return true;
-  return task.containers.some(
-    ({ name, mayHaveVolumes, restartPolicy }) => mayHaveVolumes || restartPolicy || notesOn(task, name).discardedId,
-  );
+  return task.containers.some(({ name, mayHaveVolumes, restartPolicy }) => {
+    const { discardedId, hasRelay } = notesOn(task, name);
+    return mayHaveVolumes || restartPolicy || discardedId || hasRelay;
+  });
 }

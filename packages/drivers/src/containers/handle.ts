@@ -9,6 +9,8 @@ const notesSchema = z.object({
   hostPorts: z.enum(["tentative", "any"]).optional(),
   /** An earlier container that never ran, which must go before another takes its name. */
   discardedId: z.string().optional(),
+  /** It has a sandbox that nothing in its task calls for. */
+  hasRelay: z.boolean().optional(),
   /** Set once the stop signal has been sent. */
   killAtMs: z.number().optional(),
 });

@@ -14,7 +14,7 @@ export class HostPorts {
       ports.map((port) => (!takesAny && this.claim(spec.taskId, port) ? port : { ...port, hostPort: 0 }));
     const { sandbox } = spec;
     if (sandbox?.network) {
-      const network = { ports: choose(sandbox.network.ports) };
+      const network = { ...sandbox.network, ports: choose(sandbox.network.ports) };
       return { spec: { ...spec, sandbox: { ...sandbox, network } }, isTentative: false };
     }
     if (!spec.mayMovePorts) return { spec, isTentative: false };

@@ -19,7 +19,9 @@ export function toSandboxRequest(
     : { HostConfig: { NetworkMode: "none" } };
   const { ipc } = sandbox;
   const memory = { IpcMode: ipc && "shareable", ShmSize: ipc?.sharedMemoryMiB && ipc.sharedMemoryMiB * MIB };
-  const request = { ...network, HostConfig: { ...network.HostConfig, ...memory } };
+  const { relay } = sandbox.network ?? {};
+  const Cmd = relay?.ports.map((port) => routeArgument({ port, containerPort: port }, relay.address));
+  const request = { ...network, Cmd, HostConfig: { ...network.HostConfig, ...memory } };
   return runningProgram(request, { [TASK_LABEL]: spec.taskId }, place);
 }
 

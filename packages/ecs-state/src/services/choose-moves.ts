@@ -1,6 +1,7 @@
 import { goalOf, rollbackCandidate } from "./deployments.ts";
 import type { Replica } from "./observe-tasks.ts";
 import type { Deployment, Service } from "./service.ts";
+import { blueAndGreen } from "./traffic-shift.ts";
 
 export interface Moves {
   stops: Replica[];
@@ -53,6 +54,20 @@ function poolsOf(service: Service, replicas: Replica[]): Pool[] {
     }));
   }
   const [primary, ...others] = deployments;
+  const apartFrom = (...kept: Deployment[]) => deployments.filter((each) => !kept.includes(each)).flatMap(tasksOf);
+  const pair = blueAndGreen(service);
+  if (pair) {
+    const whole = [pair.green, pair.blue].map((source) => ({
+      source,
+      desired,
+      current: tasksOf(source),
+      outdated: [],
+    }));
+    return [...whole, { source: undefined, desired: 0, current: apartFrom(pair.green, pair.blue), outdated: [] }];
+  }
+  // A shift that has failed gives all traffic back, so only the last good deployment's tasks are of use.
+  const blue = service.rollout?.shift && primary?.rolloutState === "FAILED" && rollbackCandidate(service);
+  if (blue) return [{ source: blue, desired, current: tasksOf(blue), outdated: apartFrom(blue) }];
   // After a failure with no rollback, what runs stays, and the last good deployment fills the gaps.
   if (!primary || primary.rolloutState === "FAILED") {
     return [{ source: rollbackCandidate(service), desired, current: replicas, outdated: [] }];

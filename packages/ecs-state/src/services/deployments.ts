@@ -62,6 +62,17 @@ function breakerThreshold({ settings, desiredCount }: Service): number {
 
 export const isUnderWay = (rollout: Rollout) => rollout.finishedAtMs === undefined;
 
+/** Once the old tasks of a traffic shift are being stopped, there is no going back. */
+export const isMonitored = (rollout: Rollout) =>
+  isUnderWay(rollout) && !(rollout.shift?.stage === "CLEAN_UP" && rollout.shift.percent === 100);
+
+export const lastCompleted = ({ deployments }: Service) => deployments.find(({ hasCompleted }) => hasCompleted);
+
+/** Whether the service's next deployment runs beside the last one, and has traffic moved over to it. */
+export const shiftsTraffic = (service: Service) =>
+  (service.settings.deploymentConfiguration.strategy ?? "ROLLING") !== "ROLLING" &&
+  lastCompleted(service) !== undefined;
+
 /** A rollout that has ended stays as it ended. */
 export function endRollout(rollout: Rollout, status: Rollout["status"], nowMs: number, reason?: string): Rollout {
   if (!isUnderWay(rollout)) return rollout;
@@ -84,6 +95,7 @@ export function beginDeployment(service: Service, deployment: Deployment): Servi
       status: "IN_PROGRESS",
       configuration: service.settings.deploymentConfiguration,
       breaker: { failureCount: 0, threshold: breakerThreshold(service), hasTripped: false },
+      shift: shiftsTraffic(service) ? { stage: "SCALE_UP", percent: 0 } : undefined,
       createdAtMs,
       updatedAtMs: createdAtMs,
     },
@@ -159,7 +171,7 @@ export function applyCircuitBreaker(service: Service, moment: Moment): Service {
     deployments: [primary],
   } = service;
   const { enable, rollback = false } = service.settings.deploymentConfiguration.deploymentCircuitBreaker ?? {};
-  if (!enable || !rollout || !isUnderWay(rollout) || !primary) return service;
+  if (!enable || !rollout || !isMonitored(rollout) || !primary) return service;
   const threshold = breakerThreshold(service);
   const hasTripped = primary.failedTasks >= threshold;
   // During a rollback the figures stay those of the deployment that failed.

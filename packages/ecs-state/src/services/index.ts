@@ -1,5 +1,8 @@
+export { watchedAlarmsOf } from "./alarms.ts";
 export * from "./deployments.ts";
-export type { ServiceTask } from "./observe-tasks.ts";
+export type { ServiceTask, TaskTarget } from "./observe-tasks.ts";
 export * from "./plan-service.ts";
+export { type TargetMove, targetGroupsOf } from "./plan-targets.ts";
 export * from "./service.ts";
 export * from "./service-collection.ts";
+export { weightChanges } from "./traffic-shift.ts";

@@ -10,14 +10,38 @@ const LONGEST_BACK_OFF_MS = 30_000;
 /** After this many failed rounds the service says that it is in trouble. */
 const IMPAIRED_AT_ROUND = 4;
 
+/** A task's place in one of its deployment's target groups. */
+export interface TaskTarget {
+  groupArn: string;
+  containerName: string;
+  containerPort: number;
+  state: "unregistered" | "initial" | "healthy" | "unhealthy" | "unused" | "draining";
+  /** AWS's words for why it is unhealthy. */
+  description?: string;
+  drainUntilMs?: number;
+}
+
 export type ServiceTask = Pick<
   Task,
-  "id" | "lastStatus" | "desiredStatus" | "stopCode" | "healthStatus" | "capacityProviderName" | "runningCheck"
->;
+  | "id"
+  | "lastStatus"
+  | "desiredStatus"
+  | "stopCode"
+  | "healthStatus"
+  | "capacityProviderName"
+  | "runningCheck"
+  | "targetStatus"
+> & { targets?: TaskTarget[] };
+
+export const failedTargetOf = ({ targets }: ServiceTask) => targets?.find(({ state }) => state === "unhealthy");
 
 export interface PlanContext extends Moment {
   /** How long a task with no health check must run before it counts, if its deployment takes over from another. */
   deploymentWaitMs: number;
+  /** Divides bake times. */
+  timeScale: number;
+  /** The service's alarms that have gone into ALARM since its deployment began. */
+  alarming?: string[];
 }
 
 /** A task that has not stopped, as the controller judges it. `warming` runs, but does not count yet. */
@@ -72,19 +96,22 @@ function judge(
 ): Pick<Replica, "condition" | "changesAtMs" | "needsRunningCheck"> {
   const is = (condition: Replica["condition"], untilMs = 0) => ({
     condition,
-    changesAtMs: [untilMs, protectedUntilMs],
+    changesAtMs: [untilMs, protectedUntilMs, ...(task.targets ?? []).map(({ drainUntilMs = 0 }) => drainUntilMs)],
   });
   if (task.desiredStatus === "STOPPED" || task.lastStatus === "STOPPED") return is("stopping");
   if (runningSinceMs === undefined) return is("pending");
-  if (task.healthStatus === "UNHEALTHY") {
+  if (task.healthStatus === "UNHEALTHY" || failedTargetOf(task)) {
     const graceEndsAtMs = runningSinceMs + settings.healthCheckGracePeriodSeconds * 1000;
     return nowMs < graceEndsAtMs ? is("warming", graceEndsAtMs) : is("unhealthy");
   }
   if (wasReady) return is("ready");
+  // No listener uses the group of an unused target, so nothing checks it.
+  const checked = task.targets?.filter(({ state }) => state !== "unused") ?? [];
+  if (checked.some(({ state }) => state !== "healthy")) return is("warming");
   if (traits.hasHealthCheck) return is(task.healthStatus === "HEALTHY" ? "ready" : "warming");
   // A deployment that never completed leaves the list with its last task, but the rollout remembers it.
   const takesOver = rolloutState !== "COMPLETED" && (deployments.length > 1 || Boolean(rollout?.sourceIds.length));
-  const readyAtMs = runningSinceMs + Math.max(READY_AFTER_MS, takesOver ? deploymentWaitMs : 0);
+  const readyAtMs = runningSinceMs + Math.max(READY_AFTER_MS, takesOver && checked.length === 0 ? deploymentWaitMs : 0);
   if (nowMs < readyAtMs) return is("warming", readyAtMs);
   // The record alone will not do: under load, or in an outage, a task that has died still reads as running.
   return task.runningCheck === "passed" ? is("ready") : { ...is("warming"), needsRunningCheck: !task.runningCheck };
@@ -102,8 +129,13 @@ function countFailure(before: Service, replica: Replica, moment: Moment): Servic
   const deployment = before.deployments.find(({ id }) => id === deploymentId);
   if (!deployment) return before;
   let service = changeDeployment(before, deploymentId, { failedTasks: deployment.failedTasks + 1 });
-  if (condition === "unhealthy")
-    service = addEvent(service, `(task ${taskId}) failed container health checks.`, moment);
+  if (condition === "unhealthy") {
+    const target = failedTargetOf(replica.task);
+    const text = target
+      ? `(port ${target.containerPort}) is unhealthy in (target-group ${target.groupArn}) due to (reason ${target.description}).`
+      : "failed container health checks.";
+    service = addEvent(service, `(task ${taskId}) ${text}`, moment);
+  }
   // One that has served cannot fail faster than once a second, so its replacement need not wait.
   if (wasReady && nowMs - runningSinceMs >= READY_AFTER_MS) return service;
 

@@ -1,14 +1,20 @@
+import { applyAlarms } from "./alarms.ts";
 import { chooseMoves } from "./choose-moves.ts";
 import { applyCircuitBreaker, completeDeployment, goalOf, isUnderWay } from "./deployments.ts";
 import { addEvent, addEventOnce } from "./events.ts";
-import { observeTasks, type PlanContext, type Replica, type ServiceTask } from "./observe-tasks.ts";
+import { failedTargetOf, observeTasks, type PlanContext, type Replica, type ServiceTask } from "./observe-tasks.ts";
+import { planTargets, type TargetMove } from "./plan-targets.ts";
 import type { Deployment, Moment, Service, TaskCounts } from "./service.ts";
+import { blueAndGreen, shiftTraffic } from "./traffic-shift.ts";
 
 export interface ServicePlan {
   /** The same object if nothing has changed. It must be committed together with the launches and the stops. */
   service: Service;
   launches: { deployment: Deployment; taskIds: string[] }[];
   stops: { taskId: string; reason: string }[];
+  targetMoves: TargetMove[];
+  /** They have left their target groups, so their containers may stop. */
+  drainedTaskIds: string[];
   /** The ids of tasks for the supervisor to look at afresh. */
   runningChecks: string[];
   againAtMs: number | undefined;
@@ -22,20 +28,20 @@ const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(
 
 /** Decides a service's next step from the tasks of its `members`. It does no I/O. */
 export function planService(before: Service, tasks: ServiceTask[], moment: PlanContext): ServicePlan {
-  if (before.status === "INACTIVE")
-    return { service: before, launches: [], stops: [], runningChecks: [], againAtMs: undefined };
+  if (before.status === "INACTIVE") {
+    const nothing = { launches: [], stops: [], targetMoves: [], drainedTaskIds: [], runningChecks: [] };
+    return { service: before, ...nothing, againAtMs: undefined };
+  }
   const { nowMs, newId } = moment;
   const { service: observed, replicas } = observeTasks(before, tasks, moment);
-  let service = applyCircuitBreaker(observed, moment);
+  const targets = planTargets(observed, tasks, moment);
+  let service = applyAlarms(applyCircuitBreaker(targets.service, moment), moment.alarming ?? [], moment);
+  service = shiftTraffic(service, replicas, moment);
   const moves = chooseMoves(service, replicas, nowMs);
 
-  const stops = moves.stops.slice(0, MOST_MOVES_PER_LOOK).map(({ taskId, condition, deploymentId }) => ({
-    taskId,
-    reason:
-      condition === "unhealthy"
-        ? "Task failed container health checks"
-        : `Scaling activity initiated by (deployment ${deploymentId})`,
-  }));
+  const stops = moves.stops
+    .slice(0, MOST_MOVES_PER_LOOK)
+    .map((each) => ({ taskId: each.taskId, reason: stopReasonOf(each) }));
   if (stops.length > 0) {
     const text = `has stopped ${stops.length} running tasks: ${listed(stops.map(({ taskId }) => taskId))}.`;
     service = addEvent(service, text, moment);
@@ -55,14 +61,25 @@ export function planService(before: Service, tasks: ServiceTask[], moment: PlanC
   const deadlines = [
     ...replicas.flatMap(({ changesAtMs }) => changesAtMs),
     ...service.deployments.map(({ launchAtMs }) => launchAtMs),
+    service.rollout?.shift?.holdUntilMs ?? 0,
   ].filter((atMs) => atMs > nowMs);
   return {
     service: stops.length === 0 && isSame(service, before) ? before : service,
     launches,
     stops,
+    targetMoves: targets.moves,
+    drainedTaskIds: targets.drainedTaskIds,
     runningChecks: replicas.filter(({ needsRunningCheck }) => needsRunningCheck).map(({ taskId }) => taskId),
     againAtMs: deadlines.length > 0 ? Math.min(...deadlines) : undefined,
   };
+}
+
+function stopReasonOf({ condition, deploymentId, task }: Replica): string {
+  if (condition !== "unhealthy") return `Scaling activity initiated by (deployment ${deploymentId})`;
+  const target = failedTargetOf(task);
+  return target
+    ? `Task failed ELB health checks in (target-group ${target.groupArn})`
+    : "Task failed container health checks";
 }
 
 /** It has as many tasks as it should, and all are ready. */
@@ -128,8 +145,9 @@ function settle(before: Service, replicas: Replica[], moment: Moment): Service {
   });
   let service = { ...before, deployments };
   const [primary, ...others] = deployments;
-  const isSteady = deployments.every((deployment) => isAtGoal(before, deployment, replicas));
-  if (service.controller === "ECS" && primary?.rolloutState === "IN_PROGRESS") {
+  const isShifting = blueAndGreen(service) !== undefined;
+  const isSteady = !isShifting && deployments.every((deployment) => isAtGoal(before, deployment, replicas));
+  if (service.controller === "ECS" && primary?.rolloutState === "IN_PROGRESS" && !isShifting) {
     // Its own tasks that are slow to stop do not hold it up, unless they are counted as running.
     const { desired, running, pending } = primary.counts;
     const isAlone = others.every((deployment) => membersOf(before, deployment).length === 0);

@@ -34,6 +34,8 @@ const deploymentSchema = z.object({
   spec: revisionSpecSchema,
   /** What the controller must know of the task definition. */
   traits: z.object({ hasHealthCheck: z.boolean(), bindsHostPorts: z.boolean() }),
+  /** For each of its load balancers, which of the two target groups its tasks join. Absent if none has two. */
+  targetGroupArns: z.array(z.string()).optional(),
   createdAtMs: z.number(),
   updatedAtMs: z.number(),
   rolloutState: ecsService.shape("DeploymentRolloutState"),
@@ -62,6 +64,13 @@ const memberSchema = z.object({
   protectedUntilMs: z.number().optional(),
 });
 
+const trafficShiftSchema = z.object({
+  stage: z.enum(["SCALE_UP", "TEST_TRAFFIC_SHIFT", "PRODUCTION_TRAFFIC_SHIFT", "BAKE_TIME", "CLEAN_UP"]),
+  /** The new deployment's share of production traffic. */
+  percent: z.number(),
+  holdUntilMs: z.number().optional(),
+});
+
 /** The course of what the API calls a service deployment. It outlasts the entry in `deployments` that it targets. */
 export const rolloutSchema = z.object({
   targetId: z.string(),
@@ -71,6 +80,9 @@ export const rolloutSchema = z.object({
   statusReason: z.string().optional(),
   configuration: ecsService.shape("DeploymentConfiguration"),
   breaker: z.object({ failureCount: z.number(), threshold: z.number(), hasTripped: z.boolean() }),
+  /** Absent from a rolling deployment, and from one that has none to take over from. */
+  shift: trafficShiftSchema.optional(),
+  triggeredAlarms: z.array(z.string()).optional(),
   rollback: z.object({ reason: z.string(), startedAtMs: z.number(), deploymentId: z.string() }).optional(),
   createdAtMs: z.number(),
   updatedAtMs: z.number(),
@@ -128,6 +140,7 @@ export type Deployment = z.infer<typeof deploymentSchema>;
 export type TaskSet = z.infer<typeof taskSetSchema>;
 export type TaskCounts = z.infer<typeof countsSchema>;
 export type Member = z.infer<typeof memberSchema>;
+export type TrafficShift = z.infer<typeof trafficShiftSchema>;
 export type Rollout = z.infer<typeof rolloutSchema>;
 
 /** The clock and the source of ids that a transition is given. */

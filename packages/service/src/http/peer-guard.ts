@@ -9,6 +9,8 @@ import type { RequestGuard } from "./request-guard.ts";
 export const DESKTOP_HOST = "host.docker.internal";
 /** The ecs-runtime's route that says which peer has an address. */
 export const PEERS_ROUTE = "peers";
+/** And the one that gives this machine's address on the tasks' network. */
+export const HOST_ADDRESS_ROUTE = "host-address";
 
 type Identify = (remoteAddress: string, localAddress: string) => Promise<Peer>;
 

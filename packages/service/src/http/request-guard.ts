@@ -1,22 +1,36 @@
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
 import { AwsError } from "@slipway/aws-protocol";
-import type { Settings } from "@slipway/config";
+import { BALANCER_DOMAIN, type Settings } from "@slipway/config";
 
 /** Throws an `AwsError` for a request that must not be served. */
 export type RequestGuard = (request: IncomingMessage) => Promise<void>;
 
 /** Keeps foreign web pages out. */
-export function webPageGuard({ allowHost, host }: Settings, apps: { name: string }[]): RequestGuard {
+export function webPageGuard({ allowHost, host, balancerPorts }: Settings, apps: { name: string }[]): RequestGuard {
   const composeNames = ["gateway", ...apps.map(({ name }) => name)].flatMap((name) => [
     name,
     `${name}.slipway.internal`,
   ]);
   const ownNames = [host.toLowerCase(), "host.docker.internal", "slipway", ...composeNames];
   return async ({ headers }) => {
-    const reason = foreignRequestReason(headers, allowHost, ownNames);
+    // The console's own calls pass, whatever port it is served on.
+    const foreignOrigin = headers.origin === `http://${headers.host}` ? undefined : headers.origin;
+    const reason =
+      foreignRequestReason(headers, allowHost, ownNames) ?? balancedPageReason(foreignOrigin, balancerPorts);
     if (reason) throw new AwsError("AccessDeniedException", reason, { status: 403 });
   };
+}
+
+/** A page that came through a load balancer is a task's, though its origin is on loopback. */
+function balancedPageReason(origin: string | undefined, { first, last }: Settings["balancerPorts"]) {
+  const url = origin === undefined ? null : URL.parse(origin);
+  const port = Number(url?.port);
+  const isBalanced =
+    (port >= first && port <= last) || url?.hostname.replace(/\.$/, "").endsWith(`.${BALANCER_DOMAIN}`);
+  return isBalanced
+    ? `The origin ${origin} is not allowed, since it may be a load balancer's. See --balancer-ports.`
+    : undefined;
 }
 
 /** Spares parsing a URL for nearly every call. */

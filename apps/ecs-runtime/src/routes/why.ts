@@ -1,0 +1,58 @@
+import { lastArnSegment, type Scope, sameScope, scopeOfArn } from "@slipway/aws-protocol";
+import {
+  arnUnderCluster,
+  clusterIndexes,
+  clusters,
+  type Service,
+  services,
+  taskIndexes,
+  tasks,
+} from "@slipway/ecs-state";
+import { type AppContext, notFound, type RouteTable } from "@slipway/service";
+import type { Reader } from "@slipway/store";
+import { explainService, explainTask } from "../services/explain.ts";
+import { withTargets } from "../services/targets.ts";
+
+const RECENT_STOPS = 10;
+
+/** `reference` is an ARN, a name, or a cluster's name and a name with a slash between. */
+async function findService(reader: Reader, scope: Scope, reference: string): Promise<Service | undefined> {
+  const arns = (await reader.all(clusters, clusterIndexes.active(scope))).map(({ arn }) =>
+    arnUnderCluster(arn, "service", lastArnSegment(reference)),
+  );
+  const named = arns.filter((arn) => arn === reference || arn.endsWith(`/${reference}`));
+  const found = await reader.getMany(services, named);
+  return found.find(({ status }) => status === "ACTIVE") ?? found[0];
+}
+
+async function whyTask(reader: Reader, scope: Scope, id: string) {
+  const task = await reader.get(tasks, id);
+  if (!task || !sameScope(scopeOfArn(task.clusterArn), scope)) return undefined;
+  const service = task.serviceArn ? await reader.get(services, task.serviceArn) : undefined;
+  const [judged = task] = service ? await withTargets(reader, service, [task]) : [];
+  const { cause, clause } = explainTask(judged);
+  return { taskId: id, status: task.lastStatus, cause, sentence: `Task ${id} ${clause}.` };
+}
+
+async function whyService(reader: Reader, scope: Scope, reference: string) {
+  const service = await findService(reader, scope, reference);
+  if (!service) return undefined;
+  const { arn, status, members } = service;
+  const ids = members.map(({ taskId }) => taskId);
+  const live = await withTargets(reader, service, await reader.getMany(tasks, ids));
+  const stopped = await reader.page(tasks, taskIndexes.ofService(arn, "STOPPED"), {
+    limit: RECENT_STOPS,
+    reverse: true,
+  });
+  const { cause, clause } = explainService(service, live, stopped.items);
+  return { serviceArn: arn, status, cause, sentence: `Service ${lastArnSegment(arn)} ${clause}.` };
+}
+
+export const whyRoutes: RouteTable<AppContext> = {
+  async "GET /why/:subject"({ scope, param }, { store }) {
+    const reference = param("subject");
+    const why = (await whyTask(store, scope, lastArnSegment(reference))) ?? (await whyService(store, scope, reference));
+    if (why) return why;
+    throw notFound(`There is no service or task ${reference} in account ${scope.account}, region ${scope.region}.`);
+  },
+};
