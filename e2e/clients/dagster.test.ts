@@ -46,8 +46,7 @@ describe.concurrent("the calls of Dagster's EcsRunLauncher", () => {
     const { Cluster: cluster, TaskARN } = await (await fetch(`${uri}/task`)).json();
     const [current] = (await ecs.describeTasks({ cluster, tasks: [TaskARN] })).tasks;
     const network = await networkOf(current);
-    // No address is public here.
-    expect(network).toEqual({ ...NETWORK, assignPublicIp: "DISABLED" });
+    expect(network).toEqual(NETWORK);
 
     expect((await refusal(ecs.describeTaskDefinition({ taskDefinition: "run" }))).name).toBe("ClientException");
     const { taskDefinition } = await ecs.describeTaskDefinition({ taskDefinition: current.taskDefinitionArn });

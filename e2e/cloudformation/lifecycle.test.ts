@@ -75,8 +75,8 @@ describe.concurrent("a create", () => {
   it.each([
     [
       "an unsupported type",
-      { Type: "AWS::SNS::Topic" },
-      /Odd: Slipway does not support the resource type AWS::SNS::Topic/,
+      { Type: "AWS::Lambda::Function" },
+      /Odd: Slipway does not support the resource type AWS::Lambda::Function/,
     ],
     ["an unknown property", logGroup({ Retention: 1 }), /extraneous key \[Retention\] .*line 1, column \d+/],
     ["a value of the wrong type", logGroup({ RetentionInDays: "week" }), /#\/RetentionInDays: expected type: Integer/],

@@ -55,8 +55,8 @@ describe.concurrent("a restart", () => {
       Vpc: { Type: "AWS::EC2::VPC", Properties: { CidrBlock: "10.0.0.0/16" } },
     };
     const Resources = {
-      Key: { Type: "AWS::KMS::Key" },
-      Group: logGroup({ KmsKeyId: { "Fn::GetAtt": "Key.Arn" } }),
+      Work: { Type: "AWS::Lambda::Function" },
+      Group: logGroup({ KmsKeyId: { "Fn::GetAtt": "Work.Arn" } }),
     };
     for (const [kind, resource] of Object.entries(kinds)) {
       for (let i = 0; i < count; i++) Resources[kind + i] = { ...resource, DependsOn: i > 0 ? [kind + (i - 1)] : [] };
@@ -81,7 +81,7 @@ describe.concurrent("a restart", () => {
       count,
     );
     expect(await stack.events()).toContain(
-      "Key CREATE_COMPLETE Skipped: Slipway does not support AWS::KMS::Key, and made nothing.",
+      "Work CREATE_COMPLETE Skipped: Slipway does not support AWS::Lambda::Function, and made nothing.",
     );
   });
 });

@@ -17,6 +17,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   env: async () => (await import("./commands/env.ts")).envCommand(),
   fault: async () => (await import("./commands/fault.ts")).faultCommand(),
   fire: async () => (await import("./commands/fire.ts")).fireCommand(),
+  check: async () => (await import("./commands/check.ts")).checkCommand(),
   doctor: async () => (await import("./commands/doctor.ts")).doctorCommand(),
   reset: async () => (await import("./commands/reset.ts")).resetCommand(),
   reconcile: async () => (await import("./commands/reconcile.ts")).reconcileCommand(),

@@ -1,4 +1,3 @@
-import { readFile, stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { AwsError, DEFAULT_SCOPE } from "@slipway/aws-protocol";
 import { type AppContext, StartupError } from "@slipway/service";
@@ -7,8 +6,9 @@ import type { CallContext } from "./operation.ts";
 import { continueUpdateRollback, createStack, deleteStack, updateStack } from "./operations/index.ts";
 import { findStack } from "./requests/find-stack.ts";
 import { NO_UPDATES } from "./requests/stack-operation.ts";
-import { isUnfinished, type Stack } from "./state/stack.ts";
+import { isUnfinished, type StackRecord, withResources } from "./state/stack.ts";
 import { MOST_TEMPLATE_BYTES } from "./template/document.ts";
+import { readTemplateFile } from "./template/file.ts";
 
 const StackName = "slipway-init";
 const LOOK_EVERY_MS = 25;
@@ -25,27 +25,10 @@ export async function applyInitTemplate(app: AppContext, path: string): Promise<
     mostBodyBytes: MOST_TEMPLATE_BYTES,
   };
   try {
-    await new InitStack(context, app.log).apply(await readText(path));
+    await new InitStack(context, app.log).apply(await readTemplateFile(path));
   } catch (error) {
     if (!(error instanceof AwsError)) throw error;
     throw new StartupError(`Cannot apply ${path}: ${error.message.replace(/\s+/g, " ")}`);
-  }
-}
-
-async function readText(path: string): Promise<string> {
-  const unreadable = (error: NodeJS.ErrnoException): never => {
-    throw invalid(error.code === "ENOENT" ? "There is no such file." : error.message);
-  };
-  const file = await stat(path).catch(unreadable);
-  if (!file.isFile()) throw invalid("It is not a file.");
-  if (file.size > MOST_TEMPLATE_BYTES) throw invalid(`It is ${file.size} bytes; the limit is ${MOST_TEMPLATE_BYTES}.`);
-  const bytes = await readFile(path).catch(unreadable);
-  // Windows PowerShell saves redirected output as UTF-16.
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw invalid("It is not UTF-8 text. Save it as UTF-8.");
   }
 }
 
@@ -85,18 +68,19 @@ class InitStack {
   }
 
   /** Clears up after an earlier start that failed. */
-  private async usableStack(): Promise<Stack | undefined> {
+  private async usableStack(): Promise<StackRecord | undefined> {
     const { status = "" } = (await this.settled()) ?? {};
     if (/^(ROLLBACK|DELETE|REVIEW)_/.test(status)) await deleteStack({ StackName }, this.context);
     if (status === "UPDATE_ROLLBACK_FAILED") await continueUpdateRollback({ StackName }, this.context);
     return this.settled();
   }
 
-  private async settled(): Promise<Stack | undefined> {
+  private async settled(): Promise<StackRecord | undefined> {
     for (;;) {
       const stack = await findStack(this.context.store, this.context.scope, StackName);
       if (!stack || !isUnfinished(stack)) return stack;
-      const names = stack.resources.filter(({ work }) => work).map(({ logicalId }) => logicalId);
+      const { resources } = await withResources(this.context.store, stack);
+      const names = resources.filter(({ work }) => work).map(({ logicalId }) => logicalId);
       await this.pause(names.join(", ") || "the provisioner");
     }
   }

@@ -13,6 +13,7 @@ export const cloudFormation: AppDefinition = {
       api: async () => (await import("@slipway/aws-protocol/cloudformation")).cloudFormationService,
       load: () => import("./service.ts"),
       coverage: () => import("./coverage.ts"),
+      resourceTypes: () => import("./cdk/resource-types.ts"),
     },
   ],
 };

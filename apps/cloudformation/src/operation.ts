@@ -1,9 +1,12 @@
 import type { Caller, CloudFormation, Handler } from "@slipway/aws-protocol";
 import type { AppContext } from "@slipway/service";
+import type { StackRecord } from "./state/stack.ts";
 
 export interface OperationContext extends Pick<AppContext, "store" | "settings" | "gateway"> {
   /** The most that `TemplateBody` may hold. */
   mostBodyBytes: number;
+  /** For the call with which a stack makes one inside it. */
+  nesting?: StackRecord["nesting"];
 }
 
 export type CallContext = OperationContext & Caller;

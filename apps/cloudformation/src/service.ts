@@ -4,9 +4,9 @@ import { QueueWorker } from "@slipway/queues";
 import type { AppContext, Service } from "@slipway/service";
 import { Provisioner } from "./engine/provisioner.ts";
 import { applyInitTemplate } from "./init.ts";
-import { loadResourceTypes } from "./known-types.ts";
 import * as operations from "./operations/index.ts";
 import { STACK_QUEUE } from "./state/stack.ts";
+import { loadResourceTypes } from "./types/known-types.ts";
 
 const MOST_BODY_BYTES = 51_200;
 

@@ -20,16 +20,19 @@ export const KEPT_OPERATIONS: Record<string, string[] | "all"> = {
     GetMetricData GetMetricStatistics ListMetrics ListTagsForResource PutMetricAlarm PutMetricData SetAlarmState
     TagResource UntagResource`),
   ec2: names(`
-    AllocateAddress AssociateRouteTable AttachInternetGateway AuthorizeSecurityGroupEgress
-    AuthorizeSecurityGroupIngress CreateInternetGateway CreateNatGateway CreateRoute CreateRouteTable
-    CreateSecurityGroup CreateSubnet CreateTags CreateVpc DeleteInternetGateway DeleteNatGateway DeleteRoute
-    DeleteRouteTable DeleteSecurityGroup DeleteSubnet DeleteTags DeleteVpc DescribeAddresses
-    DescribeAddressesAttribute DescribeAvailabilityZones DescribeInstances DescribeInternetGateways
-    DescribeNatGateways DescribeNetworkInterfaces DescribeRouteTables DescribeSecurityGroupRules
-    DescribeSecurityGroups DescribeSubnets DescribeTags DescribeVpcAttribute DescribeVpcs DescribeVpnGateways
+    AllocateAddress AssociateDhcpOptions AssociateRouteTable AttachInternetGateway AuthorizeSecurityGroupEgress
+    AuthorizeSecurityGroupIngress CreateDhcpOptions CreateInternetGateway CreateNatGateway CreateNetworkAcl
+    CreateNetworkAclEntry CreateRoute CreateRouteTable CreateSecurityGroup CreateSubnet CreateTags CreateVpc
+    CreateVpcEndpoint DeleteDhcpOptions DeleteInternetGateway DeleteNatGateway DeleteNetworkAcl DeleteNetworkAclEntry
+    DeleteRoute DeleteRouteTable DeleteSecurityGroup DeleteSubnet DeleteTags DeleteVpc DeleteVpcEndpoints
+    DescribeAddresses DescribeAddressesAttribute DescribeAvailabilityZones DescribeDhcpOptions DescribeInstances
+    DescribeInternetGateways DescribeNatGateways DescribeNetworkAcls DescribeNetworkInterfaces DescribePrefixLists
+    DescribeRouteTables DescribeSecurityGroupRules DescribeSecurityGroups DescribeSubnets DescribeTags
+    DescribeVpcAttribute DescribeVpcEndpointServices DescribeVpcEndpoints DescribeVpcs DescribeVpnGateways
     DetachInternetGateway DisassociateAddress DisassociateRouteTable ModifySecurityGroupRules ModifySubnetAttribute
-    ModifyVpcAttribute ReleaseAddress ReplaceRoute RevokeSecurityGroupEgress RevokeSecurityGroupIngress
-    UpdateSecurityGroupRuleDescriptionsEgress UpdateSecurityGroupRuleDescriptionsIngress`),
+    ModifyVpcAttribute ModifyVpcEndpoint ReleaseAddress ReplaceNetworkAclAssociation ReplaceNetworkAclEntry
+    ReplaceRoute RevokeSecurityGroupEgress RevokeSecurityGroupIngress UpdateSecurityGroupRuleDescriptionsEgress
+    UpdateSecurityGroupRuleDescriptionsIngress`),
   ecr: names(`
     BatchCheckLayerAvailability BatchDeleteImage BatchGetImage CreateRepository DeleteLifecyclePolicy DeleteRepository
     DeleteRepositoryPolicy DescribeImages DescribeRegistry DescribeRepositories GetAuthorizationToken

@@ -73,6 +73,8 @@ const CORRECTIONS: Record<string, Record<string, (shape: BotocoreShape) => Botoc
   ec2: {
     // Slipway's container instance is of no type that AWS sells.
     InstanceType: () => ({ type: "string" }),
+    // A VPC endpoint's, which is sent in lower case.
+    State: () => ({ type: "string" }),
   },
   sqs: {
     // ReceiveMessage takes a message's attribute names in this shape, and the others refuse in words of their own.

@@ -11,6 +11,7 @@ import { type Task, taskArnOf, taskIndexes, tasks } from "@slipway/ecs-state";
 import { idsOf, type Store } from "@slipway/store";
 import { addHandles } from "./add-handles.ts";
 import { startRuleTimers } from "./start-rule-timers.ts";
+import { splitStacks } from "./split-stacks.ts";
 
 const STARTED_BY_BATCH = "aws-batch/";
 
@@ -22,6 +23,7 @@ export async function toFormat2(store: Store): Promise<void> {
   await renameStatusSyncs(store);
   await listEndsToPassOn(store);
   await startRuleTimers(store);
+  await splitStacks(store);
 }
 
 function watcherOf(task: Task) {

@@ -102,25 +102,28 @@ function convertValue(shapes: ServiceModel["shapes"], shapeName: string, value: 
       return Object.fromEntries(
         Object.entries(value).map(([key, item]) => [key, convertValue(shapes, shape.value, item, `${path}/${key}`)]),
       );
-    case "string":
-    case "blob":
-      if (isFields(value) && JSON_TEXT.test(path)) return JSON.stringify(value);
-      if (!isScalar(value)) throw wrongType("String");
-      return String(value);
-    case "boolean":
-      if (hasReference(value)) return value;
-      if (!isScalar(value) || !/^(true|false|yes|no|on|off)$/i.test(String(value))) throw wrongType("Boolean");
-      return isTrue(value);
-    default: {
-      if (hasReference(value)) return value;
-      const number = isScalar(value) && /\d/.test(String(value)) ? Number(value) : Number.NaN;
-      const isWhole = shape.type === "integer" || shape.type === "long";
-      if (!(isWhole ? Number.isSafeInteger(number) : Number.isFinite(number))) {
-        throw wrongType(isWhole ? "Integer" : "Number");
-      }
-      return number;
-    }
+    default:
+      return toScalar(shape.type, value, path);
   }
+}
+
+/** To CloudFormation every scalar is text, so each is read as the type that its place needs. */
+export function toScalar(type: string, value: Value, path: string): Value {
+  const wrongType = (expected: string) => resourceFault(`${path}: expected type: ${expected}`);
+  if (type === "string" || type === "blob") {
+    if (isFields(value) && JSON_TEXT.test(path)) return JSON.stringify(value);
+    if (!isScalar(value)) throw wrongType("String");
+    return String(value);
+  }
+  if (hasReference(value)) return value;
+  if (type === "boolean") {
+    if (!isScalar(value) || !/^(true|false|yes|no|on|off)$/i.test(String(value))) throw wrongType("Boolean");
+    return isTrue(value);
+  }
+  const number = isScalar(value) && /\d/.test(String(value)) ? Number(value) : Number.NaN;
+  const isWhole = type === "integer" || type === "long";
+  if (isWhole ? Number.isSafeInteger(number) : Number.isFinite(number)) return number;
+  throw wrongType(isWhole ? "Integer" : "Number");
 }
 
 function convertMembers(

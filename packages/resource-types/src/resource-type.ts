@@ -39,6 +39,8 @@ export interface Tagging<Wanted extends Services = Record<never, never>> {
   remove(subject: Subject<unknown, Wanted>, keys: string[]): Promise<unknown>;
 }
 
+export const IN_PROGRESS = Symbol("in progress");
+
 /** How one CloudFormation type maps to API calls. A crash can repeat any call but `create`. */
 export interface ResourceType<Spec = unknown, Wanted extends Services = Record<never, never>> {
   /** Those that it calls. */
@@ -52,12 +54,14 @@ export interface ResourceType<Spec = unknown, Wanted extends Services = Record<n
   };
   /** What `Fn::GetAtt` may ask for. */
   attributes?: string[];
-  /** Whether a change to this property needs a new resource. */
-  isReplacedBy(property: string, before: Fields, after: Fields): boolean;
+  /** Whether a change to this property needs a new resource. Without it, AWS's specification says. */
+  isReplacedBy?(property: string, before: Fields, after: Fields): boolean;
   /** Its replacement is a new revision under the same name. Says whether the old one stays. */
   keepsOldRevision?(properties: Fields): boolean;
   /** A type with tags is known to be the stack's by one of them. */
   tagging?: Tagging<Wanted>;
+  /** If `create` is refused with one of these, the template names a made-up id, and the resource is stored only. */
+  madeUpIdCodes?: string[];
   /** Converts and checks, and no more: any value may still be a placeholder. `Tags` has been taken out. */
   read(properties: Fields): Spec;
   /** For a type whose id the service picks: finds by the owner's tag what a lost call made. */
@@ -70,6 +74,7 @@ export interface ResourceType<Spec = unknown, Wanted extends Services = Record<n
   configure?(subject: Subject<Spec, Wanted>, before: Spec | undefined): Promise<unknown>;
   /** Throws if it never will be. */
   isReady?(subject: Subject<Spec, Wanted>): Promise<boolean>;
+  /** Gives `IN_PROGRESS` if it has done a part, and is then called again. */
   delete(subject: Subject<Spec, Wanted>): Promise<unknown>;
 }
 

@@ -4,14 +4,14 @@ import { createHash } from "node:crypto";
 import { AwsError } from "@slipway/aws-protocol";
 import { isPending, isScalar } from "@slipway/resource-types";
 import { invalid } from "../errors.ts";
-import { isSupported, typeNamed } from "../known-types.ts";
-import type { Resource } from "../state/stack.ts";
+import type { Resource } from "../state/resource.ts";
 import type { Evaluator } from "../template/evaluator.ts";
-import { isUnsettled, sameSettings } from "./differences.ts";
+import { CDK_METADATA, typeNamed } from "../types/known-types.ts";
+import { refOf } from "../types/stand-ins.ts";
+import { needsReplacing, needsUpdate } from "./differences.ts";
 import type { Draft } from "./draft.ts";
 import { setOutputs } from "./exports.ts";
 import type { Plan, Wanted } from "./plan.ts";
-import { replacingKeys } from "./read-resource.ts";
 import { failOperation, failureSummary, retire } from "./transitions.ts";
 
 const REPLACING = "Requested update requires the creation of a new physical resource; hence creating one.";
@@ -44,7 +44,6 @@ export async function advanceApply(draft: Draft, plan: Plan): Promise<void> {
   for (const resource of current.values()) {
     if (!plan.needs.has(resource.logicalId)) retire(resource, resource.deletionPolicy !== "Delete");
   }
-  stack.stable = undefined;
   draft.setStatus("UPDATE_COMPLETE_CLEANUP_IN_PROGRESS");
 }
 
@@ -54,23 +53,25 @@ function beginReady(draft: Draft, plan: Plan, current: Map<string, Resource>, ev
     const needs = [...needed].map((name) => current.get(name));
     if (existing?.pass === draft.stack.pass || !needs.every((other) => draft.isDone(other))) continue;
     const wanted = plan.wanted(logicalId, evaluator);
-    const fault = isPending(wanted.settings.properties) ? LATE_IMPORT : plan.faultOf(wanted);
+    const fault = isPending(wanted.settings.properties) ? LATE_IMPORT : plan.faultOf(wanted)?.reason;
     if (fault) {
       draft.addEvent({ ...wanted, id: existing?.id }, existing ? "UPDATE_FAILED" : "CREATE_FAILED", fault);
       throw invalid(`${logicalId}: ${fault}`);
     }
-    const type = typeNamed(wanted.type);
-    const isNew = !existing || replacingKeys(type, existing.settings.properties, wanted.settings.properties).length > 0;
+    const isNew = !existing || needsReplacing(plan, existing, wanted);
     const resource = isNew ? beginCreate(draft, wanted, existing) : beginUpdate(draft, wanted, existing);
     resource.needs = needs.flatMap((other) => other?.token ?? []);
     current.set(logicalId, resource);
-    if (type || !resource.work) continue;
-    resource.id = resource.name;
-    draft.complete(
-      resource,
-      isSupported(wanted.type) ? undefined : `Skipped: Slipway does not support ${wanted.type}, and made nothing.`,
-    );
+    resource.standIn = plan.standInFor(logicalId) ?? resource.standIn;
+    if (!resource.standIn || !resource.work) continue;
+    resource.id ??= refOf(resource);
+    draft.complete(resource, standInReason(resource));
   }
+}
+
+function standInReason({ type, standIn }: Resource): string | undefined {
+  if (standIn === "skipped") return `Skipped: Slipway does not support ${type}, and made nothing.`;
+  return type === CDK_METADATA ? undefined : `Stored only: Slipway keeps a record of this ${type}, and made nothing.`;
 }
 
 function beginCreate(draft: Draft, wanted: Wanted, old: Resource | undefined): Resource {
@@ -81,11 +82,12 @@ function beginCreate(draft: Draft, wanted: Wanted, old: Resource | undefined): R
   const token = createHash("sha256").update(`${stack.id} ${stack.pass} ${wanted.logicalId}`).digest("hex").slice(0, 32);
   const given = type?.name && properties[type.name.property];
   const isRevision =
-    old && type?.name && type.keepsOldRevision && given === old.settings.properties[type.name.property];
+    old && !old.standIn && type?.name && type.keepsOldRevision && given === old.settings.properties[type.name.property];
   const name = isRevision ? old.name : isScalar(given) ? String(given) : madeUpName(stack.name, wanted, token);
   const resource: Resource = {
     ...wanted,
     token,
+    stackId: stack.id,
     name,
     attributes: {},
     needs: [],
@@ -102,7 +104,7 @@ function beginCreate(draft: Draft, wanted: Wanted, old: Resource | undefined): R
 
 function beginUpdate(draft: Draft, wanted: Wanted, resource: Resource): Resource {
   const before = resource.settings;
-  const hasWork = isUnsettled(resource) || !sameSettings(before, wanted.settings);
+  const hasWork = needsUpdate(resource, wanted.settings);
   Object.assign(resource, wanted, { pass: draft.stack.pass });
   if (hasWork) draft.begin(resource, { kind: resource.isMade ? "update" : "create", before });
   return resource;

@@ -1,7 +1,8 @@
 import type { CloudFormation } from "@slipway/aws-protocol";
 import { changedKeys, isPending, own, sameValue } from "@slipway/resource-types";
-import { typeNamed } from "../known-types.ts";
-import type { Resource, Settings, Stack } from "../state/stack.ts";
+import type { Resource, Settings } from "../state/resource.ts";
+import type { Stack } from "../state/stack.ts";
+import { NESTED_STACK, typeNamed } from "../types/known-types.ts";
 import type { Plan, Wanted } from "./plan.ts";
 import { replacingKeys } from "./read-resource.ts";
 
@@ -20,6 +21,20 @@ export function formerSettings({ settings, mayStillHave = [], work }: Resource):
   return all.filter((each, i) => all.findIndex((other) => sameSettings(other, each)) === i).slice(1);
 }
 
+/** Whether it needs a call, though its settings may be the same. A nested stack's template may have changed in S3. */
+export const needsUpdate = (resource: Resource, settings: Settings) =>
+  isUnsettled(resource) || resource.type === NESTED_STACK || !sameSettings(resource.settings, settings);
+
+/** It stands in for a resource that can be made now, or that may be with its new properties. */
+function isOutgrown(plan: Plan, { logicalId, standIn, settings }: Resource, wanted: Wanted): boolean {
+  if (!standIn || plan.standInFor(logicalId)) return false;
+  return standIn === "skipped" || !sameValue(settings.properties, wanted.settings.properties);
+}
+
+export const needsReplacing = (plan: Plan, resource: Resource, wanted: Wanted) =>
+  isOutgrown(plan, resource, wanted) ||
+  replacingKeys(wanted.type, resource.settings.properties, wanted.settings.properties).length > 0;
+
 /** What an update would do to each resource. A value that comes from a new resource counts as changed. */
 export function previewChanges(plan: Plan, stack: Stack | undefined): CloudFormation.ResourceChange[] {
   const existing = new Map(stack?.resources.filter(({ retired }) => !retired).map((each) => [each.logicalId, each]));
@@ -29,14 +44,10 @@ export function previewChanges(plan: Plan, stack: Stack | undefined): CloudForma
   for (const logicalId of plan.needs.keys()) {
     const wanted = plan.wanted(logicalId, evaluator);
     const resource = existing.get(logicalId);
-    const change = resource ? modification(resource, wanted) : { Action: "Add" as const, Scope: [], Details: [] };
+    const change = resource ? modification(plan, resource, wanted) : { Action: "Add" as const, Scope: [], Details: [] };
     if (change) changes.push({ ...change, LogicalResourceId: logicalId, ResourceType: wanted.type });
-    const isReplaced = replacingKeys(
-      typeNamed(wanted.type),
-      resource?.settings.properties ?? {},
-      wanted.settings.properties,
-    );
-    if (isReplaced.length > 0 || !resource?.isMade) lasting.delete(logicalId);
+    if (!resource?.isMade || resource.type === NESTED_STACK || needsReplacing(plan, resource, wanted))
+      lasting.delete(logicalId);
   }
   for (const { logicalId, id, type, deletionPolicy } of existing.values()) {
     if (plan.needs.has(logicalId)) continue;
@@ -47,10 +58,10 @@ export function previewChanges(plan: Plan, stack: Stack | undefined): CloudForma
   return changes;
 }
 
-function modification(resource: Resource, wanted: Wanted): CloudFormation.ResourceChange | undefined {
+function modification(plan: Plan, resource: Resource, wanted: Wanted): CloudFormation.ResourceChange | undefined {
   const type = typeNamed(wanted.type);
   const [before, after] = [resource.settings.properties, wanted.settings.properties];
-  const replacing = replacingKeys(type, before, after).filter(
+  const replacing = replacingKeys(wanted.type, before, after).filter(
     // A new revision keeps the name, so AWS does not call it a replacement.
     (key) => !type?.keepsOldRevision || key === type.name?.property,
   );
@@ -74,13 +85,14 @@ function modification(resource: Resource, wanted: Wanted): CloudFormation.Resour
       ChangeSource: "DirectModification",
     });
   }
-  if (Details.length === 0 && !isUnsettled(resource)) return undefined;
+  const isRemade = isOutgrown(plan, resource, wanted);
+  if (Details.length === 0 && !isRemade && !needsUpdate(resource, wanted.settings)) return undefined;
   const isCertain = replacing.some((key) => !isPending(own(after, key)));
   const replaceAction = wanted.replacePolicy === "Delete" ? "ReplaceAndDelete" : "ReplaceAndRetain";
   return {
     Action: "Modify",
     PhysicalResourceId: resource.id,
-    Replacement: replacing.length === 0 ? "False" : isCertain ? "True" : "Conditional",
+    Replacement: isRemade || isCertain ? "True" : replacing.length > 0 ? "Conditional" : "False",
     PolicyAction: replacing.length > 0 ? replaceAction : undefined,
     Scope: [...new Set(Details.flatMap(({ Target }) => Target?.Attribute ?? []))],
     Details,

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { type CloudFormation, lastArnSegment, type Scope, scopeOfArn } from "@slipway/aws-protocol";
 import type { Transaction } from "@slipway/store";
-import { hiddenValues, type Resource, type Stack, stacks } from "../state/stack.ts";
+import { type Resource, stackResources, type Work } from "../state/resource.ts";
+import { hiddenValues, type Stack, type StackRecord, stacks, withResources } from "../state/stack.ts";
 import { stackEvents } from "../state/stack-records.ts";
 import { masked } from "../template/masking.ts";
 import { formerSettings } from "./differences.ts";
@@ -15,11 +16,13 @@ export class Draft {
   readonly scope: Scope;
   private readonly stored: Stack | undefined;
 
-  /** `stack` was read in `tx`, unless it is new. */
+  /** Its record was read in `tx`, unless it is new. That guards its resources too, since each change is a revision. */
   constructor(tx: Transaction, stack: Stack, { isNew = false } = {}) {
     this.tx = tx;
     this.stored = isNew ? undefined : stack;
-    this.stack = structuredClone(stack);
+    const { resources, ...record } = stack;
+    // A resource's members are replaced, and never changed in place.
+    this.stack = { ...structuredClone(record), resources: resources.map((resource) => ({ ...resource })) };
     this.scope = scopeOfArn(stack.id);
   }
 
@@ -57,7 +60,7 @@ export class Draft {
     this.addEvent(resource, status, reason);
   }
 
-  begin(resource: Resource, work: Omit<NonNullable<Resource["work"]>, "beganAtMs">, reason?: string): void {
+  begin(resource: Resource, work: Omit<Work, "beganAtMs">, reason?: string): void {
     resource.work = { ...work, beganAtMs: this.tx.nowMs };
     this.setResourceStatus(resource, `${verbOf(resource)}_IN_PROGRESS`, reason);
   }
@@ -102,9 +105,39 @@ export class Draft {
     });
   }
 
-  save(): Stack {
-    if (!isDeepStrictEqual(this.stack, this.stored)) this.tx.put(stacks, this.stack);
-    return this.stack;
+  /** Notes what a rollback returns to, unless an update that failed has done so. */
+  keepStable(): void {
+    const { stack } = this;
+    if (stack.stable) return;
+    stack.stable = { deployment: stack.deployment, outputs: stack.outputs };
+    for (const resource of stack.resources.filter(({ isMade }) => isMade)) {
+      const { settings, metadata, deletionPolicy, replacePolicy, needs } = resource;
+      resource.stable = { settings, metadata, deletionPolicy, replacePolicy, needs };
+    }
+  }
+
+  forgetStable(): void {
+    for (const each of [this.stack, ...this.stack.resources]) if (each.stable) each.stable = undefined;
+  }
+
+  /** Writes only the resources that have changed. */
+  async save(): Promise<Stack> {
+    const { tx, stack, stored } = this;
+    const unmatched = new Map(stored?.resources.map((resource) => [resource.token, resource]));
+    const changed = stack.resources.filter((resource) => {
+      const before = unmatched.get(resource.token);
+      unmatched.delete(resource.token);
+      return !isDeepStrictEqual(resource, before);
+    });
+    const touched = [...changed, ...unmatched.values()].map(({ token }) => token);
+    if (touched.length === 0 && stored && isDeepStrictEqual(recordOf(stack), recordOf(stored))) return stack;
+    // A record can be replaced only once it has been read.
+    await tx.getMany(stackResources, touched);
+    for (const resource of changed) tx.put(stackResources, resource);
+    for (const resource of unmatched.values()) tx.delete(stackResources, resource);
+    stack.revision++;
+    tx.put(stacks, recordOf(stack));
+    return stack;
   }
 
   private shown(reason: string | undefined): string | undefined {
@@ -114,6 +147,10 @@ export class Draft {
     return reason && masked(reason, hidden).slice(0, MOST_REASON_LENGTH);
   }
 }
+
+export const openDraft = async (tx: Transaction, record: StackRecord) => new Draft(tx, await withResources(tx, record));
+
+const recordOf = ({ resources: _, ...record }: Stack) => record;
 
 const WORK_NOUNS = { create: "creation", update: "update", delete: "deletion" };
 

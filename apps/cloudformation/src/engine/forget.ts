@@ -1,6 +1,7 @@
 import type { NextLook } from "@slipway/queues";
 import { type Collection, idsOf, type Store, type Transaction } from "@slipway/store";
-import { type Stack, stacks } from "../state/stack.ts";
+import { resourcesOfStack, stackResources } from "../state/resource.ts";
+import { type StackRecord, stacks } from "../state/stack.ts";
 import { changeSets, recordIndexes, stackEvents, templates } from "../state/stack-records.ts";
 
 const RECORDS_AT_ONCE = 100;
@@ -9,7 +10,7 @@ const KEPT_EVENTS = 10_000;
 const MOST_EVENTS_FORGOTTEN = 5_000;
 
 /** Before each update or change set, so that a stack that lives long does not grow without end. */
-export async function forgetHistory(tx: Transaction, stack: Stack, keptEvents = KEPT_EVENTS): Promise<void> {
+export async function forgetHistory(tx: Transaction, stack: StackRecord, keptEvents = KEPT_EVENTS): Promise<void> {
   // A change set that is made meanwhile may name a template that looks unused.
   await tx.guardedSize(recordIndexes.changeSets(stack.id));
   const proposed = await tx.all(changeSets, recordIndexes.changeSets(stack.id));
@@ -26,7 +27,7 @@ export async function forgetHistory(tx: Transaction, stack: Stack, keptEvents = 
 /** A deleted stack can be read by its id for a while. Then it goes, a part with each look. */
 export async function forgetWhenOld(
   store: Store,
-  { id, deletedAtMs }: Stack,
+  { id, deletedAtMs }: StackRecord,
   retentionSeconds: number,
 ): Promise<NextLook> {
   if (deletedAtMs === undefined) return undefined;
@@ -35,6 +36,7 @@ export async function forgetWhenOld(
   return store.transact(async (tx) => {
     const hasMore = [
       await deleteSome(tx, stackEvents, recordIndexes.events(id)),
+      await deleteSome(tx, stackResources, resourcesOfStack(id)),
       await deleteSome(tx, changeSets, recordIndexes.changeSets(id)),
       await deleteSome(tx, templates, recordIndexes.templates(id)),
     ];

@@ -1,15 +1,20 @@
-import { AwsError, type CloudFormation, formatArn, scopeOfArn } from "@slipway/aws-protocol";
-import { isFields, isScalar, own, type Path, PENDING, type Value } from "@slipway/resource-types";
+import { AwsError, type CloudFormation } from "@slipway/aws-protocol";
+import { isFields, isScalar, own, type Path, PENDING, textsIn, type Value } from "@slipway/resource-types";
 import { invalid } from "../errors.ts";
-import { isSupported, typeNamed } from "../known-types.ts";
-import type { Deployment, Policy, Resource, Stack } from "../state/stack.ts";
+import type { Policy, Resource } from "../state/resource.ts";
+import type { Deployment, Stack } from "../state/stack.ts";
 import type { TemplateDocument } from "../template/document.ts";
 import { fillReferences, isPlainReference, referencesIn } from "../template/dynamic-references.ts";
 import { type Bindings, Evaluator, unresolved } from "../template/evaluator.ts";
 import { dependencyOrder } from "../template/graph.ts";
-import { pseudoParameters, readDeclarations, typedValue } from "../template/parameters.ts";
+import { parameterValues, readDeclarations } from "../template/parameters.ts";
 import { readTemplate } from "../template/template.ts";
 import type { Template } from "../template/template-schema.ts";
+import { checkProperties } from "../types/check-properties.ts";
+import { NESTED_STACK, supportFor, typeNamed } from "../types/known-types.ts";
+import { specificationOf } from "../types/specification.ts";
+import { attributeOf } from "../types/stand-ins.ts";
+import { type ResourceFault, unsupported } from "./faults.ts";
 import { readResource } from "./read-resource.ts";
 
 /** What the template asks of one resource. */
@@ -32,25 +37,18 @@ export class Plan {
   /** The resources whose conditions hold, each after those that it needs. */
   readonly needs = new Map<string, Set<string>>();
   /** Resources that could never be made. They fail the operation before it touches anything. */
-  readonly faults: { logicalId: string; type: string; reason: string }[] = [];
+  readonly faults: ResourceFault[] = [];
   /** What the template asks for that the deployment has not looked up. */
   readonly unknownImports = new Set<string>();
   readonly unknownReferences = new Set<string>();
-  private readonly stack: Pick<Stack, "id" | "name">;
   private readonly parameters: Map<string, Value>;
   private readonly imports: Map<string, string>;
   private readonly references: Map<string, string>;
   private readonly included: Set<string>;
+  private readonly idleProviders: Set<string>;
 
   constructor(document: TemplateDocument, stack: Pick<Stack, "id" | "name">, deployment: Deployment) {
-    const declarations = readDeclarations(document);
-    const pseudo = pseudoParameters(scopeOfArn(stack.id), stack, deployment.notificationArns);
-    this.parameters = new Map(Object.entries(pseudo));
-    for (const { key, value, fromSsm } of deployment.parameters) {
-      const declaration = own(declarations, key);
-      if (declaration) this.parameters.set(key, typedValue(declaration, fromSsm ?? value));
-    }
-    this.stack = { id: stack.id, name: stack.name };
+    this.parameters = parameterValues(readDeclarations(document), stack, deployment);
     this.deployment = deployment;
     this.imports = new Map(deployment.imports);
     this.references = new Map(deployment.references);
@@ -61,7 +59,15 @@ export class Plan {
         .filter(([name, { Condition }]) => evaluator.allows(Condition, ["Resources", name, "Condition"]))
         .map(([name]) => name),
     );
+    this.idleProviders = idleProvidersOf(this.template);
     this.survey();
+  }
+
+  /** Nothing if the resource is to be made. */
+  standInFor(logicalId: string): Resource["standIn"] {
+    const support = supportFor(this.template.Resources[logicalId]?.Type ?? "");
+    if (support === "made") return undefined;
+    return support === "stored" || this.idleProviders.has(logicalId) ? "stored" : "skipped";
   }
 
   evaluator(lookup: Lookup): Evaluator {
@@ -94,13 +100,14 @@ export class Plan {
     if (!isFields(properties)) throw this.template.fault(at("Properties"), "Properties must be a map.");
     const policy = (key: "DeletionPolicy" | "UpdateReplacePolicy") => {
       const value = evaluator.evaluate(definition[key], at(key)) ?? "Delete";
-      // Only types that can be skipped here take a snapshot.
-      if (value === "Snapshot" && !isSupported(definition.Type)) return "Delete";
+      // No type that Slipway makes takes a snapshot.
+      if (value === "Snapshot" && this.standInFor(logicalId)) return "Delete";
       const known = POLICIES.find((name) => name === value);
       if (!known) throw this.template.fault(at(key), `${key} must be one of: ${POLICIES.join(", ")}.`);
       return known;
     };
-    const stackTags = typeNamed(definition.Type)?.tagging ? this.deployment.tags : [];
+    const takesTags = definition.Type === NESTED_STACK || typeNamed(definition.Type)?.tagging;
+    const stackTags = takesTags ? this.deployment.tags : [];
     return {
       logicalId,
       type: definition.Type,
@@ -133,28 +140,31 @@ export class Plan {
     for (const [name, { RuleCondition = true, Assertions }] of Object.entries(this.template.Rules)) {
       if (evaluator.evaluate(RuleCondition, ["Rules", name, "RuleCondition"]) !== true) continue;
       for (const [i, { Assert, AssertDescription = "An assertion failed." }] of Assertions.entries()) {
-        if (evaluator.evaluate(Assert, ["Rules", name, "Assertions", i, "Assert"]) === true) continue;
+        const truth = evaluator.evaluate(Assert, ["Rules", name, "Assertions", i, "Assert"]);
+        if (truth === true || truth === PENDING) continue;
         throw invalid(`Parameter validation failed: rule ${name}: ${AssertDescription}`);
       }
     }
   }
 
   /** Why this resource's properties cannot be used, if they cannot. */
-  faultOf({ logicalId, type: typeName, settings }: Wanted): string | undefined {
-    const type = typeNamed(typeName);
-    if (!type) {
-      if (isSupported(typeName) || this.deployment.skipsUnsupported) return undefined;
-      return `Slipway does not support the resource type ${typeName}. Start it with --skip-unsupported-resources to leave such resources out.`;
+  faultOf({ logicalId, type, settings }: Wanted): ResourceFault | undefined {
+    if (this.standInFor(logicalId) === "skipped") {
+      if (this.deployment.skipsUnsupported) return undefined;
+      return { logicalId, type, reason: unsupported([type]), isUnsupported: true };
     }
     try {
-      readResource(type, settings.properties, logicalId);
+      checkProperties(type, settings.properties);
+      const declared = typeNamed(type);
+      if (declared) readResource(declared, settings.properties, logicalId);
       return undefined;
     } catch (error) {
       if (!(error instanceof AwsError)) throw error;
       const [, steps = "", key = ""] = /^#([^:]*): (?:extraneous key \[([^\]]*)\])?/.exec(error.message) ?? [];
       const path = `${steps}/${key}`.split("/").filter(Boolean);
       const place = this.template.placeOf(["Resources", logicalId, "Properties", ...path]);
-      return `Properties validation failed for resource ${logicalId} with message: ${error.message} (${place})`;
+      const reason = `Properties validation failed for resource ${logicalId} with message: ${error.message} (${place})`;
+      return { logicalId, type, reason };
     }
   }
 
@@ -174,9 +184,9 @@ export class Plan {
       }
       const wanted = this.filled(evaluated);
       graph.set(logicalId, needs);
-      const reason = this.faultOf(wanted);
-      if (reason) this.faults.push({ logicalId, type: wanted.type, reason });
-      if (!typeNamed(wanted.type)) continue;
+      const fault = this.faultOf(wanted);
+      if (fault) this.faults.push(fault);
+      if (this.standInFor(logicalId) === "skipped") continue;
       for (const reference of referencesIn(wanted.settings.properties).filter(isPlainReference)) {
         if (!this.references.has(reference)) this.unknownReferences.add(reference);
       }
@@ -190,23 +200,36 @@ export class Plan {
   private checkReference(logicalId: string, attribute: string | undefined, path: Path): void {
     const { Resources, fault } = this.template;
     if (!this.included.has(logicalId)) throw fault(path, unresolved(logicalId, path));
-    const type = typeNamed(Resources[logicalId]?.Type ?? "");
-    if (!type || attribute === undefined || attribute === PENDING || type.attributes?.includes(attribute)) return;
-    const known = type.attributes?.join(", ") ?? "none";
+    if (attribute === undefined || attribute === PENDING) return;
+    const known = attributesOf(Resources[logicalId]?.Type ?? "");
+    if (!known || known.includes(attribute)) return;
     throw fault(
       path,
-      `Resource ${logicalId} does not support attribute type ${attribute} in Fn::GetAtt. It has: ${known}.`,
+      `Resource ${logicalId} does not support attribute type ${attribute} in Fn::GetAtt. It has: ${known.join(", ") || "none"}.`,
     );
   }
 
-  /** A skipped resource's attributes are placeholders, shaped so that other resources accept them. */
-  private attributeOf({ logicalId, type, name, attributes }: Resource, attribute: string, path: Path): Value {
-    if (!typeNamed(type)) {
-      const service = type.split("::")[1]?.toLowerCase() ?? "";
-      return attribute.endsWith("Arn") ? formatArn(service, scopeOfArn(this.stack.id), name) : `${name}.${attribute}`;
-    }
-    const value = own(attributes, attribute);
-    if (value === undefined) throw this.template.fault(path, `Resource ${logicalId} has no value for ${attribute}.`);
-    return value;
+  private attributeOf(resource: Resource, attribute: string, path: Path): Value {
+    const value = resource.standIn ? attributeOf(resource, attribute) : own(resource.attributes, attribute);
+    if (value !== undefined) return value;
+    throw this.template.fault(path, `Resource ${resource.logicalId} has no value for ${attribute}.`);
   }
+}
+
+/** Nothing where they are not known beforehand: a nested stack's outputs, or what a custom resource or SAM gives. */
+function attributesOf(typeName: string): string[] | undefined {
+  const type = typeNamed(typeName);
+  if (type) return type.attributes ?? [];
+  const isOpen = /^AWS::(CloudFormation::(Stack|CustomResource)$|Serverless::)/.test(typeName);
+  const specification = isOpen ? undefined : specificationOf(typeName);
+  return specification && (specification.attributes ?? []);
+}
+
+/** The functions behind the custom resources whose work Slipway does itself. Nothing ever calls them. */
+function idleProvidersOf({ Resources }: Template): Set<string> {
+  const named = Object.values(Resources).flatMap(({ Type, Properties: { ServiceToken } }) => {
+    const [target = ""] = typeNamed(Type) && isFields(ServiceToken) ? textsIn(ServiceToken["Fn::GetAtt"]) : [];
+    return target.replace(/\.Arn$/, "");
+  });
+  return new Set(named.filter((name) => own(Resources, name)?.Type === "AWS::Lambda::Function"));
 }

@@ -1,13 +1,15 @@
 import { AwsError, scopeOfArn } from "@slipway/aws-protocol";
 import type { NextLook } from "@slipway/queues";
+import { type Found, OWNER_TAG } from "@slipway/resource-types";
 import type { AppContext } from "@slipway/service";
-import { typeNamed } from "../known-types.ts";
-import { isUnfinished, type Resource, type Stack, stacks } from "../state/stack.ts";
-import { templateBody } from "../state/stack-records.ts";
-import { readDocument } from "../template/document.ts";
+import { type Resource, stackResources } from "../state/resource.ts";
+import { isUnfinished, type Stack, stacks, withResources } from "../state/stack.ts";
+import { documentOf, templateOf } from "../state/stack-records.ts";
+import { NESTED_STACK, typeNamed } from "../types/known-types.ts";
 import { advanceApply } from "./apply-pass.ts";
 import { Draft } from "./draft.ts";
 import { forgetWhenOld } from "./forget.ts";
+import { NestedStep } from "./nested-step.ts";
 import { Plan } from "./plan.ts";
 import { SoleWorker } from "./sole-worker.ts";
 import { type Outcome, Step } from "./step.ts";
@@ -37,6 +39,8 @@ export class Provisioner {
   private readonly soleWorker: SoleWorker;
   /** By stack, while it is being applied. */
   private readonly plans = new Map<string, Plan>();
+  /** Each unfinished stack as it was last committed, so that a wave does not read all of its resources again. */
+  private readonly committed = new Map<string, Stack>();
 
   constructor(context: Context) {
     this.context = context;
@@ -54,8 +58,10 @@ export class Provisioner {
       const { stack, begun } = committed;
       if (!stack || !isUnfinished(stack)) {
         this.plans.delete(stackId);
+        this.committed.delete(stackId);
         return stack && forgetWhenOld(store, stack, settings.retentionSeconds);
       }
+      this.committed.set(stackId, stack);
       if (stack.pass !== wave?.pass) waiting.clear();
       untried = new Set([...untried, ...begun]);
       const due = stack.resources.filter(({ work, token }) => work && !waiting.has(token)).slice(0, MOST_STEPS_AT_ONCE);
@@ -77,7 +83,8 @@ export class Provisioner {
     return this.soleWorker.transact(async (tx) => {
       const stored = await tx.get(stacks, stackId);
       if (!stored) return { begun: [] };
-      const draft = new Draft(tx, stored);
+      const known = this.committed.get(stackId);
+      const draft = new Draft(tx, known?.revision === stored.revision ? known : await withResources(tx, stored));
       // After a cancel or a delete the outcomes are dropped. What they made is found again by its tag or claim.
       if (wave?.pass === stored.pass) record(draft, wave);
       const oldWork = new Set(draft.stack.resources.map(({ work }) => work));
@@ -87,7 +94,7 @@ export class Provisioner {
       }
       const begun = draft.stack.resources.filter(({ work }) => work && work.kind !== "delete" && !oldWork.has(work));
       const isFresh = (resource: Resource) => resource.work?.kind === "update" || !resource.work?.before;
-      return { stack: draft.save(), begun: begun.filter(isFresh).map(({ token }) => token) };
+      return { stack: await draft.save(), begun: begun.filter(isFresh).map(({ token }) => token) };
     });
   }
 
@@ -115,9 +122,9 @@ export class Provisioner {
   private async planFor({ stack }: Draft): Promise<Plan | AwsError> {
     const known = this.plans.get(stack.id);
     if (known?.deployment.id === stack.deployment.id) return known;
-    const body = await templateBody(this.context.store, stack.deployment);
+    const text = await templateOf(this.context.store, stack.deployment);
     try {
-      const plan = new Plan(readDocument(body), stack, stack.deployment);
+      const plan = new Plan(documentOf(text), stack, stack.deployment);
       this.plans.set(stack.id, plan);
       return plan;
     } catch (error) {
@@ -128,18 +135,28 @@ export class Provisioner {
 
   private async step(stack: Stack, resource: Resource, isFirstTry: boolean): Promise<Outcome> {
     const { gateway, log } = this.context;
+    const { work } = resource;
     const type = typeNamed(resource.type);
-    if (!type || !resource.work) return { result: "done", changes: {} };
     const scope = scopeOfArn(stack.id);
     const takesOldName = stack.resources.some(
       ({ token, name }) => token === resource.replaces && name === resource.name,
     );
+    const mayImport = (found: Found) => this.mayImport(stack, resource, found);
     try {
-      return await new Step(type, resource, { gateway, scope, isFirstTry, takesOldName }).take(resource.work);
+      if (work && resource.type === NESTED_STACK) return await new NestedStep(this.context, stack, resource).take(work);
+      if (!work || !type) throw new Error(`No service can work on ${resource.logicalId}, a ${resource.type}`);
+      return await new Step(type, resource, { gateway, scope, isFirstTry, takesOldName, mayImport }).take(work);
     } catch (error) {
       log.failure(error);
       return { result: "failed", changes: {}, reason: "Slipway met an internal error; its log has the details." };
     }
+  }
+
+  /** AWS imports only a resource that would be retained, and that belongs to no stack. */
+  private async mayImport({ deployment }: Stack, { type, deletionPolicy }: Resource, found: Found): Promise<boolean> {
+    if (!deployment.importsExisting || deletionPolicy === "Delete" || !typeNamed(type)?.tagging) return false;
+    const owner = await this.context.store.get(stackResources, found.tags?.[OWNER_TAG] ?? "");
+    return !owner || owner.status === "DELETE_SKIPPED";
   }
 }
 
@@ -151,7 +168,7 @@ function record(draft: Draft, { outcomes }: Wave): void {
     const { result, reason, changes, isSent } = outcome;
     const isInitiated = work.kind === "create" && !resource.id && changes.id;
     Object.assign(resource, changes);
-    if (isSent) work.isSent = true;
+    if (isSent) resource.work = { ...work, isSent };
     if (isInitiated) draft.setResourceStatus(resource, resource.status, "Resource creation Initiated");
     if (result === "done") draft.complete(resource, reason);
     else if (result === "failed") draft.fail(resource, reason ?? "");

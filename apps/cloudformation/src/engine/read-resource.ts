@@ -1,4 +1,6 @@
 import { changedKeys, type Fields, type ResourceType, readTags, type Tags } from "@slipway/resource-types";
+import { typeNamed } from "../types/known-types.ts";
+import { specificationOf } from "../types/specification.ts";
 
 /** A resource's properties as its type's calls take them. Throws for a property that the type does not have. */
 export function readResource(type: ResourceType, properties: Fields, name: string): { spec: unknown; tags: Tags } {
@@ -8,9 +10,11 @@ export function readResource(type: ResourceType, properties: Fields, name: strin
   return { spec: type.read(untagged), tags: readTags(Tags, type.tagging.form) };
 }
 
-/** The changed properties that need a new resource. */
-export function replacingKeys(type: ResourceType | undefined, before: Fields, after: Fields): string[] {
+/** The changed properties that need a new resource: as its type says, or else as AWS's specification does. */
+export function replacingKeys(typeName: string, before: Fields, after: Fields): string[] {
+  const type = typeNamed(typeName);
+  const { replacing = [] } = specificationOf(typeName) ?? {};
   return changedKeys(before, after).filter(
-    (key) => type && (key === type.name?.property || type.isReplacedBy(key, before, after)),
+    (key) => key === type?.name?.property || (type?.isReplacedBy?.(key, before, after) ?? replacing.includes(key)),
   );
 }

@@ -6,6 +6,7 @@ import {
   dropped,
   type Found,
   hasReference,
+  IN_PROGRESS,
   OWNER_TAG,
   own,
   type ResourceType,
@@ -14,9 +15,10 @@ import {
   sameValue,
 } from "@slipway/resource-types";
 import { willPass } from "../errors.ts";
-import type { Resource, Settings } from "../state/stack.ts";
+import type { Resource, Settings, Work } from "../state/resource.ts";
 import { fillReferences, lookUpReference, referencesIn, valueStoresOf } from "../template/dynamic-references.ts";
 import { masked } from "../template/masking.ts";
+import { refOf } from "../types/stand-ins.ts";
 import { formerSettings } from "./differences.ts";
 import { readResource } from "./read-resource.ts";
 
@@ -25,7 +27,9 @@ export interface Outcome {
   result: "done" | "again" | "waiting" | "failed";
   reason?: string;
   /** What it has learnt, or taken back. */
-  changes: Partial<Pick<Resource, "id" | "attributes" | "isClaimed" | "isUntouched" | "settings">>;
+  changes: Partial<
+    Pick<Resource, "id" | "attributes" | "isClaimed" | "isImported" | "standIn" | "isUntouched" | "settings">
+  >;
   isSent?: boolean;
 }
 
@@ -36,6 +40,8 @@ export interface StepOptions {
   isFirstTry: boolean;
   /** It replaces a resource with the same name. */
   takesOldName: boolean;
+  /** Whether the stack may take over what it finds under the name. */
+  mayImport(found: Found): Promise<boolean>;
 }
 
 const NOT_OURS = "A resource of this name exists, but this stack did not make it";
@@ -53,7 +59,7 @@ export class Step {
     this.options = options;
   }
 
-  async take({ kind, before, isSent }: NonNullable<Resource["work"]>): Promise<Outcome> {
+  async take({ kind, before, isSent }: Work): Promise<Outcome> {
     const { outcome } = this;
     try {
       const subject = this.subjectFor(this.resource.settings);
@@ -65,6 +71,11 @@ export class Step {
     } catch (error) {
       if (!(error instanceof AwsError)) throw error;
       const reason = masked(error.message || error.code, this.secrets.values());
+      const isUnmade = kind === "create" && !this.resource.id && !outcome.changes.id;
+      if (isUnmade && this.type.madeUpIdCodes?.includes(error.code)) {
+        const changes = { id: refOf(this.resource), standIn: "stored" as const };
+        return { result: "done", changes, reason: `Stored only: ${reason}` };
+      }
       return { ...outcome, result: willPass(error) ? "waiting" : "failed", reason };
     }
   }
@@ -73,7 +84,7 @@ export class Step {
     const { type, outcome } = this;
     let found = await this.locate(subject);
     if (found?.isDeleting) return "waiting";
-    if (found && !this.owns(found)) throw this.nameTaken(found);
+    if (found && (this.resource.isImported || !this.owns(found))) return this.import(subject, found);
     if (!type.tagging && !subject.isClaimed) {
       outcome.changes.isClaimed = true;
       return "again";
@@ -94,6 +105,19 @@ export class Step {
     }
     this.learn(found);
     await this.change(located(revealed, found), earlier);
+    return undefined;
+  }
+
+  /** As on AWS, an import changes nothing but tags. */
+  private async import(subject: Subject, found: Found): Promise<"again" | undefined> {
+    if (!this.owns(found) && !(await this.options.mayImport(found))) throw this.nameTaken(found);
+    if (!this.resource.isImported) {
+      this.outcome.changes.isImported = true;
+      return "again";
+    }
+    await this.type.tagging?.add(located(subject, found), subject.tags);
+    this.learn(found);
+    this.outcome.reason = "Imported: it was there already.";
     return undefined;
   }
 
@@ -134,7 +158,7 @@ export class Step {
     await type.tagging?.add(subject, subject.tags);
   }
 
-  private async delete(subject: Subject, isSent: boolean | undefined): Promise<"done" | "waiting"> {
+  private async delete(subject: Subject, isSent: boolean | undefined): Promise<"done" | "again" | "waiting"> {
     const { type, outcome } = this;
     const found = await this.locate(subject).catch((error) => {
       // The fault that kept it from being made, such as a bad name, also keeps it from being looked up.
@@ -147,7 +171,7 @@ export class Step {
       if (this.resource.id && !isSent) outcome.reason = `${NOT_OURS}, so it was left alone.`;
       return "done";
     }
-    await type.delete(located(subject, found));
+    if ((await type.delete(located(subject, found))) === IN_PROGRESS) return "again";
     outcome.isSent = true;
     return (await type.find(located(subject, found)))?.isDeleting ? "waiting" : "done";
   }

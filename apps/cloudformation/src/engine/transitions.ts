@@ -1,20 +1,18 @@
 // How a stack enters each of its passes.
-import type { Deployment, Resource } from "../state/stack.ts";
+import type { Resource } from "../state/resource.ts";
+import type { Deployment } from "../state/stack.ts";
 import type { Draft } from "./draft.ts";
 import { importFault } from "./exports.ts";
-import type { Plan } from "./plan.ts";
+import { describeFaults, type ResourceFault } from "./faults.ts";
 
 export const USER_INITIATED = "User Initiated";
 
 /** Begins a create or an update. What is wrong from the start fails it here, before any resource is touched. */
-export async function beginApply(draft: Draft, deployment: Deployment, faults: Plan["faults"]): Promise<void> {
+export async function beginApply(draft: Draft, deployment: Deployment, faults: ResourceFault[]): Promise<void> {
   const { stack } = draft;
   const isCreate = stack.status === "REVIEW_IN_PROGRESS";
   if (!isCreate) {
-    stack.stable ??= {
-      deployment: stack.deployment,
-      resources: structuredClone(stack.resources.filter((each) => each.isMade)),
-    };
+    draft.keepStable();
     stack.updatedAtMs = draft.tx.nowMs;
   }
   draft.setStatus(isCreate ? "CREATE_IN_PROGRESS" : "UPDATE_IN_PROGRESS", USER_INITIATED);
@@ -26,10 +24,6 @@ export async function beginApply(draft: Draft, deployment: Deployment, faults: P
   }
   const reason = describeFaults(faults) ?? (await importFault(draft, deployment));
   if (reason) failOperation(draft, reason);
-}
-
-export function describeFaults(faults: Plan["faults"]): string | undefined {
-  return faults.map(({ logicalId, reason }) => `${logicalId}: ${reason}`).join(" ") || undefined;
 }
 
 export function failureSummary(draft: Draft): string {
@@ -57,9 +51,8 @@ export function failOperation(draft: Draft, reason: string): void {
 export function beginUpdateRollback(draft: Draft, reason: string): void {
   const { stack } = draft;
   draft.setStatus("UPDATE_ROLLBACK_IN_PROGRESS", reason);
-  const stable = new Set(stack.stable?.resources.map(({ token }) => token));
   for (const resource of stack.resources) {
-    if (!stable.has(resource.token)) retire(resource, !resource.replaces && isKeptOnRollback(draft, resource));
+    if (!resource.stable) retire(resource, isKeptOnRollback(draft, resource));
     else if (resource.retired) {
       resource.retired = undefined;
       draft.addEvent(resource, "UPDATE_COMPLETE", undefined);
@@ -67,8 +60,11 @@ export function beginUpdateRollback(draft: Draft, reason: string): void {
   }
 }
 
-export function isKeptOnRollback({ stack }: Draft, { deletionPolicy }: Resource): boolean {
-  return deletionPolicy === "Retain" && !stack.operation.deletesNewOnRollback;
+export function isKeptOnRollback(
+  { stack }: Draft,
+  { deletionPolicy, replaces, isImported = false }: Resource,
+): boolean {
+  return isImported || (deletionPolicy === "Retain" && !replaces && !stack.operation.deletesNewOnRollback);
 }
 
 export function retire(resource: Resource, isKept: boolean): void {

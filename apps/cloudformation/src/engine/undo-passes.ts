@@ -1,29 +1,29 @@
 import type { CloudFormation } from "@slipway/aws-protocol";
-import { typeNamed } from "../known-types.ts";
-import type { Resource } from "../state/stack.ts";
-import { isUnsettled, sameSettings } from "./differences.ts";
+import { unless } from "@slipway/resource-types";
+import type { Resource } from "../state/resource.ts";
+import { needsUpdate, sameSettings } from "./differences.ts";
 import type { Draft } from "./draft.ts";
+import { setOutputs } from "./exports.ts";
+import { mayCleanUp } from "./nesting.ts";
 import { failureSummary, isKeptOnRollback } from "./transitions.ts";
 
 /** UPDATE_ROLLBACK_IN_PROGRESS: gives each stable resource its old settings, in the old order. */
-export function advanceRestore(draft: Draft): void {
+export async function advanceRestore(draft: Draft): Promise<void> {
   const { stack } = draft;
-  const { deployment = stack.deployment, resources: stable = [] } = stack.stable ?? {};
   const byToken = new Map(stack.resources.map((resource) => [resource.token, resource]));
-  const stableTokens = new Set(stable.map(({ token }) => token));
-  const isRestored = (token: string) => !stableTokens.has(token) || draft.isDone(byToken.get(token));
+  const isRestored = (token: string) => !byToken.get(token)?.stable || draft.isDone(byToken.get(token));
   for (let isMoving = true; isMoving; ) {
     isMoving = false;
-    for (const { token, settings, metadata, deletionPolicy, replacePolicy, needs } of stable) {
-      const resource = byToken.get(token);
-      if (!resource || resource.pass === stack.pass || !needs.every(isRestored)) continue;
+    for (const resource of stack.resources) {
+      const { stable, settings: before } = resource;
+      if (!stable || resource.pass === stack.pass || !stable.needs.every(isRestored)) continue;
       isMoving = true;
-      const before = resource.settings;
-      Object.assign(resource, { settings, metadata, deletionPolicy, replacePolicy, needs, pass: stack.pass });
-      if (!isUnsettled(resource) && sameSettings(before, settings)) continue;
+      const hasWork = needsUpdate(resource, stable.settings);
+      Object.assign(resource, stable, { metadata: stable.metadata, pass: stack.pass });
+      if (!hasWork) continue;
       if (stack.operation.skipped?.includes(resource.logicalId))
         draft.complete(resource, "Resource skipped during UpdateRollback");
-      else if (!typeNamed(resource.type) || (sameSettings(before, settings) && resource.isUntouched))
+      else if (resource.standIn || (sameSettings(before, stable.settings) && resource.isUntouched))
         draft.complete(resource);
       else draft.begin(resource, { kind: "update", before });
     }
@@ -33,19 +33,24 @@ export function advanceRestore(draft: Draft): void {
     draft.setStatus("UPDATE_ROLLBACK_FAILED", failureSummary(draft));
     return;
   }
-  Object.assign(stack, { deployment, stable: undefined });
+  const { deployment, outputs } = stack.stable ?? stack;
+  // Only a nested stack can have got as far as its new outputs. It keeps them if another stack imports one already.
+  await unless("ValidationError", setOutputs(draft, outputs));
+  stack.deployment = deployment;
+  draft.forgetStable();
   draft.setStatus("UPDATE_ROLLBACK_COMPLETE_CLEANUP_IN_PROGRESS");
 }
 
 /** The two clean-ups. As on AWS, what cannot be deleted is let go, and the stack still completes. */
-export function advanceCleanup(draft: Draft, finalStatus: CloudFormation.StackStatus): void {
+export async function advanceCleanup(draft: Draft, finalStatus: CloudFormation.StackStatus): Promise<void> {
+  if (!(await mayCleanUp(draft))) return;
   const { stack } = draft;
   const retired = stack.resources.filter((resource) => resource.retired);
   beginDeletes(draft, retired, (resource) => resource.retired === "keep", true);
   if (draft.hasWork()) return;
   const leftBehind = draft.failed().length > 0 ? "One or more resources could not be deleted." : undefined;
   stack.resources = stack.resources.filter((resource) => !resource.retired);
-  for (const resource of stack.resources) resource.replaces = undefined;
+  for (const resource of stack.resources) if (resource.replaces) resource.replaces = undefined;
   const reason =
     finalStatus === "UPDATE_COMPLETE" ? leftBehind && `Update successful. ${leftBehind}` : stack.operation.failure;
   draft.setStatus(finalStatus, reason);
@@ -67,7 +72,8 @@ export function advanceRemoval(draft: Draft, verb: "ROLLBACK" | "DELETE"): void 
     draft.setStatus(`${verb}_FAILED`, failureSummary(draft));
     return;
   }
-  if (verb === "DELETE") Object.assign(stack, { deletedAtMs: draft.tx.nowMs, stable: undefined });
+  if (verb === "DELETE") stack.deletedAtMs = draft.tx.nowMs;
+  draft.forgetStable();
   draft.setStatus(`${verb}_COMPLETE`, undoesCreate ? stack.operation.failure : undefined);
 }
 
@@ -93,7 +99,7 @@ function beginDeletes(
         continue;
       }
       draft.begin(resource, { kind: "delete" });
-      if (!typeNamed(resource.type)) draft.complete(resource);
+      if (resource.standIn) draft.complete(resource);
     }
   }
 }

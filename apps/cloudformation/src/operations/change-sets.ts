@@ -2,10 +2,11 @@ import { AwsError, type CloudFormation, formatArn, pageOfIndex, type Scope } fro
 import { unless } from "@slipway/resource-types";
 import type { Reader } from "@slipway/store";
 import { changesStackItself, previewChanges } from "../engine/differences.ts";
-import { Draft } from "../engine/draft.ts";
+import { openDraft } from "../engine/draft.ts";
 import { missingImportFault } from "../engine/exports.ts";
+import { describeFaults } from "../engine/faults.ts";
 import type { Plan } from "../engine/plan.ts";
-import { beginApply, describeFaults, USER_INITIATED } from "../engine/transitions.ts";
+import { beginApply, USER_INITIATED } from "../engine/transitions.ts";
 import { invalid } from "../errors.ts";
 import type { Operation } from "../operation.ts";
 import { findChangeSet, requireChangeSet } from "../requests/find-change-set.ts";
@@ -15,7 +16,7 @@ import { pageRequest } from "../requests/page-request.ts";
 import { prepare } from "../requests/prepare.ts";
 import { callIdOf, checkUpdatable, isRetry, newOperation } from "../requests/stack-operation.ts";
 import { wireDeployment } from "../requests/wire-deployment.ts";
-import { hiddenValues, isUnfinished, type Stack } from "../state/stack.ts";
+import { hiddenValues, isUnfinished, type Stack, type StackRecord, withResources } from "../state/stack.ts";
 import { type ChangeSet, changeSets, recordIndexes } from "../state/stack-records.ts";
 import { masked } from "../template/masking.ts";
 
@@ -53,7 +54,7 @@ export const createChangeSet: Operation<"CreateChangeSet"> = async (input, conte
   checkName("changeSetName", name);
   const callId = callIdOf("CreateChangeSet", context, input.ClientToken);
   const target = await targetOf(store, scope, input);
-  const existing = target?.status === "REVIEW_IN_PROGRESS" ? undefined : target;
+  const existing = target && target.status !== "REVIEW_IN_PROGRESS" ? await withResources(store, target) : undefined;
   const identity = target ?? newIdentity(context, input.StackName);
   const { plan, keepTemplate } = await prepare(context, input, identity, existing);
   const changes = previewChanges(plan, existing);
@@ -64,10 +65,10 @@ export const createChangeSet: Operation<"CreateChangeSet"> = async (input, conte
 
   return store.transact(async (tx) => {
     const draft = target
-      ? new Draft(tx, await requireStack(tx, scope, target.id))
+      ? await openDraft(tx, await requireStack(tx, scope, target.id))
       : await newStack(tx, identity, deployment);
     if (!target) draft.setStatus("REVIEW_IN_PROGRESS", USER_INITIATED);
-    const { id: stackId, pass } = draft.save();
+    const { id: stackId, pass } = await draft.save();
     if ((await tx.guardedSize(recordIndexes.changeSets(stackId))) >= MOST_CHANGE_SETS) {
       throw new AwsError("LimitExceededException", `A stack can have at most ${MOST_CHANGE_SETS} change sets.`);
     }
@@ -95,7 +96,7 @@ export const createChangeSet: Operation<"CreateChangeSet"> = async (input, conte
 
 function executionStatus(
   { id, failure, isExecuted, stackPass }: ChangeSet,
-  stack: Stack,
+  stack: StackRecord,
 ): CloudFormation.ExecutionStatus {
   if (failure) return "UNAVAILABLE";
   if (!isExecuted) return stack.pass === stackPass ? "AVAILABLE" : "OBSOLETE";
@@ -104,7 +105,7 @@ function executionStatus(
   return ["CREATE_COMPLETE", "UPDATE_COMPLETE"].includes(stack.status) ? "EXECUTE_COMPLETE" : "EXECUTE_FAILED";
 }
 
-function summaryOf(changeSet: ChangeSet, stack: Stack): CloudFormation.ChangeSetSummary {
+function summaryOf(changeSet: ChangeSet, stack: StackRecord): CloudFormation.ChangeSetSummary {
   return {
     StackId: stack.id,
     StackName: stack.name,
@@ -116,6 +117,7 @@ function summaryOf(changeSet: ChangeSet, stack: Stack): CloudFormation.ChangeSet
     CreationTime: changeSet.createdAtMs / 1000,
     Description: changeSet.description,
     IncludeNestedStacks: false,
+    ImportExistingResources: changeSet.deployment.importsExisting,
   };
 }
 
@@ -154,14 +156,14 @@ export const executeChangeSet: Operation<"ExecuteChangeSet"> = (input, context) 
     }
     for (const other of await tx.all(changeSets, recordIndexes.changeSets(stack.id))) tx.delete(changeSets, other);
     tx.put(changeSets, { ...changeSet, isExecuted: true });
-    const draft = new Draft(tx, stack);
+    const draft = await openDraft(tx, stack);
     draft.stack.operation = {
       ...newOperation(input, callId, tx.nowMs, changeSet.onFailure),
       changeSetId: changeSet.id,
     };
     draft.stack.updatedAtMs = tx.nowMs;
     await beginApply(draft, changeSet.deployment, []);
-    draft.save();
+    await draft.save();
     return {};
   });
 

@@ -1,13 +1,15 @@
-import { type CloudFormation, pageOfIndex, pageOfList, toSeconds } from "@slipway/aws-protocol";
+import { type CloudFormation, pageOfIndex, pageOfList, type Scope, toSeconds } from "@slipway/aws-protocol";
+import type { Reader } from "@slipway/store";
 import { invalid } from "../errors.ts";
 import type { Operation } from "../operation.ts";
 import { requireStack } from "../requests/find-stack.ts";
 import { pageRequest } from "../requests/page-request.ts";
 import { wireDeployment } from "../requests/wire-deployment.ts";
-import { type Resource, type Stack, stackIndexes, stacks } from "../state/stack.ts";
+import type { Resource } from "../state/resource.ts";
+import { type StackRecord, stackIndexes, stacks, withResources } from "../state/stack.ts";
 import { recordIndexes, stackEvents, stackExports } from "../state/stack-records.ts";
 
-function summaryOf(stack: Stack) {
+function summaryOf(stack: StackRecord) {
   return {
     StackId: stack.id,
     StackName: stack.name,
@@ -16,11 +18,13 @@ function summaryOf(stack: Stack) {
     CreationTime: stack.createdAtMs / 1000,
     LastUpdatedTime: toSeconds(stack.updatedAtMs),
     DeletionTime: toSeconds(stack.deletedAtMs),
+    ParentId: stack.nesting?.parentId,
+    RootId: stack.nesting?.rootId,
     DriftInformation: { StackDriftStatus: "NOT_CHECKED" as const },
   };
 }
 
-function wireStack(stack: Stack): CloudFormation.Stack {
+function wireStack(stack: StackRecord): CloudFormation.Stack {
   const { deployment, operation, outputs } = stack;
   return {
     ...summaryOf(stack),
@@ -49,7 +53,7 @@ export const describeStacks: Operation<"DescribeStacks"> = async (input, { store
 
 export const listStacks: Operation<"ListStacks"> = async (input, { store, scope }) => {
   const { StackStatusFilter: statuses = [] } = input;
-  const where = statuses.length > 0 ? ({ status }: Stack) => statuses.includes(status) : undefined;
+  const where = statuses.length > 0 ? ({ status }: StackRecord) => statuses.includes(status) : undefined;
   const { items, nextToken } = await pageOfIndex(store, stacks, stackIndexes.all(scope), {
     ...pageRequest(input),
     reverse: true,
@@ -71,10 +75,19 @@ export const describeStackEvents: Operation<"DescribeStackEvents"> = async (inpu
   return { StackEvents: items.map(({ event }) => event), NextToken: nextToken };
 };
 
-const resourcesOf = ({ resources }: Stack) =>
-  resources.filter(({ retired }) => !retired).sort((a, b) => (a.logicalId < b.logicalId ? -1 : 1));
+/** In the order of their logical ids. */
+async function resourcesOf(reader: Reader, stack: StackRecord): Promise<Resource[]> {
+  return (await withResources(reader, stack)).resources.filter(({ retired }) => !retired);
+}
 
-function wireResource(stack: Stack, resource: Resource) {
+async function stackHolding(reader: Reader, scope: Scope, physicalId: string): Promise<StackRecord> {
+  for await (const page of reader.pages(stacks, stackIndexes.live(scope))) {
+    for (const stack of page) if ((await resourcesOf(reader, stack)).some(({ id }) => id === physicalId)) return stack;
+  }
+  throw invalid(`Stack for ${physicalId} does not exist`);
+}
+
+function wireResource(stack: StackRecord, resource: Resource) {
   return {
     StackId: stack.id,
     StackName: stack.name,
@@ -92,7 +105,7 @@ function wireResource(stack: Stack, resource: Resource) {
 
 export const describeStackResource: Operation<"DescribeStackResource"> = async (input, { store, scope }) => {
   const stack = await requireStack(store, scope, input.StackName);
-  const resource = resourcesOf(stack).find(({ logicalId }) => logicalId === input.LogicalResourceId);
+  const resource = (await resourcesOf(store, stack)).find(({ logicalId }) => logicalId === input.LogicalResourceId);
   if (!resource) throw invalid(`Resource ${input.LogicalResourceId} does not exist for stack ${input.StackName}`);
   return {
     StackResourceDetail: { ...wireResource(stack, resource), Metadata: JSON.stringify(resource.metadata ?? {}) },
@@ -102,19 +115,19 @@ export const describeStackResource: Operation<"DescribeStackResource"> = async (
 export const describeStackResources: Operation<"DescribeStackResources"> = async (input, { store, scope }) => {
   const { StackName, LogicalResourceId, PhysicalResourceId } = input;
   if (StackName && PhysicalResourceId) throw invalid("StackName and PhysicalResourceId cannot both be given.");
-  const where = (stack: Stack) => resourcesOf(stack).some(({ id }) => id === PhysicalResourceId);
   const stack = PhysicalResourceId
-    ? (await store.page(stacks, stackIndexes.live(scope), { limit: 1, where })).items[0]
+    ? await stackHolding(store, scope, PhysicalResourceId)
     : await requireStack(store, scope, StackName);
-  if (!stack) throw invalid(`Stack for ${PhysicalResourceId} does not exist`);
-  const resources = resourcesOf(stack).filter(({ logicalId }) => logicalId === (LogicalResourceId ?? logicalId));
+  const resources = (await resourcesOf(store, stack)).filter(
+    ({ logicalId }) => logicalId === (LogicalResourceId ?? logicalId),
+  );
   return { StackResources: resources.map((resource) => wireResource(stack, resource)) };
 };
 
 export const listStackResources: Operation<"ListStackResources"> = async (input, { store, scope }) => {
   const stack = await requireStack(store, scope, input.StackName);
   const page = { ...pageRequest(input), listing: stack.id };
-  const { items, nextToken } = pageOfList(resourcesOf(stack), ({ logicalId }) => logicalId, page);
+  const { items, nextToken } = pageOfList(await resourcesOf(store, stack), ({ logicalId }) => logicalId, page);
   return { StackResourceSummaries: items.map((resource) => wireResource(stack, resource)), NextToken: nextToken };
 };
 

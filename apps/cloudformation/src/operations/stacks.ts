@@ -1,35 +1,16 @@
 import type { CloudFormation } from "@slipway/aws-protocol";
 import { hasCode } from "@slipway/resource-types";
 import { changesStackItself, previewChanges } from "../engine/differences.ts";
-import { Draft } from "../engine/draft.ts";
+import { type Draft, openDraft } from "../engine/draft.ts";
 import { setOutputs } from "../engine/exports.ts";
 import { beginApply, beginUpdateRollback, USER_INITIATED } from "../engine/transitions.ts";
 import { invalid } from "../errors.ts";
-import type { CallContext, Operation } from "../operation.ts";
+import type { Operation } from "../operation.ts";
 import { findStack, requireStack } from "../requests/find-stack.ts";
 import { newIdentity, newStack, stackExists } from "../requests/new-stack.ts";
 import { prepare } from "../requests/prepare.ts";
-import {
-  callIdOf,
-  checkUpdatable,
-  isRetry,
-  NO_UPDATES,
-  newOperation,
-  type StackCall,
-} from "../requests/stack-operation.ts";
-
-/** Begins an operation on a stack that exists, once for each call. `begin` sees the stack's last status. */
-function operate(name: string, input: StackCall, context: CallContext, begin: (draft: Draft) => unknown) {
-  const callId = callIdOf(name, context, input.ClientRequestToken);
-  return context.store.transact(async (tx) => {
-    const stack = await requireStack(tx, context.scope, input.StackName);
-    if (isRetry(callId, stack.operation)) return { StackId: stack.id };
-    const draft = new Draft(tx, stack);
-    draft.stack.operation = newOperation(input, callId, tx.nowMs);
-    await begin(draft);
-    return { StackId: draft.save().id };
-  });
-}
+import { callIdOf, checkUpdatable, isRetry, NO_UPDATES, newOperation, operate } from "../requests/stack-operation.ts";
+import { withResources } from "../state/stack.ts";
 
 function checkStatus({ stack }: Draft, operation: string, ...allowed: CloudFormation.StackStatus[]): void {
   if (!allowed.includes(stack.status))
@@ -51,12 +32,12 @@ export const createStack: Operation<"CreateStack"> = async (input, context) => {
     draft.stack.timeoutMinutes = input.TimeoutInMinutes;
     await keepTemplate(draft);
     await beginApply(draft, plan.deployment, plan.faults);
-    return { StackId: draft.save().id };
+    return { StackId: (await draft.save()).id };
   });
 };
 
 export const updateStack: Operation<"UpdateStack"> = async (input, context) => {
-  const stack = await requireStack(context.store, context.scope, input.StackName);
+  const stack = await withResources(context.store, await requireStack(context.store, context.scope, input.StackName));
   if (isRetry(callIdOf("UpdateStack", context, input.ClientRequestToken), stack.operation))
     return { StackId: stack.id };
   checkUpdatable(stack);
@@ -122,11 +103,11 @@ export const rollbackStack: Operation<"RollbackStack"> = (input, context) =>
 
 export const updateTerminationProtection: Operation<"UpdateTerminationProtection"> = (input, { store, scope }) =>
   store.transact(async (tx) => {
-    const draft = new Draft(tx, await requireStack(tx, scope, input.StackName));
+    const draft = await openDraft(tx, await requireStack(tx, scope, input.StackName));
     const { status } = draft.stack;
     if (status === "DELETE_IN_PROGRESS" || status === "DELETE_COMPLETE") {
       throw invalid(`Termination protection cannot be changed for a stack in status ${status}`);
     }
     draft.stack.isProtected = input.EnableTerminationProtection;
-    return { StackId: draft.save().id };
+    return { StackId: (await draft.save()).id };
   });

@@ -1,6 +1,6 @@
 import type { CloudFormation } from "@slipway/aws-protocol";
-import { typeNamed } from "../known-types.ts";
 import type { Template } from "../template/template-schema.ts";
+import { typeNamed } from "../types/known-types.ts";
 
 /** What the caller must acknowledge, as on AWS, if the template has IAM resources. */
 export function neededCapability({

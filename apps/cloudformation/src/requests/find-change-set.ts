@@ -1,7 +1,7 @@
 import { AwsError, type Scope } from "@slipway/aws-protocol";
 import type { Reader } from "@slipway/store";
 import { invalid } from "../errors.ts";
-import type { Stack } from "../state/stack.ts";
+import type { StackRecord } from "../state/stack.ts";
 import { type ChangeSet, changeSets, recordIndexes } from "../state/stack-records.ts";
 import { findStack, isArnIn } from "./find-stack.ts";
 
@@ -15,7 +15,7 @@ export async function requireChangeSet(
   reader: Reader,
   scope: Scope,
   { ChangeSetName: reference, StackName }: { ChangeSetName: string; StackName?: string },
-): Promise<{ changeSet: ChangeSet; stack: Stack }> {
+): Promise<{ changeSet: ChangeSet; stack: StackRecord }> {
   let changeSet: ChangeSet | undefined;
   if (isArnIn(scope, reference)) changeSet = await reader.get(changeSets, reference);
   else {

@@ -6,6 +6,10 @@ import type { CallContext } from "../operation.ts";
 import { type Deployment, type Stack, stackIndexes } from "../state/stack.ts";
 
 const NAME = /^[a-zA-Z][-a-zA-Z0-9]{0,127}$/;
+/** Also what ends a template that nests itself. */
+const MOST_NESTED_STACKS = 200;
+
+type Identity = Pick<Stack, "id" | "name" | "nesting">;
 
 export function checkName(member: "stackName" | "changeSetName", name: string): void {
   if (NAME.test(name)) return;
@@ -14,23 +18,20 @@ export function checkName(member: "stackName" | "changeSetName", name: string): 
   );
 }
 
-export function newIdentity({ store, scope }: CallContext, name: string): Pick<Stack, "id" | "name"> {
+export function newIdentity({ store, scope, nesting }: CallContext, name: string): Identity {
   checkName("stackName", name);
-  return { id: formatArn("cloudformation", scope, `stack/${name}/${store.newId()}`), name };
+  return { id: formatArn("cloudformation", scope, `stack/${name}/${store.newId()}`), name, nesting };
 }
 
 export const stackExists = (name: string) => new AwsError("AlreadyExistsException", `Stack [${name}] already exists`);
 
 /** A stack with no resources yet, whose name must be free. */
-export async function newStack(
-  tx: Transaction,
-  identity: Pick<Stack, "id" | "name">,
-  deployment: Deployment,
-): Promise<Draft> {
+export async function newStack(tx: Transaction, identity: Identity, deployment: Deployment): Promise<Draft> {
   const stack: Stack = {
     ...identity,
     status: "REVIEW_IN_PROGRESS",
     pass: 0,
+    revision: 0,
     createdAtMs: tx.nowMs,
     isProtected: false,
     deployment,
@@ -41,5 +42,8 @@ export async function newStack(
   };
   const draft = new Draft(tx, stack, { isNew: true });
   if ((await tx.guardedSize(stackIndexes.named(draft.scope, stack.name))) > 0) throw stackExists(stack.name);
+  if (stack.nesting && (await tx.size(stackIndexes.nestedIn(stack.nesting.rootId))) >= MOST_NESTED_STACKS) {
+    throw invalid(`A stack can have at most ${MOST_NESTED_STACKS} stacks inside it.`);
+  }
   return draft;
 }

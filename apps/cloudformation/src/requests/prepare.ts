@@ -1,19 +1,33 @@
 import { createHash } from "node:crypto";
 import { AwsError, type CloudFormation } from "@slipway/aws-protocol";
-import { hasCode, OWNER_TAG, own } from "@slipway/resource-types";
+import { OWNER_TAG, own } from "@slipway/resource-types";
 import type { Draft } from "../engine/draft.ts";
 import { forgetHistory } from "../engine/forget.ts";
 import { Plan } from "../engine/plan.ts";
 import { invalid } from "../errors.ts";
 import type { CallContext } from "../operation.ts";
 import { type Deployment, hiddenValues, type Stack } from "../state/stack.ts";
-import { exportId, stackExports, templateBody, templates } from "../state/stack-records.ts";
-import { readDocument, type TemplateDocument } from "../template/document.ts";
+import {
+  documentOf,
+  exportId,
+  stackExports,
+  type TemplateText,
+  templateOf,
+  templates,
+} from "../state/stack-records.ts";
+import type { TemplateDocument } from "../template/document.ts";
 import { lookUpReference, parameterValue, valueStoresOf } from "../template/dynamic-references.ts";
+import { withIncludes } from "../template/includes.ts";
 import { masked } from "../template/masking.ts";
-import { checkParameter, type Declarations, isFromSsm, readDeclarations } from "../template/parameters.ts";
+import {
+  checkParameter,
+  type Declarations,
+  isFromSsm,
+  parameterValues,
+  readDeclarations,
+} from "../template/parameters.ts";
 import { neededCapability } from "./capabilities.ts";
-import { bodyFrom, type TemplateSource } from "./template-source.ts";
+import { bodyFrom, fetchTemplate, type TemplateSource } from "./template-source.ts";
 
 /** An import's name may hold another import, but not without end. */
 const MOST_LOOKUP_ROUNDS = 8;
@@ -28,7 +42,8 @@ type DeployInput = TemplateSource &
     | "NotificationARNs"
     | "RoleARN"
     | "RollbackConfiguration"
-  >;
+  > &
+  Pick<CloudFormation.CreateChangeSetInput, "ImportExistingResources">;
 
 const REFUSED_MEMBERS = [
   "StackPolicyBody",
@@ -37,7 +52,6 @@ const REFUSED_MEMBERS = [
   "StackPolicyDuringUpdateURL",
   "ResourceTypes",
   "ResourcesToImport",
-  "ImportExistingResources",
   "DeploymentMode",
 ];
 
@@ -57,16 +71,18 @@ export async function prepare(
   const refused = Object.entries(input).find(([name, value]) => REFUSED_MEMBERS.includes(name) && [value].flat()[0]);
   if (refused) throw invalid(`Slipway does not support ${refused[0]}.`);
   const previous = existing?.deployment;
-  const body = await chooseBody(context, input, previous);
-  const document = readDocument(body);
+  const text = await chooseTemplate(context, input, previous);
+  const written = documentOf(text);
+  const declarations = readDeclarations(written);
   const deployment: Deployment = {
     id: context.store.newId(),
-    templateId: createHash("sha256").update(identity.id).update(body).digest("hex"),
-    parameters: await chooseParameters(context, readDeclarations(document), input.Parameters ?? [], previous),
+    templateId: "",
+    parameters: await chooseParameters(context, declarations, input.Parameters ?? [], previous),
     imports: [],
     missingImports: [],
     references: [],
     skipsUnsupported: context.settings.skipUnsupportedResources,
+    importsExisting: input.ImportExistingResources,
     tags: input.Tags?.map(({ Key, Value }) => [Key, Value]) ?? previous?.tags ?? [],
     capabilities: input.Capabilities ?? [],
     notificationArns: input.NotificationARNs ?? previous?.notificationArns ?? [],
@@ -76,9 +92,18 @@ export async function prepare(
   if (deployment.tags.some(([key]) => key.startsWith("aws:") || key === OWNER_TAG)) {
     throw invalid(`A stack's tag cannot be ${OWNER_TAG} or begin with aws:.`);
   }
-  const plan = await planWithLookups(context, document, identity, deployment).catch((error) => {
-    throw hasCode(error, "ValidationError") ? invalid(masked(error.message, hiddenValues(deployment))) : error;
-  });
+  const throwMasked = (error: unknown): never => {
+    const isShown = error instanceof AwsError && error.code === "ValidationError";
+    throw isShown ? invalid(masked(error.message, hiddenValues(deployment))) : error;
+  };
+  const values = parameterValues(declarations, identity, deployment);
+  const document = await withIncludes(written, values, (at) => fetchTemplate(context, at)).catch(throwMasked);
+  const plan = await planWithLookups(context, document, identity, deployment).catch(throwMasked);
+  const { body } = text;
+  const processed = document === written ? text.processed : JSON.stringify(document.root);
+  deployment.templateId = createHash("sha256")
+    .update(`${identity.id}${body}${processed ?? ""}`)
+    .digest("hex");
   deployment.description = plan.template.Description;
   checkAgainst(plan, existing);
   return {
@@ -86,17 +111,21 @@ export async function prepare(
     async keepTemplate({ tx, stack }) {
       await forgetHistory(tx, stack);
       const id = deployment.templateId;
-      if (!(await tx.get(templates, id))) tx.put(templates, { id, stackId: stack.id, body });
+      if (!(await tx.get(templates, id))) tx.put(templates, { id, stackId: stack.id, body, processed });
     },
   };
 }
 
-async function chooseBody(context: CallContext, input: DeployInput, previous: Deployment | undefined): Promise<string> {
-  if (!input.UsePreviousTemplate) return bodyFrom(context, input);
+async function chooseTemplate(
+  context: CallContext,
+  input: DeployInput,
+  previous: Deployment | undefined,
+): Promise<TemplateText> {
+  if (!input.UsePreviousTemplate) return { body: await bodyFrom(context, input) };
   if (!previous || input.TemplateBody || input.TemplateURL) {
     throw invalid("UsePreviousTemplate needs an existing stack, and neither TemplateBody nor TemplateURL.");
   }
-  return templateBody(context.store, previous);
+  return templateOf(context.store, previous);
 }
 
 async function chooseParameters(

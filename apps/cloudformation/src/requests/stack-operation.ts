@@ -1,11 +1,13 @@
 import type { CloudFormation } from "@slipway/aws-protocol";
+import { type Draft, openDraft } from "../engine/draft.ts";
 import { invalid } from "../errors.ts";
 import type { CallContext } from "../operation.ts";
-import type { Stack } from "../state/stack.ts";
+import type { StackRecord } from "../state/stack.ts";
+import { requireStack } from "./find-stack.ts";
 
 export const NO_UPDATES = "No updates are to be performed.";
 
-export interface StackCall {
+interface StackCall {
   StackName?: string;
   ClientRequestToken?: string;
   DisableRollback?: boolean;
@@ -17,7 +19,7 @@ export function newOperation(
   callId: string | undefined,
   nowMs: number,
   onFailure?: CloudFormation.OnFailure,
-): Stack["operation"] {
+): StackRecord["operation"] {
   if (onFailure && input.DisableRollback)
     throw invalid("You can specify either DisableRollback or OnFailure, but not both.");
   return {
@@ -31,7 +33,7 @@ export function newOperation(
 
 const UPDATABLE = ["CREATE_COMPLETE", "UPDATE_COMPLETE", "UPDATE_ROLLBACK_COMPLETE", "CREATE_FAILED", "UPDATE_FAILED"];
 
-export function checkUpdatable({ id, status }: Stack): void {
+export function checkUpdatable({ id, status }: StackRecord): void {
   if (!UPDATABLE.includes(status)) throw invalid(`Stack:${id} is in ${status} state and can not be updated.`);
 }
 
@@ -47,3 +49,16 @@ export function callIdOf(
 
 export const isRetry = (callId: string | undefined, earlier: { callId?: string } | undefined) =>
   callId !== undefined && callId === earlier?.callId;
+
+/** Begins an operation on a stack that exists, once for each call. `begin` sees the stack's last status. */
+export function operate(name: string, input: StackCall, context: CallContext, begin: (draft: Draft) => unknown) {
+  const callId = callIdOf(name, context, input.ClientRequestToken);
+  return context.store.transact(async (tx) => {
+    const stack = await requireStack(tx, context.scope, input.StackName);
+    if (isRetry(callId, stack.operation)) return { StackId: stack.id };
+    const draft = await openDraft(tx, stack);
+    draft.stack.operation = newOperation(input, callId, tx.nowMs);
+    await begin(draft);
+    return { StackId: (await draft.save()).id };
+  });
+}

@@ -20,8 +20,8 @@ export async function bodyFrom(context: CallContext, { TemplateBody, TemplateURL
   return TemplateBody;
 }
 
-/** The URL only names a bucket and a key. Its host is never contacted: the object comes from the upstream's S3. */
-async function fetchTemplate({ gateway, scope }: CallContext, address: string): Promise<string> {
+/** The URL only names a bucket and a key. Its host is never contacted: the object comes through the gateway. */
+export async function fetchTemplate({ gateway, scope }: CallContext, address: string): Promise<string> {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (!url || !["http:", "https:", "s3:"].includes(url.protocol)) throw invalid("TemplateURL must be a supported URL.");
   const bucket = url.protocol === "s3:" ? url.hostname : /^(.+?)\.s3[.-]/.exec(url.hostname)?.[1];

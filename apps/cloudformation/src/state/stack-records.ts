@@ -5,6 +5,7 @@ import { cloudFormationService } from "@slipway/aws-protocol/cloudformation";
 import { isFields } from "@slipway/resource-types";
 import { defineCollection, joinKey, type Reader, sortableNumber } from "@slipway/store";
 import { z } from "zod";
+import { readDocument, type TemplateDocument } from "../template/document.ts";
 import { deploymentSchema } from "./stack.ts";
 
 const { shape } = cloudFormationService;
@@ -27,13 +28,30 @@ export const stackEvents = defineCollection({
 
 export const templates = defineCollection({
   name: "stack-template",
-  schema: z.object({ id: z.string(), stackId: z.string(), body: z.string() }),
+  schema: z.object({
+    id: z.string(),
+    stackId: z.string(),
+    body: z.string(),
+    /** As JSON, with what it includes. Absent if it includes nothing. */
+    processed: z.string().optional(),
+  }),
   idOf: ({ id }) => id,
   indexes: ({ stackId }) => [{ index: recordIndexes.templates(stackId) }],
 });
 
-export async function templateBody(reader: Reader, { templateId }: { templateId: string }): Promise<string> {
-  return (await reader.get(templates, templateId))?.body ?? "";
+export interface TemplateText {
+  body: string;
+  processed?: string;
+}
+
+export async function templateOf(reader: Reader, { templateId }: { templateId: string }): Promise<TemplateText> {
+  return (await reader.get(templates, templateId)) ?? { body: "" };
+}
+
+/** Errors have their places in the text that the user wrote. */
+export function documentOf({ body, processed }: TemplateText): TemplateDocument {
+  const document = readDocument(body);
+  return processed ? { ...document, root: JSON.parse(processed) } : document;
 }
 
 export const exportId = (scope: Scope, name: string) => joinKey(scopeKey(scope), name);

@@ -1,15 +1,13 @@
 import { type Scope, scopeKey, scopeOfArn } from "@slipway/aws-protocol";
 import { cloudFormationService } from "@slipway/aws-protocol/cloudformation";
-import { defineCollection, joinKey, sortableNumber } from "@slipway/store";
+import { defineCollection, joinKey, type Reader, sortableNumber } from "@slipway/store";
 import { z } from "zod";
-import { anyFields } from "../template/sections.ts";
+import { pairs, type Resource, resourcesOfStack, stackResources } from "./resource.ts";
 import { UNFINISHED_STACKS } from "./unfinished.ts";
 
 export const STACK_QUEUE = "stack";
 
 const { shape } = cloudFormationService;
-/** Pairs, since the keys are users' text. */
-const pairs = z.array(z.tuple([z.string(), z.string()]));
 
 /** A template with all that it takes from outside, fixed when the request came. */
 export const deploymentSchema = z.object({
@@ -25,59 +23,13 @@ export const deploymentSchema = z.object({
   /** The values of `{{resolve:ssm:...}}`. */
   references: pairs,
   skipsUnsupported: z.boolean(),
+  importsExisting: z.boolean().optional(),
   tags: pairs,
   capabilities: z.array(shape("Capability")),
   notificationArns: z.array(z.string()),
   roleArn: z.string().optional(),
   rollbackConfiguration: shape("RollbackConfiguration").optional(),
   changeSetId: z.string().optional(),
-});
-
-/** What decides a resource's state at its service. Secrets are still references here. */
-const settingsSchema = z.object({ properties: anyFields, stackTags: pairs });
-
-const policySchema = z.enum(["Delete", "Retain", "RetainExceptOnCreate"]);
-
-/** One physical resource. During a replacement, two share a logical id. */
-const resourceSchema = z.object({
-  /** Stored before the resource is made, and put on it as the owner's tag. */
-  token: z.string(),
-  logicalId: z.string(),
-  type: z.string(),
-  name: z.string(),
-  id: z.string().optional(),
-  attributes: anyFields,
-  settings: settingsSchema,
-  metadata: anyFields.optional(),
-  deletionPolicy: policySchema,
-  replacePolicy: policySchema,
-  /** The tokens of the resources that must outlast it. */
-  needs: z.array(z.string()),
-  status: shape("ResourceStatus"),
-  reason: z.string().optional(),
-  updatedAtMs: z.number(),
-  /** The last pass that has dealt with it. */
-  pass: z.number(),
-  isMade: z.boolean().optional(),
-  /** It has no tags, and was seen to be absent just before it was made. */
-  isClaimed: z.boolean().optional(),
-  /** Its last update failed before any call that changes it. */
-  isUntouched: z.boolean().optional(),
-  /** Earlier settings of which some may still hold, since the updates away from them failed. */
-  mayStillHave: z.array(settingsSchema).optional(),
-  /** The token of the resource that it replaces. */
-  replaces: z.string().optional(),
-  /** It has left the stack, and the clean-up will delete it or let it be. */
-  retired: z.enum(["delete", "keep"]).optional(),
-  work: z
-    .object({
-      kind: z.enum(["create", "update", "delete"]),
-      before: settingsSchema.optional(),
-      beganAtMs: z.number(),
-      /** The calls have been made, and only the waiting is left. */
-      isSent: z.boolean().optional(),
-    })
-    .optional(),
 });
 
 const stackSchema = z.object({
@@ -93,10 +45,12 @@ const stackSchema = z.object({
   isProtected: z.boolean(),
   timeoutMinutes: z.number().optional(),
   deployment: deploymentSchema,
-  resources: z.array(resourceSchema),
+  nesting: z.object({ parentId: z.string(), rootId: z.string() }).optional(),
+  /** Counts the commits that changed it or any of its resources. */
+  revision: z.number(),
   outputs: z.array(shape("Output")),
   /** What a rollback returns to. */
-  stable: z.object({ deployment: deploymentSchema, resources: z.array(resourceSchema) }).optional(),
+  stable: z.object({ deployment: deploymentSchema, outputs: z.array(shape("Output")) }).optional(),
   operation: z.object({
     /** The same for each retry of the call that began it. */
     callId: z.string().optional(),
@@ -116,12 +70,16 @@ const stackSchema = z.object({
 });
 
 export type Deployment = z.infer<typeof deploymentSchema>;
-export type Resource = z.infer<typeof resourceSchema>;
-export type Settings = z.infer<typeof settingsSchema>;
-export type Policy = z.infer<typeof policySchema>;
-export type Stack = z.infer<typeof stackSchema>;
+export type StackRecord = z.infer<typeof stackSchema>;
+/** Each resource is a record of its own, so that a commit writes only those that it changes. */
+export type Stack = StackRecord & { resources: Resource[] };
 
-export const isUnfinished = ({ status }: Stack) => status.endsWith("_IN_PROGRESS") && status !== "REVIEW_IN_PROGRESS";
+export async function withResources(reader: Reader, record: StackRecord): Promise<Stack> {
+  return { ...record, resources: await reader.all(stackResources, resourcesOfStack(record.id)) };
+}
+
+export const isUnfinished = ({ status }: StackRecord) =>
+  status.endsWith("_IN_PROGRESS") && status !== "REVIEW_IN_PROGRESS";
 
 export const hiddenValues = ({ parameters }: Pick<Deployment, "parameters">) =>
   parameters.filter(({ isHidden }) => isHidden).flatMap(({ value, fromSsm = value }) => [value, fromSsm]);
@@ -130,10 +88,11 @@ export const stackIndexes = {
   all: (scope: Scope) => joinKey("stacks", scopeKey(scope)),
   live: (scope: Scope) => joinKey("stacks-live", scopeKey(scope)),
   named: (scope: Scope, name: string) => joinKey("stack-named", scopeKey(scope), name),
+  nestedIn: (rootId: string) => joinKey("stacks-nested", rootId),
   importing: (scope: Scope, exportName: string) => joinKey("stacks-importing", scopeKey(scope), exportName),
 };
 
-function importedNames({ status, deployment, stable }: Stack): string[] {
+function importedNames({ status, deployment, stable }: StackRecord): string[] {
   if (["REVIEW_IN_PROGRESS", "ROLLBACK_COMPLETE", "DELETE_COMPLETE"].includes(status)) return [];
   return [...new Map([...deployment.imports, ...(stable?.deployment.imports ?? [])]).keys()];
 }
@@ -146,7 +105,11 @@ export const stacks = defineCollection({
   indexes(stack) {
     const scope = scopeOfArn(stack.id);
     const order = sortableNumber(stack.createdAtMs);
-    const live = [{ index: stackIndexes.live(scope), order }, { index: stackIndexes.named(scope, stack.name) }];
+    const live = [
+      { index: stackIndexes.live(scope), order },
+      { index: stackIndexes.named(scope, stack.name) },
+      ...(stack.nesting ? [{ index: stackIndexes.nestedIn(stack.nesting.rootId) }] : []),
+    ];
     return [
       { index: stackIndexes.all(scope), order },
       ...(stack.status === "DELETE_COMPLETE" ? [] : live),
@@ -154,6 +117,9 @@ export const stacks = defineCollection({
       ...importedNames(stack).map((name) => ({ index: stackIndexes.importing(scope, name), order: stack.name })),
     ];
   },
-  wakes: (stack, before) =>
-    isUnfinished(stack) && stack.pass !== before?.pass ? [{ queue: STACK_QUEUE, id: stack.id }] : [],
+  wakes(stack, before) {
+    if (stack.pass === before?.pass) return [];
+    const ids = [isUnfinished(stack) ? stack.id : [], stack.nesting?.parentId ?? []].flat();
+    return ids.map((id) => ({ queue: STACK_QUEUE, id }));
+  },
 });

@@ -29,6 +29,9 @@ export function readDocument(body: string): TemplateDocument {
 
 class DocumentReader {
   private readonly text: string;
+  private readonly format: "JSON" | "YAML";
+  /** Where the first no-break space stands in for a plain one, or -1. */
+  private readonly oddSpaceAt: number;
   private readonly lines = new LineCounter();
   /** Where each member of a map or list begins. */
   private readonly offsets = new WeakMap<object, Map<string, number>>();
@@ -38,22 +41,20 @@ class DocumentReader {
 
   constructor(text: string) {
     this.text = text;
+    this.format = /^\s*(\{|\/[/*])/.test(text) ? "JSON" : "YAML";
+    this.oddSpaceAt = text.search(/\u00a0(?<=(^[ \t-]{0,200}|:)\u00a0)/m);
   }
 
   read(): TemplateDocument {
     const composer = new Composer({ schema: "failsafe", uniqueKeys: false });
     const [document, second] = composer.compose(this.tokens(), true, this.text.length);
     const [error] = document?.errors ?? [];
-    if (error) {
-      const format = this.text.trimStart().startsWith("{") ? "JSON" : "YAML";
-      throw this.faultAt(error.pos[0], `${format} not well-formed: ${error.message}.`);
-    }
+    if (error) throw this.faultAt(error.pos[0], `${this.format} not well-formed: ${error.message}.`);
     if (second) throw this.faultAt(second.range[0], "A template is one YAML document, and a second begins here.");
     if (!isMap(document?.contents)) throw this.faultAt(0, "A template must be a JSON or YAML object.");
     const root = this.convert(document.contents, 0, 0);
     if (!isFields(root)) throw this.faultAt(0, "A template must be a JSON or YAML object.");
-    const { lines, offsets } = this;
-    const placeOf = (path: Path) => placeAt(lines, offsetOf(offsets, root, path));
+    const placeOf = (path: Path) => this.placeAt(offsetOf(this.offsets, root, path));
     return { root, placeOf, fault: (path, message) => fault(message, `at /${path.join("/")}, ${placeOf(path)}`) };
   }
 
@@ -61,7 +62,14 @@ class DocumentReader {
   private *tokens(): Generator<CST.Token> {
     const parser = new Parser(this.lines.addNewLine);
     this.lines.addNewLine(0);
+    let isPlainScalar = false;
     for (const lexeme of lexemesOf(this.text)) {
+      // To YAML, a comment in JSON is text without quotes, which would join the key after it.
+      const commentAt = isPlainScalar && this.format === "JSON" ? lexeme.search(/(?<!\S)\/[/*]/) : -1;
+      if (commentAt >= 0) {
+        throw this.faultAt(parser.offset + commentAt, "JSON not well-formed: JSON cannot have a // or /* comment.");
+      }
+      isPlainScalar = lexeme === CST.SCALAR;
       yield* parser.next(lexeme);
       this.reach(parser.stack.length - 2, parser.offset);
     }
@@ -105,13 +113,13 @@ class DocumentReader {
   }
 
   private fields(pairs: { key: unknown; value: unknown }[], depth: number, offset: number): Fields {
+    // As on AWS, a repeated key takes its last value.
     const members = new Map<string, Value>();
     const offsets = new Map<string, number>();
     for (const pair of pairs) {
       const at = startOf(pair.key) ?? offset;
       if (!isScalar(pair.key)) throw this.faultAt(at, "A key must be text.");
       const key = String(pair.key.value);
-      if (offsets.has(key)) throw this.faultAt(at, `The key ${key} appears twice.`);
       this.grow(key.length, at);
       offsets.set(key, at);
       const value = this.convert(pair.value, depth + 1, at);
@@ -144,7 +152,16 @@ class DocumentReader {
   }
 
   private faultAt(offset: number, message: string): AwsError {
-    return fault(message, placeAt(this.lines, offset));
+    return fault(message, this.placeAt(offset));
+  }
+
+  /** A no-break space looks like a space, and the error that it causes may be far from it. So each place names it. */
+  private placeAt(offset: number): string {
+    const { line, col } = this.lines.linePos(offset);
+    const place = `line ${line}, column ${col}`;
+    if (this.oddSpaceAt < 0) return place;
+    const oddLine = this.text.slice(0, this.oddSpaceAt).split("\n").length;
+    return `${place}; line ${oddLine} has a no-break space, U+00A0, where ${this.format} needs a plain space`;
   }
 }
 
@@ -182,11 +199,6 @@ function offsetOf(offsets: WeakMap<object, Map<string, number>>, root: Fields, p
     value = Reflect.get(value, step);
   }
   return offset;
-}
-
-function placeAt(lines: LineCounter, offset: number): string {
-  const { line, col } = lines.linePos(offset);
-  return `line ${line}, column ${col}`;
 }
 
 const fault = (message: string, place: string) => invalid(`Template format error: ${message} (${place})`);

@@ -140,6 +140,10 @@ export class Evaluator {
 
   private reference(name: string, path: Path): Value | undefined {
     if (name === "AWS::NoValue") return undefined;
+    // SAM has names such as Api.Stage for the resources that it adds.
+    const [owner = "", part] = name.split(".");
+    const isSamPart = part && own(this.template.Resources, owner)?.Type.startsWith("AWS::Serverless::");
+    if (isSamPart) return this.resource(owner, part, path);
     return this.bindings.parameters.get(name) ?? this.resource(name, undefined, path);
   }
 

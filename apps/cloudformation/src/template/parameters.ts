@@ -1,6 +1,6 @@
 import { runInNewContext } from "node:vm";
-import { formatArn, type Scope } from "@slipway/aws-protocol";
-import { isTrue, type Value } from "@slipway/resource-types";
+import { formatArn, scopeOfArn } from "@slipway/aws-protocol";
+import { isTrue, own, type Value } from "@slipway/resource-types";
 import { z } from "zod";
 import { invalid } from "../errors.ts";
 import type { TemplateDocument } from "./document.ts";
@@ -101,11 +101,25 @@ export const PSEUDO_PARAMETERS = [
   "AWS::URLSuffix",
 ] as const;
 
-export function pseudoParameters(
-  scope: Scope,
+/** What `Ref` gives for each parameter, pseudo parameters too. */
+export function parameterValues(
+  declarations: Declarations,
+  stack: { id: string; name: string },
+  given: { parameters: { key: string; value: string; fromSsm?: string }[]; notificationArns: string[] },
+): Map<string, Value> {
+  const values = new Map(Object.entries(pseudoParameters(stack, given.notificationArns)));
+  for (const { key, value, fromSsm } of given.parameters) {
+    const declaration = own(declarations, key);
+    if (declaration) values.set(key, typedValue(declaration, fromSsm ?? value));
+  }
+  return values;
+}
+
+function pseudoParameters(
   stack: { id: string; name: string },
   notificationArns: string[],
 ): Record<(typeof PSEUDO_PARAMETERS)[number], Value> {
+  const scope = scopeOfArn(stack.id);
   const [, partition = ""] = formatArn("cloudformation", scope, "").split(":");
   return {
     "AWS::AccountId": scope.account,

@@ -13,7 +13,7 @@ const resourceSchema = z.strictObject({
   DeletionPolicy: anyValue.optional(),
   UpdateReplacePolicy: anyValue.optional(),
   Metadata: anyFields.optional(),
-  // These act only on types that Slipway does not have.
+  // These act only on types that Slipway does not make.
   CreationPolicy: anyFields.optional(),
   UpdatePolicy: anyFields.optional(),
   Version: scalarText.optional(),

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { Plan } from "../engine/plan.ts";
-import { loadResourceTypes } from "../known-types.ts";
+import { loadResourceTypes } from "../types/known-types.ts";
 import { readDocument } from "./document.ts";
 import { checkParameter } from "./parameters.ts";
 import { readTemplate } from "./template.ts";
@@ -33,6 +33,10 @@ describe("reading a template", () => {
     expect(readDocument(`\uFEFF${text.replaceAll("\n", "\r\n")}`).root).toEqual(root);
   });
 
+  it("takes the last value of a repeated key", () => {
+    expect(readDocument("a: 1\nb: 2\na: 3").root).toEqual({ a: 3, b: 2 });
+  });
+
   it("writes out short tags, aliases and merges", () => {
     expect(readDocument("a: &x { b: !Ref c, d: 1 }\ne: { <<: *x, d: 2 }\nf: !GetAZs\n__proto__: 1").root).toEqual(
       JSON.parse('{"a":{"b":{"Ref":"c"},"d":1},"e":{"b":{"Ref":"c"},"d":2},"f":{"Fn::GetAZs":""},"__proto__":1}'),
@@ -54,7 +58,10 @@ describe("reading a template", () => {
   it.each([
     ["bad YAML", "a: 1\nb: [1\nc: 2", /YAML not well-formed.*line 3/],
     ["bad JSON", '{\n"a": 1\n"b": 2}', /JSON not well-formed.*line \d/],
-    ["a repeated key", "a: 1\na: 2", /key a appears twice\. \(line 2, column 1\)/],
+    ["a comment in JSON", '{\n"a": "http://b",\n  // c\n"d": 1}', /cannot have a \/\/ .*line 3, column 3/],
+    ["a no-break space", "Resources:\n  A:\n \u00a0  Type: X", /line 3 has a no-break space/],
+    ["a type that AWS does not have", "Resources: { A: { Type: AWS::ECS::Servise } }", /Unrecognized resource types/],
+    ["a SAM type without SAM", "Resources: { A: { Type: AWS::Serverless::Api } }", /Unrecognized resource types/],
     ["a null", "a:\n  b:\n", /'null' values.*line 2/],
     ["a list", "[1]", /must be a JSON or YAML object/],
     ["an alias inside its anchor", "a: &a [*a]", /names no anchor/],
@@ -82,7 +89,7 @@ describe("reading a template", () => {
       `${RESOURCES}Conditions: { A: !Not [!Condition B], B: !Not [!Condition A] }`,
       /Circular dependency between conditions/,
     ],
-    ["a transform", `${RESOURCES}Transform: AWS::Serverless-2016-10-31`, /does not support the transform/],
+    ["a macro", `${RESOURCES}Transform: Count`, /does not support the transform/],
     [
       "text that keeps growing",
       `${RESOURCES}Outputs: { A: { Value: ${'{ "Fn::Sub": ["${a}${a}${a}${a}${a}${a}${a}${a}", { a: '.repeat(12)}x${" }] }".repeat(12)} } }`,

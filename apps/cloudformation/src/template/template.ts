@@ -1,13 +1,22 @@
 import { type Fields, own, PENDING, type Value } from "@slipway/resource-types";
+import { isTypeName } from "../types/known-types.ts";
 import type { TemplateDocument } from "./document.ts";
 import { Evaluator, unresolved } from "./evaluator.ts";
 import { dependencyOrder } from "./graph.ts";
 import { expandLoops } from "./loops.ts";
 import { PSEUDO_PARAMETERS, readDeclarations, typedValue } from "./parameters.ts";
 import { readPart } from "./sections.ts";
+import { expandServerless, SERVERLESS } from "./serverless.ts";
 import { type Template, templateSchema } from "./template-schema.ts";
 
 const LANGUAGE_EXTENSIONS = "AWS::LanguageExtensions";
+/** Those of Secrets Manager change only rotation schedules, which Slipway does not support. */
+const TRANSFORMS = [
+  LANGUAGE_EXTENSIONS,
+  SERVERLESS,
+  "AWS::SecretsManager-2020-07-23",
+  "AWS::SecretsManager-2024-09-16",
+];
 
 /** Checks all that holds whatever the parameters are. Their `values` matter only to `Fn::ForEach`. */
 export function readTemplate(document: TemplateDocument, values = new Map<string, Value>()): Template {
@@ -23,14 +32,24 @@ export function readTemplate(document: TemplateDocument, values = new Map<string
   const shared = logicalIds.find((name) => own(declarations, name));
   if (shared) throw fault(["Resources", shared], `${shared} names both a parameter and a resource.`);
   checkReferences(template);
+  checkTypes(template);
   return template;
 }
 
 function transformed(document: TemplateDocument, listOf: (name: string) => Value | undefined): Fields {
   const transforms = [document.root.Transform ?? []].flat();
-  const other = transforms.find((name) => name !== LANGUAGE_EXTENSIONS);
+  const other = transforms.find((name) => !TRANSFORMS.some((known) => known === name));
   if (other) throw document.fault(["Transform"], `Slipway does not support the transform ${JSON.stringify(other)}.`);
-  return transforms.length > 0 ? expandLoops(document, listOf) : document.root;
+  const root = transforms.includes(LANGUAGE_EXTENSIONS) ? expandLoops(document, listOf) : document.root;
+  return transforms.includes(SERVERLESS) ? expandServerless(root) : root;
+}
+
+function checkTypes({ Resources, Transform, fault }: Template): void {
+  const isKnown = (type: string) =>
+    isTypeName(type) && (Transform.includes(SERVERLESS) || !type.startsWith("AWS::Serverless::"));
+  const unknown = Object.entries(Resources).filter(([, { Type }]) => !isKnown(Type));
+  const types = [...new Set(unknown.map(([, { Type }]) => Type))].join(", ");
+  if (unknown[0]) throw fault(["Resources", unknown[0][0], "Type"], `Unrecognized resource types: [${types}]`);
 }
 
 /** Evaluates everything with nothing known, which meets every name in every branch. */

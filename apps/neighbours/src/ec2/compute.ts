@@ -21,7 +21,11 @@ const MOST_READ = 5_000;
 const interfaceIdOf = (taskId: string) => `eni-${taskId.slice(0, 17)}`;
 
 function interfacesOf(network: Network, task: Task): Ec2.NetworkInterface[] {
-  const { subnets: [SubnetId] = [], securityGroups = [] } = task.networkConfiguration?.awsvpcConfiguration ?? {};
+  const {
+    subnets: [SubnetId] = [],
+    securityGroups = [],
+    assignPublicIp,
+  } = task.networkConfiguration?.awsvpcConfiguration ?? {};
   const { scope } = network;
   if (!SubnetId || !sameScope(scopeOfArn(task.clusterArn), scope)) return [];
   const subnet = network.find("subnet", SubnetId);
@@ -30,6 +34,9 @@ function interfacesOf(network: Network, task: Task): Ec2.NetworkInterface[] {
     .filter(({ vpcId, name }) => vpcId === subnet?.vpcId && name === "default");
   const groupIds = securityGroups.length > 0 ? securityGroups : fallback.map(({ id }) => id);
   const PrivateIpAddress = task.privateIpv4Address;
+  // Clients connect to the public address, so it is the one at which the container answers.
+  const isPublic = assignPublicIp === "ENABLED" && PrivateIpAddress;
+  const Association = isPublic ? { IpOwnerId: "amazon", PublicIp: PrivateIpAddress, PublicDnsName: "" } : undefined;
   return [
     {
       NetworkInterfaceId: interfaceIdOf(task.id),
@@ -42,8 +49,9 @@ function interfacesOf(network: Network, task: Task): Ec2.NetworkInterface[] {
       VpcId: subnet?.vpcId,
       AvailabilityZone: subnet?.zone ?? `${scope.region}a`,
       Groups: groupIds.map((GroupId) => ({ GroupId, GroupName: network.find("security-group", GroupId)?.name })),
+      Association,
       PrivateIpAddress,
-      PrivateIpAddresses: PrivateIpAddress ? [{ Primary: true, PrivateIpAddress }] : [],
+      PrivateIpAddresses: PrivateIpAddress ? [{ Primary: true, PrivateIpAddress, Association }] : [],
       Ipv6Addresses: [],
       TagSet: [],
     },
@@ -56,6 +64,7 @@ const INTERFACES: Listing<Ec2.NetworkInterface> = {
     "network-interface-id": (each) => each.NetworkInterfaceId,
     "addresses.private-ip-address": (each) => each.PrivateIpAddress,
     "private-ip-address": (each) => each.PrivateIpAddress,
+    "association.public-ip": (each) => each.Association?.PublicIp,
     "availability-zone": (each) => each.AvailabilityZone,
     description: (each) => each.Description,
     "group-id": (each) => each.Groups?.map(({ GroupId }) => GroupId),

@@ -1,5 +1,5 @@
 import type { Network } from "./network.ts";
-import type { Of, Permission } from "./resources.ts";
+import type { Of, Permission, Resource } from "./resources.ts";
 import { zonesOf } from "./zones.ts";
 
 const ALL_TRAFFIC = { protocol: "-1", fromPort: -1, toPort: -1 };
@@ -41,4 +41,17 @@ export function addDefaultVpc(network: Network): void {
     const cidr = `172.31.${16 * i}.0/20`;
     network.put({ ...network.identify("subnet"), vpcId, cidr, zone, isDefault: true, mapsPublicIp: true });
   }
+}
+
+export const defaultAclIdOf = (vpcId: string) => vpcId.replace("vpc", "acl");
+
+/** A VPC's default network ACL lets everything through. It follows from the VPC, so it need not have been stored. */
+export function withDefaultAcls(resources: Resource[]): Resource[] {
+  const ids = new Set(resources.map(({ id }) => id));
+  const allowAll = { RuleNumber: 100, Protocol: "-1", RuleAction: "allow", CidrBlock: "0.0.0.0/0" } as const;
+  const entries = [true, false].map((Egress) => ({ ...allowAll, Egress }));
+  const acls = resources
+    .filter(({ kind, id }) => kind === "vpc" && !ids.has(defaultAclIdOf(id)))
+    .map(({ id }): Resource => ({ kind: "network-acl", id: defaultAclIdOf(id), vpcId: id, entries, tags: [] }));
+  return [...resources, ...acls];
 }

@@ -3,7 +3,7 @@ import { type Ec2, isJsonObject, refusal, type Scope, scopeKey } from "@slipway/
 import { ec2Service } from "@slipway/aws-protocol/ec2";
 import type { Store } from "@slipway/store";
 import type { Ec2Operation } from "../operation.ts";
-import { addDefaultVpc } from "./defaults.ts";
+import { addDefaultVpc, withDefaultAcls } from "./defaults.ts";
 import { Network } from "./network.ts";
 import { type Resource, regions, resourcesIn, storedResources } from "./resources.ts";
 
@@ -28,7 +28,7 @@ export function withNetwork<T>(
   return store.transact(async (tx) => {
     const isStored = await tx.get(regions, scopeKey(scope));
     const stored = isStored ? await tx.all(storedResources, resourcesIn(scope)) : [];
-    const before = isStored ? stored.map(({ resource }) => resource) : defaultResources(scope);
+    const before = withDefaultAcls(isStored ? stored.map(({ resource }) => resource) : defaultResources(scope));
     const network = new Network(scope, before, store.newId);
     const output = work(network);
     if (isJsonObject(input) && input.DryRun) {

@@ -32,6 +32,11 @@ export class Network {
     return resource;
   }
 
+  /** What an earlier try of the same call made. */
+  madeWith<K extends Kind>(kind: K, clientToken: string | undefined): Of<K> | undefined {
+    return this.all(kind).find((made) => clientToken && "clientToken" in made && made.clientToken === clientToken);
+  }
+
   newId(prefix: string): string {
     return `${prefix}-${this.newUuid().replaceAll("-", "").slice(0, 17)}`;
   }

@@ -33,6 +33,7 @@ const resourceSchema = z.discriminatedUnion("kind", [
     dnsSupport: z.boolean(),
     dnsHostnames: z.boolean(),
     usageMetrics: z.boolean(),
+    dhcpOptionsId: z.string().optional(),
   }),
   resource("subnet", {
     vpcId: z.string(),
@@ -42,6 +43,8 @@ const resourceSchema = z.discriminatedUnion("kind", [
     mapsPublicIp: z.boolean(),
     dnsNames: ec2Service.shape("PrivateDnsNameOptionsOnLaunch").optional(),
     route: z.object({ associationId: z.string(), tableId: z.string() }).optional(),
+    /** Absent until it has left its VPC's default one. */
+    acl: z.object({ associationId: z.string(), aclId: z.string() }).optional(),
   }),
   resource("security-group", { vpcId: z.string(), name: z.string(), description: z.string() }),
   resource("security-group-rule", { groupId: z.string(), isEgress: z.boolean(), permission: permissionSchema }),
@@ -59,6 +62,25 @@ const resourceSchema = z.discriminatedUnion("kind", [
     isMain: z.boolean(),
     clientToken: z.string().optional(),
     routes: z.array(ec2Service.shape("Route")),
+  }),
+  resource("network-acl", {
+    vpcId: z.string(),
+    clientToken: z.string().optional(),
+    entries: z.array(ec2Service.shape("NetworkAclEntry")),
+  }),
+  resource("dhcp-options", { options: z.array(z.object({ key: z.string(), values: z.array(z.string()) })) }),
+  resource("vpc-endpoint", {
+    vpcId: z.string(),
+    type: ec2Service.shape("VpcEndpointType"),
+    serviceName: z.string(),
+    policy: z.string().optional(),
+    tableIds: z.array(z.string()),
+    subnetIds: z.array(z.string()),
+    groupIds: z.array(z.string()),
+    hasPrivateDns: z.boolean(),
+    dnsOptions: ec2Service.shape("DnsOptions").optional(),
+    clientToken: z.string().optional(),
+    createdAtMs: z.number(),
   }),
 ]);
 
@@ -79,6 +101,9 @@ export const KINDS: Record<Kind, { prefix: string; title: string; notFound: stri
   "elastic-ip": { prefix: "eipalloc", title: "allocation ID", notFound: "InvalidAllocationID.NotFound" },
   natgateway: { prefix: "nat", title: "NAT gateway", notFound: "NatGatewayNotFound" },
   "route-table": { prefix: "rtb", title: "routeTable ID", notFound: "InvalidRouteTableID.NotFound" },
+  "network-acl": { prefix: "acl", title: "networkAcl ID", notFound: "InvalidNetworkAclID.NotFound" },
+  "dhcp-options": { prefix: "dopt", title: "dhcpOption ID", notFound: "InvalidDhcpOptionID.NotFound" },
+  "vpc-endpoint": { prefix: "vpce", title: "Vpc Endpoint Id", notFound: "InvalidVpcEndpointId.NotFound" },
 };
 
 export const doesNotExist = ({ title, notFound }: { title: string; notFound: string }, id: string) =>

@@ -1,6 +1,6 @@
 import { type Ec2, refusal } from "@slipway/aws-protocol";
 import { readRange } from "./blocks.ts";
-import { furnishVpc } from "./defaults.ts";
+import { defaultAclIdOf, furnishVpc } from "./defaults.ts";
 import { chosen, type Listing, pageOfMatches } from "./describe.ts";
 import { inNetwork, refuseMembers } from "./in-network.ts";
 import type { Network } from "./network.ts";
@@ -14,7 +14,7 @@ function toWire({ scope }: Network, vpc: Of<"vpc">): Ec2.Vpc {
     State: "available",
     CidrBlock: vpc.cidr,
     CidrBlockAssociationSet: [{ AssociationId, CidrBlock: vpc.cidr, CidrBlockState: { State: "associated" } }],
-    DhcpOptionsId: "default",
+    DhcpOptionsId: vpc.dhcpOptionsId ?? "default",
     InstanceTenancy: vpc.tenancy,
     IsDefault: vpc.isDefault,
     Tags: vpc.tags,
@@ -90,7 +90,9 @@ export const deleteVpc = inNetwork<"DeleteVpc">(({ VpcId }, network) => {
   const parts = [...network.resources.values()].filter((resource) => "vpcId" in resource && resource.vpcId === VpcId);
   const cameWithIt = parts.every(
     (part) =>
-      (part.kind === "route-table" && part.isMain) || (part.kind === "security-group" && part.name === "default"),
+      part.id === defaultAclIdOf(VpcId) ||
+      (part.kind === "route-table" && part.isMain) ||
+      (part.kind === "security-group" && part.name === "default"),
   );
   if (!cameWithIt) throw refusal("DependencyViolation")(`The vpc '${VpcId}' has dependencies and cannot be deleted.`);
   const rules = network.all("security-group-rule").filter(({ groupId }) => parts.some(({ id }) => id === groupId));

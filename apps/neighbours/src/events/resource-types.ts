@@ -7,6 +7,7 @@ import {
   readEach,
   resourceFault,
   type Subject as SubjectWith,
+  type Tagging,
   tagsFrom,
   toInput,
   typesCalling,
@@ -24,6 +25,28 @@ async function removeTargets({ events, name }: Subject, EventBusName: string | u
 
 const idsOf = (targets: { Id: string }[] = []) => targets.map(({ Id }) => Id);
 
+const tagging: Tagging<typeof SERVICES> = {
+  form: "list",
+  add: ({ events, arn }, tags) => events("TagResource", { ResourceARN: arn, Tags: upperTags(tags) }),
+  remove: ({ events, arn }, TagKeys) => events("UntagResource", { ResourceARN: arn, TagKeys }),
+};
+
+// No policy is enforced, so a bus's stays in its stack.
+const eventBus = defineType(({ Policy: _, ...properties }) => toInput(eventsService, "CreateEventBus", properties), {
+  name: { property: "Name", mostLength: 256 },
+  attributes: ["Arn", "Name"],
+  tagging,
+  async find({ events, name }) {
+    const arn = (await unless("ResourceNotFoundException", events("DescribeEventBus", { Name: name })))?.Arn;
+    if (!arn) return undefined;
+    const { Tags } = await events("ListTagsForResource", { ResourceARN: arn });
+    return { id: name, arn, attributes: { Arn: arn, Name: name }, tags: tagsFrom(Tags) };
+  },
+  create: ({ events, spec, tags }) => events("CreateEventBus", { ...spec, Tags: upperTags(tags) }),
+  update: ({ events, spec }) => events("UpdateEventBus", spec),
+  delete: ({ events, name }) => events("DeleteEventBus", { Name: name }),
+});
+
 const rule = defineType(
   ({ Targets, ...properties }) => ({
     input: toInput(eventsService, "PutRule", properties),
@@ -34,11 +57,7 @@ const rule = defineType(
   {
     name: { property: "Name", mostLength: 64 },
     attributes: ["Arn", "RuleName"],
-    tagging: {
-      form: "list",
-      add: ({ events, arn }, tags) => events("TagResource", { ResourceARN: arn, Tags: upperTags(tags) }),
-      remove: ({ events, arn }, TagKeys) => events("UntagResource", { ResourceARN: arn, TagKeys }),
-    },
+    tagging,
     isReplacedBy: anyOf("EventBusName"),
     async find({ events, name, spec }) {
       const { EventBusName } = spec.input;
@@ -70,4 +89,4 @@ const rule = defineType(
   },
 );
 
-export const resourceTypes = { "AWS::Events::Rule": rule };
+export const resourceTypes = { "AWS::Events::EventBus": eventBus, "AWS::Events::Rule": rule };

@@ -15,6 +15,7 @@ import {
   upperTags,
   type Value,
 } from "@slipway/resource-types";
+import { linkedRoleName } from "./linked-role-name.ts";
 
 const SERVICES = { iam: iamService };
 const defineType = typesCalling(SERVICES);
@@ -235,10 +236,22 @@ const instanceProfile = defineType(
   },
 );
 
+const serviceLinkedRole = defineType((properties) => toInput(iamService, "CreateServiceLinkedRole", properties), {
+  attributes: ["RoleName"],
+  async find({ iam, spec }) {
+    const RoleName = linkedRoleName(spec.AWSServiceName, spec.CustomSuffix);
+    return (await ifThere(iam("GetRole", { RoleName }))) && { id: RoleName, attributes: { RoleName } };
+  },
+  create: ({ iam, spec }) => iam("CreateServiceLinkedRole", spec),
+  update: ({ iam, id, spec }) => iam("UpdateRoleDescription", { RoleName: id, Description: spec.Description ?? "" }),
+  delete: ({ iam, id }) => iam("DeleteServiceLinkedRole", { RoleName: id }),
+});
+
 export const resourceTypes = {
   "AWS::IAM::InstanceProfile": instanceProfile,
   "AWS::IAM::ManagedPolicy": managedPolicy,
   "AWS::IAM::Policy": policy,
   "AWS::IAM::Role": role,
   "AWS::IAM::RolePolicy": rolePolicy,
+  "AWS::IAM::ServiceLinkedRole": serviceLinkedRole,
 };

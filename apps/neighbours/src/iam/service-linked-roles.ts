@@ -1,24 +1,12 @@
 import type { IamOperation } from "../operation.ts";
 import { findRole, invalidInput, newEntity, noSuchEntity, requireRole, roles } from "./entities.ts";
+import { linkedRoleName } from "./linked-role-name.ts";
 import { toWireRole } from "./wire.ts";
-
-/** The services whose roles go with Batch and ECS. AWS follows no rule in naming them. */
-const NAMES = new Map([
-  ["autoscaling.amazonaws.com", "AutoScaling"],
-  ["batch.amazonaws.com", "Batch"],
-  ["ecs.amazonaws.com", "ECS"],
-  ["ecs.application-autoscaling.amazonaws.com", "ApplicationAutoScaling_ECSService"],
-  ["elasticloadbalancing.amazonaws.com", "ElasticLoadBalancing"],
-  ["spot.amazonaws.com", "EC2Spot"],
-  ["spotfleet.amazonaws.com", "EC2SpotFleet"],
-]);
 
 export const createServiceLinkedRole: IamOperation<"CreateServiceLinkedRole"> = (input, call) =>
   call.store.transact(async (tx) => {
     const { AWSServiceName: Service, CustomSuffix } = input;
-    if (!NAMES.has(Service))
-      throw invalidInput(`Slipway has service-linked roles only for ${[...NAMES.keys()].join(", ")}.`);
-    const name = `AWSServiceRoleFor${NAMES.get(Service)}${CustomSuffix ? `_${CustomSuffix}` : ""}`;
+    const name = linkedRoleName(Service, CustomSuffix);
     if (await findRole(tx, call.scope.account, name)) {
       throw invalidInput(`Service role name ${name} has been taken in this account, please try a different suffix.`);
     }

@@ -8,7 +8,9 @@ export const coverage: ServiceCoverage = {
     {
       storedOnly: { "`KeyId`, `DataType`": "A `SecureString` is not encrypted in the data folder." },
       refused: { "Parameter `Policies`": "" },
-      differences: ["AWS's own parameters under `/aws/` do not exist."],
+      differences: [
+        "Of AWS's parameters under `/aws/service/`, those of Fluent Bit and of common machine images can be read by name, and none can be listed. The image ids are made up.",
+      ],
     },
   ],
 };

@@ -2,13 +2,15 @@ import { AwsError, pageOfList, type Scope, type Ssm } from "@slipway/aws-protoco
 import { type Reader, sortableNumber } from "@slipway/store";
 import type { SsmOperation } from "../operation.ts";
 import { badToken, findVersion, labelsOf, pastVersionsOf, requireParameter, versionNotFound } from "./parameter.ts";
+import { publicParameter } from "./public-parameters.ts";
 import { shownValue, toWireParameter, toWireVersion } from "./wire-parameter.ts";
 
 /** A name or an ARN, which may end in `:version` or `:label`. */
 async function read(reader: Reader, scope: Scope, reference: string, decrypt?: boolean): Promise<Ssm.Parameter> {
   const parts = reference.split(":");
   const nameParts = parts[0] === "arn" ? 6 : 1;
-  const parameter = await requireParameter(reader, scope, parts.slice(0, nameParts).join(":"));
+  const name = parts.slice(0, nameParts).join(":");
+  const parameter = publicParameter(scope, name) ?? (await requireParameter(reader, scope, name));
   if (parts.length <= nameParts) return toWireParameter(parameter, parameter.current, decrypt);
   const selector = parts.slice(nameParts).join(":");
   const number = /^\d+$/.test(selector)

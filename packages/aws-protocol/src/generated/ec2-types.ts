@@ -6,6 +6,7 @@ export interface AllocateAddressRequest { Domain?: DomainType; Address?: string;
 export interface AllocateAddressResult { AllocationId?: string; PublicIpv4Pool?: string; NetworkBorderGroup?: string; Domain?: DomainType; CustomerOwnedIp?: string; CustomerOwnedIpv4Pool?: string; CarrierIp?: string; PublicIp?: string; }
 export type AmdSevSnpSpecification = "enabled" | "disabled";
 export type ArchitectureValues = "i386" | "x86_64" | "arm64" | "x86_64_mac" | "arm64_mac";
+export interface AssociateDhcpOptionsRequest { DhcpOptionsId: string; VpcId: string; DryRun?: boolean; }
 export interface AssociateRouteTableRequest { GatewayId?: string; PublicIpv4Pool?: string; DryRun?: boolean; SubnetId?: string; RouteTableId: string; }
 export interface AssociateRouteTableResult { AssociationId?: string; AssociationState?: RouteTableAssociationState; }
 export interface AttachInternetGatewayRequest { DryRun?: boolean; InternetGatewayId: string; VpcId: string; }
@@ -13,6 +14,7 @@ export interface AttachmentEnaSrdSpecification { EnaSrdEnabled?: boolean; EnaSrd
 export interface AttachmentEnaSrdUdpSpecification { EnaSrdUdpEnabled?: boolean; }
 export type AttachmentStatus = "attaching" | "attached" | "detaching" | "detached";
 export interface AttributeBooleanValue { Value?: boolean; }
+export interface AttributeValue { Value?: string; }
 export interface AuthorizeSecurityGroupEgressRequest { TagSpecifications?: TagSpecification[]; DryRun?: boolean; GroupId: string; SourceSecurityGroupName?: string; SourceSecurityGroupOwnerId?: string; IpProtocol?: string; FromPort?: number; ToPort?: number; CidrIp?: string; IpPermissions?: IpPermission[]; }
 export interface AuthorizeSecurityGroupEgressResult { Return?: boolean; SecurityGroupRules?: SecurityGroupRule[]; }
 export interface AuthorizeSecurityGroupIngressRequest { CidrIp?: string; FromPort?: number; GroupId?: string; GroupName?: string; IpPermissions?: IpPermission[]; IpProtocol?: string; SourceSecurityGroupName?: string; SourceSecurityGroupOwnerId?: string; ToPort?: number; TagSpecifications?: TagSpecification[]; DryRun?: boolean; }
@@ -37,10 +39,15 @@ export interface ConnectionTrackingConfiguration { TcpEstablishedTimeout?: numbe
 export interface ConnectionTrackingSpecificationResponse { TcpEstablishedTimeout?: number; UdpStreamTimeout?: number; UdpTimeout?: number; }
 export type ConnectivityType = "private" | "public";
 export interface CpuOptions { CoreCount?: number; ThreadsPerCore?: number; AmdSevSnp?: AmdSevSnpSpecification; NestedVirtualization?: NestedVirtualizationSpecification; }
+export interface CreateDhcpOptionsRequest { DhcpConfigurations: NewDhcpConfiguration[]; TagSpecifications?: TagSpecification[]; DryRun?: boolean; }
+export interface CreateDhcpOptionsResult { DhcpOptions?: DhcpOptions; }
 export interface CreateInternetGatewayRequest { TagSpecifications?: TagSpecification[]; DryRun?: boolean; }
 export interface CreateInternetGatewayResult { InternetGateway?: InternetGateway; }
 export interface CreateNatGatewayRequest { AvailabilityMode?: AvailabilityMode; AllocationId?: string; ClientToken?: string; DryRun?: boolean; SubnetId?: string; VpcId?: string; AvailabilityZoneAddresses?: AvailabilityZoneAddress[]; TagSpecifications?: TagSpecification[]; ConnectivityType?: ConnectivityType; PrivateIpAddress?: string; SecondaryAllocationIds?: string[]; SecondaryPrivateIpAddresses?: string[]; SecondaryPrivateIpAddressCount?: number; }
 export interface CreateNatGatewayResult { ClientToken?: string; NatGateway?: NatGateway; }
+export interface CreateNetworkAclEntryRequest { DryRun?: boolean; NetworkAclId: string; RuleNumber: number; Protocol: string; RuleAction: RuleAction; Egress: boolean; CidrBlock?: string; Ipv6CidrBlock?: string; IcmpTypeCode?: IcmpTypeCode; PortRange?: PortRange; }
+export interface CreateNetworkAclRequest { TagSpecifications?: TagSpecification[]; ClientToken?: string; DryRun?: boolean; VpcId: string; }
+export interface CreateNetworkAclResult { NetworkAcl?: NetworkAcl; ClientToken?: string; }
 export interface CreateRouteRequest { DestinationPrefixListId?: string; VpcEndpointId?: string; TransitGatewayId?: string; LocalGatewayId?: string; CarrierGatewayId?: string; CoreNetworkArn?: string; OdbNetworkArn?: string; DryRun?: boolean; RouteTableId: string; DestinationCidrBlock?: string; GatewayId?: string; DestinationIpv6CidrBlock?: string; EgressOnlyInternetGatewayId?: string; InstanceId?: string; NetworkInterfaceId?: string; VpcPeeringConnectionId?: string; NatGatewayId?: string; }
 export interface CreateRouteResult { Return?: boolean; }
 export interface CreateRouteTableRequest { TagSpecifications?: TagSpecification[]; ClientToken?: string; DryRun?: boolean; VpcId: string; }
@@ -50,17 +57,24 @@ export interface CreateSecurityGroupResult { GroupId?: string; Tags?: Tag[]; Sec
 export interface CreateSubnetRequest { TagSpecifications?: TagSpecification[]; AvailabilityZone?: string; AvailabilityZoneId?: string; CidrBlock?: string; Ipv6CidrBlock?: string; OutpostArn?: string; VpcId: string; Ipv6Native?: boolean; Ipv4IpamPoolId?: string; Ipv4NetmaskLength?: number; Ipv6IpamPoolId?: string; Ipv6NetmaskLength?: number; DryRun?: boolean; }
 export interface CreateSubnetResult { Subnet?: Subnet; }
 export interface CreateTagsRequest { DryRun?: boolean; Resources: string[]; Tags: Tag[]; }
+export interface CreateVpcEndpointRequest { DryRun?: boolean; VpcEndpointType?: VpcEndpointType; VpcId: string; ServiceName?: string; PolicyDocument?: string; RouteTableIds?: string[]; SubnetIds?: string[]; SecurityGroupIds?: string[]; IpAddressType?: IpAddressType; DnsOptions?: DnsOptionsSpecification; ClientToken?: string; PrivateDnsEnabled?: boolean; TagSpecifications?: TagSpecification[]; SubnetConfigurations?: SubnetConfiguration[]; ServiceNetworkArn?: string; ResourceConfigurationArn?: string; ServiceRegion?: string; }
+export interface CreateVpcEndpointResult { VpcEndpoint?: VpcEndpoint; ClientToken?: string; }
 export interface CreateVpcRequest { CidrBlock?: string; Ipv6Pool?: string; Ipv6CidrBlock?: string; Ipv4IpamPoolId?: string; Ipv4NetmaskLength?: number; Ipv6IpamPoolId?: string; Ipv6NetmaskLength?: number; Ipv6CidrBlockNetworkBorderGroup?: string; VpcEncryptionControl?: VpcEncryptionControlConfiguration; TagSpecifications?: TagSpecification[]; DryRun?: boolean; InstanceTenancy?: Tenancy; AmazonProvidedIpv6CidrBlock?: boolean; }
 export interface CreateVpcResult { Vpc?: Vpc; }
+export interface DeleteDhcpOptionsRequest { DhcpOptionsId: string; DryRun?: boolean; }
 export interface DeleteInternetGatewayRequest { DryRun?: boolean; InternetGatewayId: string; }
 export interface DeleteNatGatewayRequest { DryRun?: boolean; NatGatewayId: string; }
 export interface DeleteNatGatewayResult { NatGatewayId?: string; }
+export interface DeleteNetworkAclEntryRequest { DryRun?: boolean; NetworkAclId: string; RuleNumber: number; Egress: boolean; }
+export interface DeleteNetworkAclRequest { DryRun?: boolean; NetworkAclId: string; }
 export interface DeleteRouteRequest { DestinationPrefixListId?: string; DryRun?: boolean; RouteTableId: string; DestinationCidrBlock?: string; DestinationIpv6CidrBlock?: string; }
 export interface DeleteRouteTableRequest { DryRun?: boolean; RouteTableId: string; }
 export interface DeleteSecurityGroupRequest { GroupId?: string; GroupName?: string; DryRun?: boolean; }
 export interface DeleteSecurityGroupResult { Return?: boolean; GroupId?: string; }
 export interface DeleteSubnetRequest { SubnetId: string; DryRun?: boolean; }
 export interface DeleteTagsRequest { DryRun?: boolean; Resources: string[]; Tags?: Tag[]; }
+export interface DeleteVpcEndpointsRequest { DryRun?: boolean; VpcEndpointIds: string[]; }
+export interface DeleteVpcEndpointsResult { Unsuccessful?: UnsuccessfulItem[]; }
 export interface DeleteVpcRequest { VpcId: string; DryRun?: boolean; }
 export interface DescribeAddressesAttributeRequest { AllocationIds?: string[]; Attribute?: AddressAttributeName; NextToken?: string; MaxResults?: number; DryRun?: boolean; }
 export interface DescribeAddressesAttributeResult { Addresses?: AddressAttribute[]; NextToken?: string; }
@@ -68,14 +82,20 @@ export interface DescribeAddressesRequest { PublicIps?: string[]; DryRun?: boole
 export interface DescribeAddressesResult { Addresses?: Address[]; }
 export interface DescribeAvailabilityZonesRequest { ZoneNames?: string[]; ZoneIds?: string[]; AllAvailabilityZones?: boolean; DryRun?: boolean; Filters?: Filter[]; }
 export interface DescribeAvailabilityZonesResult { AvailabilityZones?: AvailabilityZone[]; }
+export interface DescribeDhcpOptionsRequest { DhcpOptionsIds?: string[]; NextToken?: string; MaxResults?: number; DryRun?: boolean; Filters?: Filter[]; }
+export interface DescribeDhcpOptionsResult { NextToken?: string; DhcpOptions?: DhcpOptions[]; }
 export interface DescribeInstancesRequest { InstanceIds?: string[]; IncludeManagedResources?: boolean; DryRun?: boolean; Filters?: Filter[]; NextToken?: string; MaxResults?: number; }
 export interface DescribeInstancesResult { NextToken?: string; Reservations?: Reservation[]; }
 export interface DescribeInternetGatewaysRequest { NextToken?: string; MaxResults?: number; DryRun?: boolean; InternetGatewayIds?: string[]; Filters?: Filter[]; }
 export interface DescribeInternetGatewaysResult { InternetGateways?: InternetGateway[]; NextToken?: string; }
 export interface DescribeNatGatewaysRequest { DryRun?: boolean; Filter?: Filter[]; MaxResults?: number; NatGatewayIds?: string[]; NextToken?: string; }
 export interface DescribeNatGatewaysResult { NatGateways?: NatGateway[]; NextToken?: string; }
+export interface DescribeNetworkAclsRequest { NextToken?: string; MaxResults?: number; DryRun?: boolean; NetworkAclIds?: string[]; Filters?: Filter[]; }
+export interface DescribeNetworkAclsResult { NetworkAcls?: NetworkAcl[]; NextToken?: string; }
 export interface DescribeNetworkInterfacesRequest { NextToken?: string; MaxResults?: number; IncludeManagedResources?: boolean; DryRun?: boolean; NetworkInterfaceIds?: string[]; Filters?: Filter[]; }
 export interface DescribeNetworkInterfacesResult { NetworkInterfaces?: NetworkInterface[]; NextToken?: string; }
+export interface DescribePrefixListsRequest { DryRun?: boolean; Filters?: Filter[]; MaxResults?: number; NextToken?: string; PrefixListIds?: string[]; }
+export interface DescribePrefixListsResult { NextToken?: string; PrefixLists?: PrefixList[]; }
 export interface DescribeRouteTablesRequest { NextToken?: string; MaxResults?: number; DryRun?: boolean; RouteTableIds?: string[]; Filters?: Filter[]; }
 export interface DescribeRouteTablesResult { RouteTables?: RouteTable[]; NextToken?: string; }
 export interface DescribeSecurityGroupRulesRequest { Filters?: Filter[]; SecurityGroupRuleIds?: string[]; DryRun?: boolean; NextToken?: string; MaxResults?: number; }
@@ -88,14 +108,25 @@ export interface DescribeTagsRequest { DryRun?: boolean; Filters?: Filter[]; Max
 export interface DescribeTagsResult { NextToken?: string; Tags?: TagDescription[]; }
 export interface DescribeVpcAttributeRequest { Attribute: VpcAttributeName; VpcId: string; DryRun?: boolean; }
 export interface DescribeVpcAttributeResult { EnableDnsHostnames?: AttributeBooleanValue; EnableDnsSupport?: AttributeBooleanValue; EnableNetworkAddressUsageMetrics?: AttributeBooleanValue; VpcId?: string; }
+export interface DescribeVpcEndpointServicesRequest { DryRun?: boolean; ServiceNames?: string[]; Filters?: Filter[]; MaxResults?: number; NextToken?: string; ServiceRegions?: string[]; }
+export interface DescribeVpcEndpointServicesResult { ServiceNames?: string[]; ServiceDetails?: ServiceDetail[]; NextToken?: string; }
+export interface DescribeVpcEndpointsRequest { DryRun?: boolean; VpcEndpointIds?: string[]; Filters?: Filter[]; MaxResults?: number; NextToken?: string; }
+export interface DescribeVpcEndpointsResult { VpcEndpoints?: VpcEndpoint[]; NextToken?: string; }
 export interface DescribeVpcsRequest { Filters?: Filter[]; VpcIds?: string[]; NextToken?: string; MaxResults?: number; DryRun?: boolean; }
 export interface DescribeVpcsResult { NextToken?: string; Vpcs?: Vpc[]; }
 export interface DescribeVpnGatewaysRequest { Filters?: Filter[]; VpnGatewayIds?: string[]; DryRun?: boolean; }
 export interface DescribeVpnGatewaysResult { VpnGateways?: VpnGateway[]; }
 export interface DetachInternetGatewayRequest { DryRun?: boolean; InternetGatewayId: string; VpcId: string; }
 export type DeviceType = "ebs" | "instance-store";
+export interface DhcpConfiguration { Key?: string; Values?: AttributeValue[]; }
+export interface DhcpOptions { OwnerId?: string; Tags?: Tag[]; DhcpOptionsId?: string; DhcpConfigurations?: DhcpConfiguration[]; }
 export interface DisassociateAddressRequest { AssociationId?: string; PublicIp?: string; DryRun?: boolean; }
 export interface DisassociateRouteTableRequest { DryRun?: boolean; AssociationId: string; }
+export interface DnsEntry { DnsName?: string; HostedZoneId?: string; }
+export type DnsNameState = "pendingVerification" | "verified" | "failed";
+export interface DnsOptions { DnsRecordIpType?: DnsRecordIpType; PrivateDnsOnlyForInboundResolverEndpoint?: boolean; PrivateDnsPreference?: string; PrivateDnsSpecifiedDomains?: string[]; }
+export interface DnsOptionsSpecification { DnsRecordIpType?: DnsRecordIpType; PrivateDnsOnlyForInboundResolverEndpoint?: boolean; PrivateDnsPreference?: string; PrivateDnsSpecifiedDomains?: string[]; }
+export type DnsRecordIpType = "ipv4" | "dualstack" | "ipv6" | "service-defined";
 export type DomainType = "vpc" | "standard";
 export interface EbsInstanceBlockDevice { AttachTime?: number; DeleteOnTermination?: boolean; Status?: AttachmentStatus; VolumeId?: string; AssociatedResource?: string; VolumeOwnerId?: string; Operator?: OperatorResponse; EbsCardIndex?: number; }
 export interface ElasticGpuAssociation { ElasticGpuId?: string; ElasticGpuAssociationId?: string; ElasticGpuAssociationState?: string; ElasticGpuAssociationTime?: string; }
@@ -109,6 +140,7 @@ export type HostnameType = "ip-name" | "resource-name";
 export type HttpTokensState = "optional" | "required";
 export type HypervisorType = "ovm" | "xen";
 export interface IamInstanceProfile { Arn?: string; Id?: string; }
+export interface IcmpTypeCode { Code?: number; Type?: number; }
 export interface Instance { Architecture?: ArchitectureValues; BlockDeviceMappings?: InstanceBlockDeviceMapping[]; ClientToken?: string; EbsOptimized?: boolean; EnaSupport?: boolean; Hypervisor?: HypervisorType; IamInstanceProfile?: IamInstanceProfile; InstanceLifecycle?: InstanceLifecycleType; ElasticGpuAssociations?: ElasticGpuAssociation[]; ElasticInferenceAcceleratorAssociations?: ElasticInferenceAcceleratorAssociation[]; NetworkInterfaces?: InstanceNetworkInterface[]; OutpostArn?: string; RootDeviceName?: string; RootDeviceType?: DeviceType; SecurityGroups?: GroupIdentifier[]; SourceDestCheck?: boolean; SpotInstanceRequestId?: string; SriovNetSupport?: string; StateReason?: StateReason; Tags?: Tag[]; VirtualizationType?: VirtualizationType; CpuOptions?: CpuOptions; CapacityBlockId?: string; CapacityReservationId?: string; CapacityReservationSpecification?: CapacityReservationSpecificationResponse; HibernationOptions?: HibernationOptions; Licenses?: LicenseConfiguration[]; MetadataOptions?: InstanceMetadataOptionsResponse; EnclaveOptions?: EnclaveOptions; BootMode?: BootModeValues; PlatformDetails?: string; UsageOperation?: string; UsageOperationUpdateTime?: number; PrivateDnsNameOptions?: PrivateDnsNameOptionsResponse; Ipv6Address?: string; TpmSupport?: string; MaintenanceOptions?: InstanceMaintenanceOptions; CurrentInstanceBootMode?: InstanceBootModeValues; NetworkPerformanceOptions?: InstanceNetworkPerformanceOptions; Operator?: OperatorResponse; SecondaryInterfaces?: InstanceSecondaryInterface[]; InstanceId?: string; ImageId?: string; State?: InstanceState; PrivateDnsName?: string; PublicDnsName?: string; StateTransitionReason?: string; KeyName?: string; AmiLaunchIndex?: number; ProductCodes?: ProductCode[]; InstanceType?: string; LaunchTime?: number; Placement?: Placement; KernelId?: string; RamdiskId?: string; Platform?: PlatformValues; Monitoring?: Monitoring; SubnetId?: string; VpcId?: string; PrivateIpAddress?: string; PublicIpAddress?: string; }
 export interface InstanceAttachmentEnaSrdSpecification { EnaSrdEnabled?: boolean; EnaSrdUdpSpecification?: InstanceAttachmentEnaSrdUdpSpecification; }
 export interface InstanceAttachmentEnaSrdUdpSpecification { EnaSrdUdpEnabled?: boolean; }
@@ -139,6 +171,7 @@ export interface InstanceState { Code?: number; Name?: InstanceStateName; }
 export type InstanceStateName = "pending" | "running" | "shutting-down" | "terminated" | "stopping" | "stopped";
 export interface InternetGateway { Attachments?: InternetGatewayAttachment[]; InternetGatewayId?: string; OwnerId?: string; Tags?: Tag[]; }
 export interface InternetGatewayAttachment { State?: AttachmentStatus; VpcId?: string; }
+export type IpAddressType = "ipv4" | "dualstack" | "ipv6";
 export interface IpPermission { IpProtocol?: string; FromPort?: number; ToPort?: number; UserIdGroupPairs?: UserIdGroupPair[]; IpRanges?: IpRange[]; Ipv6Ranges?: Ipv6Range[]; PrefixListIds?: PrefixListId[]; }
 export interface IpRange { Description?: string; CidrIp?: string; }
 export type IpSource = "amazon" | "byoip" | "none";
@@ -146,11 +179,14 @@ export interface Ipv4PrefixSpecification { Ipv4Prefix?: string; }
 export type Ipv6AddressAttribute = "public" | "private";
 export interface Ipv6PrefixSpecification { Ipv6Prefix?: string; }
 export interface Ipv6Range { Description?: string; CidrIpv6?: string; }
+export interface LastError { Message?: string; Code?: string; }
 export interface LicenseConfiguration { LicenseConfigurationArn?: string; }
 export interface ModifySecurityGroupRulesRequest { GroupId: string; SecurityGroupRules: SecurityGroupRuleUpdate[]; DryRun?: boolean; }
 export interface ModifySecurityGroupRulesResult { Return?: boolean; }
 export interface ModifySubnetAttributeRequest { AssignIpv6AddressOnCreation?: AttributeBooleanValue; MapPublicIpOnLaunch?: AttributeBooleanValue; SubnetId: string; MapCustomerOwnedIpOnLaunch?: AttributeBooleanValue; CustomerOwnedIpv4Pool?: string; EnableDns64?: AttributeBooleanValue; PrivateDnsHostnameTypeOnLaunch?: HostnameType; EnableResourceNameDnsARecordOnLaunch?: AttributeBooleanValue; EnableResourceNameDnsAAAARecordOnLaunch?: AttributeBooleanValue; EnableLniAtDeviceIndex?: number; DisableLniAtDeviceIndex?: AttributeBooleanValue; }
 export interface ModifyVpcAttributeRequest { EnableDnsHostnames?: AttributeBooleanValue; EnableDnsSupport?: AttributeBooleanValue; VpcId: string; EnableNetworkAddressUsageMetrics?: AttributeBooleanValue; }
+export interface ModifyVpcEndpointRequest { DryRun?: boolean; VpcEndpointId: string; ResetPolicy?: boolean; PolicyDocument?: string; AddRouteTableIds?: string[]; RemoveRouteTableIds?: string[]; AddSubnetIds?: string[]; RemoveSubnetIds?: string[]; AddSecurityGroupIds?: string[]; RemoveSecurityGroupIds?: string[]; IpAddressType?: IpAddressType; DnsOptions?: DnsOptionsSpecification; PrivateDnsEnabled?: boolean; SubnetConfigurations?: SubnetConfiguration[]; }
+export interface ModifyVpcEndpointResult { Return?: boolean; }
 export interface Monitoring { State?: MonitoringState; }
 export type MonitoringState = "disabled" | "disabling" | "enabled" | "pending";
 export interface NatGateway { CreateTime?: number; DeleteTime?: number; FailureCode?: string; FailureMessage?: string; NatGatewayAddresses?: NatGatewayAddress[]; NatGatewayId?: string; ProvisionedBandwidth?: ProvisionedBandwidth; State?: NatGatewayState; SubnetId?: string; VpcId?: string; Tags?: Tag[]; ConnectivityType?: ConnectivityType; AvailabilityMode?: AvailabilityMode; AutoScalingIps?: AutoScalingIpsState; AutoProvisionZones?: AutoProvisionZonesState; AttachedAppliances?: NatGatewayAttachedAppliance[]; RouteTableId?: string; }
@@ -162,6 +198,9 @@ export type NatGatewayApplianceType = "network-firewall-proxy";
 export interface NatGatewayAttachedAppliance { Type?: NatGatewayApplianceType; ApplianceArn?: string; VpcEndpointId?: string; AttachmentState?: NatGatewayApplianceState; ModificationState?: NatGatewayApplianceModifyState; FailureCode?: string; FailureMessage?: string; }
 export type NatGatewayState = "pending" | "failed" | "available" | "deleting" | "deleted";
 export type NestedVirtualizationSpecification = "enabled" | "disabled";
+export interface NetworkAcl { Associations?: NetworkAclAssociation[]; Entries?: NetworkAclEntry[]; IsDefault?: boolean; NetworkAclId?: string; Tags?: Tag[]; VpcId?: string; OwnerId?: string; }
+export interface NetworkAclAssociation { NetworkAclAssociationId?: string; NetworkAclId?: string; SubnetId?: string; }
+export interface NetworkAclEntry { CidrBlock?: string; Egress?: boolean; IcmpTypeCode?: IcmpTypeCode; Ipv6CidrBlock?: string; PortRange?: PortRange; Protocol?: string; RuleAction?: RuleAction; RuleNumber?: number; }
 export interface NetworkInterface { Association?: NetworkInterfaceAssociation; Attachment?: NetworkInterfaceAttachment; AvailabilityZone?: string; ConnectionTrackingConfiguration?: ConnectionTrackingConfiguration; Description?: string; Groups?: GroupIdentifier[]; InterfaceType?: NetworkInterfaceType; Ipv6Addresses?: NetworkInterfaceIpv6Address[]; MacAddress?: string; NetworkInterfaceId?: string; OutpostArn?: string; OwnerId?: string; PrivateDnsName?: string; PublicDnsName?: string; PublicIpDnsNameOptions?: PublicIpDnsNameOptions; PrivateIpAddress?: string; PrivateIpAddresses?: NetworkInterfacePrivateIpAddress[]; Ipv4Prefixes?: Ipv4PrefixSpecification[]; Ipv6Prefixes?: Ipv6PrefixSpecification[]; RequesterId?: string; RequesterManaged?: boolean; SourceDestCheck?: boolean; Status?: NetworkInterfaceStatus; SubnetId?: string; TagSet?: Tag[]; VpcId?: string; DenyAllIgwTraffic?: boolean; Ipv6Native?: boolean; Ipv6Address?: string; Operator?: OperatorResponse; AssociatedSubnets?: string[]; AvailabilityZoneId?: string; }
 export interface NetworkInterfaceAssociation { AllocationId?: string; AssociationId?: string; IpOwnerId?: string; PublicDnsName?: string; PublicIp?: string; CustomerOwnedIp?: string; CarrierIp?: string; }
 export interface NetworkInterfaceAttachment { AttachTime?: number; AttachmentId?: string; DeleteOnTermination?: boolean; DeviceIndex?: number; NetworkCardIndex?: number; InstanceId?: string; InstanceOwnerId?: string; Status?: AttachmentStatus; EnaSrdSpecification?: AttachmentEnaSrdSpecification; EnaQueueCount?: number; }
@@ -169,10 +208,18 @@ export interface NetworkInterfaceIpv6Address { Ipv6Address?: string; PublicIpv6D
 export interface NetworkInterfacePrivateIpAddress { Association?: NetworkInterfaceAssociation; Primary?: boolean; PrivateDnsName?: string; PrivateIpAddress?: string; }
 export type NetworkInterfaceStatus = "available" | "associated" | "attaching" | "in-use" | "detaching";
 export type NetworkInterfaceType = "interface" | "natGateway" | "efa" | "efa-only" | "trunk" | "load_balancer" | "network_load_balancer" | "vpc_endpoint" | "branch" | "transit_gateway" | "lambda" | "quicksight" | "global_accelerator_managed" | "api_gateway_managed" | "gateway_load_balancer" | "gateway_load_balancer_endpoint" | "iot_rules_managed" | "aws_codestar_connections_managed";
+export interface NewDhcpConfiguration { Key?: string; Values?: string[]; }
 export interface OperatorResponse { Managed?: boolean; Principal?: string; HiddenByDefault?: boolean; }
+export type PayerResponsibility = "ServiceOwner";
+export interface PayerResponsibilityEntry { Scope?: PayerResponsibilityScope; PayerResponsibilityType?: PayerResponsibilityType; }
+export type PayerResponsibilityScope = "vpc-endpoint-charges" | "resource-gateway-charges";
+export type PayerResponsibilityType = "vpc-endpoint-account" | "resource-gateway-account" | "vpc-endpoint-service-account";
 export interface Placement { AvailabilityZoneId?: string; Affinity?: string; GroupName?: string; PartitionNumber?: number; HostId?: string; Tenancy?: Tenancy; SpreadDomain?: string; HostResourceGroupArn?: string; GroupId?: string; AvailabilityZone?: string; }
 export type PlatformValues = "Windows";
+export interface PortRange { From?: number; To?: number; }
+export interface PrefixList { Cidrs?: string[]; PrefixListId?: string; PrefixListName?: string; }
 export interface PrefixListId { Description?: string; PrefixListId?: string; }
+export interface PrivateDnsDetails { PrivateDnsName?: string; }
 export interface PrivateDnsNameOptionsOnLaunch { HostnameType?: HostnameType; EnableResourceNameDnsARecord?: boolean; EnableResourceNameDnsAAAARecord?: boolean; }
 export interface PrivateDnsNameOptionsResponse { HostnameType?: HostnameType; EnableResourceNameDnsARecord?: boolean; EnableResourceNameDnsAAAARecord?: boolean; }
 export interface ProductCode { ProductCodeId?: string; ProductCodeType?: ProductCodeValues; }
@@ -183,6 +230,9 @@ export interface PtrUpdateStatus { Value?: string; Status?: string; Reason?: str
 export interface PublicIpDnsNameOptions { DnsHostnameType?: string; PublicIpv4DnsName?: string; PublicIpv6DnsName?: string; PublicDualStackDnsName?: string; }
 export interface ReferencedSecurityGroup { GroupId?: string; PeeringStatus?: string; UserId?: string; VpcId?: string; VpcPeeringConnectionId?: string; }
 export interface ReleaseAddressRequest { AllocationId?: string; PublicIp?: string; NetworkBorderGroup?: string; DryRun?: boolean; }
+export interface ReplaceNetworkAclAssociationRequest { DryRun?: boolean; AssociationId: string; NetworkAclId: string; }
+export interface ReplaceNetworkAclAssociationResult { NewAssociationId?: string; }
+export interface ReplaceNetworkAclEntryRequest { DryRun?: boolean; NetworkAclId: string; RuleNumber: number; Protocol: string; RuleAction: RuleAction; Egress: boolean; CidrBlock?: string; Ipv6CidrBlock?: string; IcmpTypeCode?: IcmpTypeCode; PortRange?: PortRange; }
 export interface ReplaceRouteRequest { DestinationPrefixListId?: string; VpcEndpointId?: string; LocalTarget?: boolean; TransitGatewayId?: string; LocalGatewayId?: string; CarrierGatewayId?: string; CoreNetworkArn?: string; OdbNetworkArn?: string; DryRun?: boolean; RouteTableId: string; DestinationCidrBlock?: string; GatewayId?: string; DestinationIpv6CidrBlock?: string; EgressOnlyInternetGatewayId?: string; InstanceId?: string; NetworkInterfaceId?: string; VpcPeeringConnectionId?: string; NatGatewayId?: string; }
 export interface Reservation { ReservationId?: string; OwnerId?: string; RequesterId?: string; Groups?: GroupIdentifier[]; Instances?: Instance[]; }
 export type ResourceType = "capacity-reservation" | "client-vpn-endpoint" | "customer-gateway" | "carrier-gateway" | "coip-pool" | "declarative-policies-report" | "dedicated-host" | "dhcp-options" | "egress-only-internet-gateway" | "elastic-ip" | "elastic-gpu" | "export-image-task" | "export-instance-task" | "fleet" | "fpga-image" | "host-reservation" | "image" | "image-usage-report" | "import-image-task" | "import-snapshot-task" | "instance" | "instance-event-window" | "internet-gateway" | "ipam" | "ipam-pool" | "ipam-scope" | "ipv4pool-ec2" | "ipv6pool-ec2" | "key-pair" | "launch-template" | "local-gateway" | "local-gateway-route-table" | "local-gateway-virtual-interface" | "local-gateway-virtual-interface-group" | "local-gateway-route-table-vpc-association" | "local-gateway-route-table-virtual-interface-group-association" | "natgateway" | "network-acl" | "network-interface" | "network-insights-analysis" | "network-insights-path" | "network-insights-access-scope" | "network-insights-access-scope-analysis" | "outpost-lag" | "placement-group" | "prefix-list" | "replace-root-volume-task" | "reserved-instances" | "route-table" | "security-group" | "security-group-rule" | "service-link-virtual-interface" | "snapshot" | "spot-fleet-request" | "spot-instances-request" | "subnet" | "subnet-cidr-reservation" | "traffic-mirror-filter" | "traffic-mirror-session" | "traffic-mirror-target" | "transit-gateway" | "transit-gateway-attachment" | "transit-gateway-connect-peer" | "transit-gateway-multicast-domain" | "transit-gateway-policy-table" | "transit-gateway-metering-policy" | "transit-gateway-route-table" | "transit-gateway-route-table-announcement" | "volume" | "vpc" | "vpc-endpoint" | "vpc-endpoint-connection" | "vpc-endpoint-service" | "vpc-endpoint-service-permission" | "vpc-peering-connection" | "vpn-connection" | "vpn-gateway" | "vpc-flow-log" | "capacity-reservation-fleet" | "traffic-mirror-filter-rule" | "vpc-endpoint-connection-device-type" | "verified-access-instance" | "verified-access-group" | "verified-access-endpoint" | "verified-access-policy" | "verified-access-trust-provider" | "vpn-connection-device-type" | "vpc-block-public-access-exclusion" | "vpc-encryption-control" | "route-server" | "route-server-endpoint" | "route-server-peer" | "ipam-resource-discovery" | "ipam-resource-discovery-association" | "instance-connect-endpoint" | "verified-access-endpoint-target" | "ipam-external-resource-verification-token" | "capacity-block" | "mac-modification-task" | "ipam-prefix-list-resolver" | "ipam-policy" | "ipam-prefix-list-resolver-target" | "ipam-internet-registry-association" | "secondary-interface" | "secondary-network" | "secondary-subnet" | "capacity-manager-data-export" | "vpn-concentrator" | "ipam-pool-allocation" | "capacity-reservation-cancellation-quote" | "application-status-check" | "capacity-reservation-modification-quote";
@@ -198,24 +248,34 @@ export interface RouteTable { Associations?: RouteTableAssociation[]; Propagatin
 export interface RouteTableAssociation { Main?: boolean; RouteTableAssociationId?: string; RouteTableId?: string; SubnetId?: string; GatewayId?: string; PublicIpv4Pool?: string; AssociationState?: RouteTableAssociationState; }
 export interface RouteTableAssociationState { State?: RouteTableAssociationStateCode; StatusMessage?: string; }
 export type RouteTableAssociationStateCode = "associating" | "associated" | "disassociating" | "disassociated" | "failed";
+export type RuleAction = "allow" | "deny";
 export type SecondaryInterfaceStatus = "available" | "in-use";
 export type SecondaryInterfaceType = "secondary";
 export interface SecurityGroup { GroupId?: string; IpPermissionsEgress?: IpPermission[]; Tags?: Tag[]; VpcId?: string; SecurityGroupArn?: string; OwnerId?: string; GroupName?: string; Description?: string; IpPermissions?: IpPermission[]; }
+export interface SecurityGroupIdentifier { GroupId?: string; GroupName?: string; }
 export interface SecurityGroupRule { SecurityGroupRuleId?: string; GroupId?: string; GroupOwnerId?: string; IsEgress?: boolean; IpProtocol?: string; FromPort?: number; ToPort?: number; CidrIpv4?: string; CidrIpv6?: string; PrefixListId?: string; ReferencedGroupInfo?: ReferencedSecurityGroup; Description?: string; Tags?: Tag[]; SecurityGroupRuleArn?: string; }
 export interface SecurityGroupRuleDescription { SecurityGroupRuleId?: string; Description?: string; }
 export interface SecurityGroupRuleRequest { IpProtocol?: string; FromPort?: number; ToPort?: number; CidrIpv4?: string; CidrIpv6?: string; PrefixListId?: string; ReferencedGroupId?: string; Description?: string; }
 export interface SecurityGroupRuleUpdate { SecurityGroupRuleId: string; SecurityGroupRule?: SecurityGroupRuleRequest; }
+export type ServiceConnectivityType = "ipv4" | "ipv6";
+export interface ServiceDetail { ServiceName?: string; ServiceId?: string; ServiceType?: ServiceTypeDetail[]; ServiceRegion?: string; AvailabilityZoneIds?: string[]; AvailabilityZones?: string[]; Owner?: string; BaseEndpointDnsNames?: string[]; PrivateDnsName?: string; PrivateDnsNames?: PrivateDnsDetails[]; VpcEndpointPolicySupported?: boolean; AcceptanceRequired?: boolean; ManagesVpcEndpoints?: boolean; PayerResponsibility?: PayerResponsibility; Tags?: Tag[]; PrivateDnsNameVerificationState?: DnsNameState; SupportedIpAddressTypes?: ServiceConnectivityType[]; }
 export type ServiceManaged = "alb" | "nlb" | "rnat" | "rds";
+export type ServiceType = "Interface" | "Gateway" | "GatewayLoadBalancer";
+export interface ServiceTypeDetail { ServiceType?: ServiceType; }
 export interface StateReason { Code?: string; Message?: string; }
 export interface Subnet { AvailabilityZoneId?: string; EnableLniAtDeviceIndex?: number; MapCustomerOwnedIpOnLaunch?: boolean; CustomerOwnedIpv4Pool?: string; OwnerId?: string; AssignIpv6AddressOnCreation?: boolean; Ipv6CidrBlockAssociationSet?: SubnetIpv6CidrBlockAssociation[]; Tags?: Tag[]; SubnetArn?: string; OutpostArn?: string; EnableDns64?: boolean; Ipv6Native?: boolean; PrivateDnsNameOptionsOnLaunch?: PrivateDnsNameOptionsOnLaunch; BlockPublicAccessStates?: BlockPublicAccessStates; Type?: string; SubnetId?: string; State?: SubnetState; VpcId?: string; CidrBlock?: string; AvailableIpAddressCount?: number; AvailabilityZone?: string; DefaultForAz?: boolean; MapPublicIpOnLaunch?: boolean; }
 export interface SubnetCidrBlockState { State?: SubnetCidrBlockStateCode; StatusMessage?: string; }
 export type SubnetCidrBlockStateCode = "associating" | "associated" | "disassociating" | "disassociated" | "failing" | "failed";
+export interface SubnetConfiguration { SubnetId?: string; Ipv4?: string; Ipv6?: string; }
+export interface SubnetIpPrefixes { SubnetId?: string; IpPrefixes?: string[]; }
 export interface SubnetIpv6CidrBlockAssociation { AssociationId?: string; Ipv6CidrBlock?: string; Ipv6CidrBlockState?: SubnetCidrBlockState; Ipv6AddressAttribute?: Ipv6AddressAttribute; IpSource?: IpSource; }
 export type SubnetState = "pending" | "available" | "unavailable" | "failed" | "failed-insufficient-capacity";
 export interface Tag { Key?: string; Value?: string; }
 export interface TagDescription { Key?: string; ResourceId?: string; ResourceType?: ResourceType; Value?: string; }
 export interface TagSpecification { ResourceType?: ResourceType; Tags?: Tag[]; }
 export type Tenancy = "default" | "dedicated" | "host";
+export interface UnsuccessfulItem { Error?: UnsuccessfulItemError; ResourceId?: string; }
+export interface UnsuccessfulItemError { Code?: string; Message?: string; }
 export interface UpdateSecurityGroupRuleDescriptionsEgressRequest { DryRun?: boolean; GroupId?: string; GroupName?: string; IpPermissions?: IpPermission[]; SecurityGroupRuleDescriptions?: SecurityGroupRuleDescription[]; }
 export interface UpdateSecurityGroupRuleDescriptionsEgressResult { Return?: boolean; }
 export interface UpdateSecurityGroupRuleDescriptionsIngressRequest { DryRun?: boolean; GroupId?: string; GroupName?: string; IpPermissions?: IpPermission[]; SecurityGroupRuleDescriptions?: SecurityGroupRuleDescription[]; }
@@ -236,6 +296,8 @@ export type VpcEncryptionControlExclusionStateInput = "enable" | "disable";
 export interface VpcEncryptionControlExclusions { InternetGateway?: VpcEncryptionControlExclusion; EgressOnlyInternetGateway?: VpcEncryptionControlExclusion; NatGateway?: VpcEncryptionControlExclusion; VirtualPrivateGateway?: VpcEncryptionControlExclusion; VpcPeering?: VpcEncryptionControlExclusion; Lambda?: VpcEncryptionControlExclusion; VpcLattice?: VpcEncryptionControlExclusion; ElasticFileSystem?: VpcEncryptionControlExclusion; }
 export type VpcEncryptionControlMode = "monitor" | "enforce";
 export type VpcEncryptionControlState = "enforce-in-progress" | "monitor-in-progress" | "enforce-failed" | "monitor-failed" | "deleting" | "deleted" | "available" | "creating" | "delete-failed";
+export interface VpcEndpoint { VpcEndpointId?: string; VpcEndpointType?: VpcEndpointType; VpcId?: string; ServiceName?: string; State?: string; PolicyDocument?: string; RouteTableIds?: string[]; SubnetIds?: string[]; Groups?: SecurityGroupIdentifier[]; IpAddressType?: IpAddressType; DnsOptions?: DnsOptions; PrivateDnsEnabled?: boolean; RequesterManaged?: boolean; NetworkInterfaceIds?: string[]; DnsEntries?: DnsEntry[]; CreationTimestamp?: number; Tags?: Tag[]; OwnerId?: string; LastError?: LastError; Ipv4Prefixes?: SubnetIpPrefixes[]; Ipv6Prefixes?: SubnetIpPrefixes[]; FailureReason?: string; ServiceNetworkArn?: string; ResourceConfigurationArn?: string; ServiceRegion?: string; PayerResponsibilities?: PayerResponsibilityEntry[]; }
+export type VpcEndpointType = "Interface" | "Gateway" | "GatewayLoadBalancer" | "Resource" | "ServiceNetwork" | "Tunnel";
 export interface VpcIpv6CidrBlockAssociation { AssociationId?: string; Ipv6CidrBlock?: string; Ipv6CidrBlockState?: VpcCidrBlockState; NetworkBorderGroup?: string; Ipv6Pool?: string; Ipv6AddressAttribute?: Ipv6AddressAttribute; IpSource?: IpSource; }
 export type VpcState = "pending" | "available" | "deleting";
 export interface VpnGateway { AmazonSideAsn?: number; Tags?: Tag[]; VpnGatewayId?: string; State?: VpnState; Type?: GatewayType; AvailabilityZone?: string; VpcAttachments?: VpcAttachment[]; }
@@ -249,6 +311,7 @@ export interface Shapes {
   AllocateAddressResult: AllocateAddressResult;
   AmdSevSnpSpecification: AmdSevSnpSpecification;
   ArchitectureValues: ArchitectureValues;
+  AssociateDhcpOptionsRequest: AssociateDhcpOptionsRequest;
   AssociateRouteTableRequest: AssociateRouteTableRequest;
   AssociateRouteTableResult: AssociateRouteTableResult;
   AttachInternetGatewayRequest: AttachInternetGatewayRequest;
@@ -256,6 +319,7 @@ export interface Shapes {
   AttachmentEnaSrdUdpSpecification: AttachmentEnaSrdUdpSpecification;
   AttachmentStatus: AttachmentStatus;
   AttributeBooleanValue: AttributeBooleanValue;
+  AttributeValue: AttributeValue;
   AuthorizeSecurityGroupEgressRequest: AuthorizeSecurityGroupEgressRequest;
   AuthorizeSecurityGroupEgressResult: AuthorizeSecurityGroupEgressResult;
   AuthorizeSecurityGroupIngressRequest: AuthorizeSecurityGroupIngressRequest;
@@ -280,10 +344,15 @@ export interface Shapes {
   ConnectionTrackingSpecificationResponse: ConnectionTrackingSpecificationResponse;
   ConnectivityType: ConnectivityType;
   CpuOptions: CpuOptions;
+  CreateDhcpOptionsRequest: CreateDhcpOptionsRequest;
+  CreateDhcpOptionsResult: CreateDhcpOptionsResult;
   CreateInternetGatewayRequest: CreateInternetGatewayRequest;
   CreateInternetGatewayResult: CreateInternetGatewayResult;
   CreateNatGatewayRequest: CreateNatGatewayRequest;
   CreateNatGatewayResult: CreateNatGatewayResult;
+  CreateNetworkAclEntryRequest: CreateNetworkAclEntryRequest;
+  CreateNetworkAclRequest: CreateNetworkAclRequest;
+  CreateNetworkAclResult: CreateNetworkAclResult;
   CreateRouteRequest: CreateRouteRequest;
   CreateRouteResult: CreateRouteResult;
   CreateRouteTableRequest: CreateRouteTableRequest;
@@ -293,17 +362,24 @@ export interface Shapes {
   CreateSubnetRequest: CreateSubnetRequest;
   CreateSubnetResult: CreateSubnetResult;
   CreateTagsRequest: CreateTagsRequest;
+  CreateVpcEndpointRequest: CreateVpcEndpointRequest;
+  CreateVpcEndpointResult: CreateVpcEndpointResult;
   CreateVpcRequest: CreateVpcRequest;
   CreateVpcResult: CreateVpcResult;
+  DeleteDhcpOptionsRequest: DeleteDhcpOptionsRequest;
   DeleteInternetGatewayRequest: DeleteInternetGatewayRequest;
   DeleteNatGatewayRequest: DeleteNatGatewayRequest;
   DeleteNatGatewayResult: DeleteNatGatewayResult;
+  DeleteNetworkAclEntryRequest: DeleteNetworkAclEntryRequest;
+  DeleteNetworkAclRequest: DeleteNetworkAclRequest;
   DeleteRouteRequest: DeleteRouteRequest;
   DeleteRouteTableRequest: DeleteRouteTableRequest;
   DeleteSecurityGroupRequest: DeleteSecurityGroupRequest;
   DeleteSecurityGroupResult: DeleteSecurityGroupResult;
   DeleteSubnetRequest: DeleteSubnetRequest;
   DeleteTagsRequest: DeleteTagsRequest;
+  DeleteVpcEndpointsRequest: DeleteVpcEndpointsRequest;
+  DeleteVpcEndpointsResult: DeleteVpcEndpointsResult;
   DeleteVpcRequest: DeleteVpcRequest;
   DescribeAddressesAttributeRequest: DescribeAddressesAttributeRequest;
   DescribeAddressesAttributeResult: DescribeAddressesAttributeResult;
@@ -311,14 +387,20 @@ export interface Shapes {
   DescribeAddressesResult: DescribeAddressesResult;
   DescribeAvailabilityZonesRequest: DescribeAvailabilityZonesRequest;
   DescribeAvailabilityZonesResult: DescribeAvailabilityZonesResult;
+  DescribeDhcpOptionsRequest: DescribeDhcpOptionsRequest;
+  DescribeDhcpOptionsResult: DescribeDhcpOptionsResult;
   DescribeInstancesRequest: DescribeInstancesRequest;
   DescribeInstancesResult: DescribeInstancesResult;
   DescribeInternetGatewaysRequest: DescribeInternetGatewaysRequest;
   DescribeInternetGatewaysResult: DescribeInternetGatewaysResult;
   DescribeNatGatewaysRequest: DescribeNatGatewaysRequest;
   DescribeNatGatewaysResult: DescribeNatGatewaysResult;
+  DescribeNetworkAclsRequest: DescribeNetworkAclsRequest;
+  DescribeNetworkAclsResult: DescribeNetworkAclsResult;
   DescribeNetworkInterfacesRequest: DescribeNetworkInterfacesRequest;
   DescribeNetworkInterfacesResult: DescribeNetworkInterfacesResult;
+  DescribePrefixListsRequest: DescribePrefixListsRequest;
+  DescribePrefixListsResult: DescribePrefixListsResult;
   DescribeRouteTablesRequest: DescribeRouteTablesRequest;
   DescribeRouteTablesResult: DescribeRouteTablesResult;
   DescribeSecurityGroupRulesRequest: DescribeSecurityGroupRulesRequest;
@@ -331,14 +413,25 @@ export interface Shapes {
   DescribeTagsResult: DescribeTagsResult;
   DescribeVpcAttributeRequest: DescribeVpcAttributeRequest;
   DescribeVpcAttributeResult: DescribeVpcAttributeResult;
+  DescribeVpcEndpointServicesRequest: DescribeVpcEndpointServicesRequest;
+  DescribeVpcEndpointServicesResult: DescribeVpcEndpointServicesResult;
+  DescribeVpcEndpointsRequest: DescribeVpcEndpointsRequest;
+  DescribeVpcEndpointsResult: DescribeVpcEndpointsResult;
   DescribeVpcsRequest: DescribeVpcsRequest;
   DescribeVpcsResult: DescribeVpcsResult;
   DescribeVpnGatewaysRequest: DescribeVpnGatewaysRequest;
   DescribeVpnGatewaysResult: DescribeVpnGatewaysResult;
   DetachInternetGatewayRequest: DetachInternetGatewayRequest;
   DeviceType: DeviceType;
+  DhcpConfiguration: DhcpConfiguration;
+  DhcpOptions: DhcpOptions;
   DisassociateAddressRequest: DisassociateAddressRequest;
   DisassociateRouteTableRequest: DisassociateRouteTableRequest;
+  DnsEntry: DnsEntry;
+  DnsNameState: DnsNameState;
+  DnsOptions: DnsOptions;
+  DnsOptionsSpecification: DnsOptionsSpecification;
+  DnsRecordIpType: DnsRecordIpType;
   DomainType: DomainType;
   EbsInstanceBlockDevice: EbsInstanceBlockDevice;
   ElasticGpuAssociation: ElasticGpuAssociation;
@@ -352,6 +445,7 @@ export interface Shapes {
   HttpTokensState: HttpTokensState;
   HypervisorType: HypervisorType;
   IamInstanceProfile: IamInstanceProfile;
+  IcmpTypeCode: IcmpTypeCode;
   Instance: Instance;
   InstanceAttachmentEnaSrdSpecification: InstanceAttachmentEnaSrdSpecification;
   InstanceAttachmentEnaSrdUdpSpecification: InstanceAttachmentEnaSrdUdpSpecification;
@@ -382,6 +476,7 @@ export interface Shapes {
   InstanceStateName: InstanceStateName;
   InternetGateway: InternetGateway;
   InternetGatewayAttachment: InternetGatewayAttachment;
+  IpAddressType: IpAddressType;
   IpPermission: IpPermission;
   IpRange: IpRange;
   IpSource: IpSource;
@@ -389,11 +484,14 @@ export interface Shapes {
   Ipv6AddressAttribute: Ipv6AddressAttribute;
   Ipv6PrefixSpecification: Ipv6PrefixSpecification;
   Ipv6Range: Ipv6Range;
+  LastError: LastError;
   LicenseConfiguration: LicenseConfiguration;
   ModifySecurityGroupRulesRequest: ModifySecurityGroupRulesRequest;
   ModifySecurityGroupRulesResult: ModifySecurityGroupRulesResult;
   ModifySubnetAttributeRequest: ModifySubnetAttributeRequest;
   ModifyVpcAttributeRequest: ModifyVpcAttributeRequest;
+  ModifyVpcEndpointRequest: ModifyVpcEndpointRequest;
+  ModifyVpcEndpointResult: ModifyVpcEndpointResult;
   Monitoring: Monitoring;
   MonitoringState: MonitoringState;
   NatGateway: NatGateway;
@@ -405,6 +503,9 @@ export interface Shapes {
   NatGatewayAttachedAppliance: NatGatewayAttachedAppliance;
   NatGatewayState: NatGatewayState;
   NestedVirtualizationSpecification: NestedVirtualizationSpecification;
+  NetworkAcl: NetworkAcl;
+  NetworkAclAssociation: NetworkAclAssociation;
+  NetworkAclEntry: NetworkAclEntry;
   NetworkInterface: NetworkInterface;
   NetworkInterfaceAssociation: NetworkInterfaceAssociation;
   NetworkInterfaceAttachment: NetworkInterfaceAttachment;
@@ -412,10 +513,18 @@ export interface Shapes {
   NetworkInterfacePrivateIpAddress: NetworkInterfacePrivateIpAddress;
   NetworkInterfaceStatus: NetworkInterfaceStatus;
   NetworkInterfaceType: NetworkInterfaceType;
+  NewDhcpConfiguration: NewDhcpConfiguration;
   OperatorResponse: OperatorResponse;
+  PayerResponsibility: PayerResponsibility;
+  PayerResponsibilityEntry: PayerResponsibilityEntry;
+  PayerResponsibilityScope: PayerResponsibilityScope;
+  PayerResponsibilityType: PayerResponsibilityType;
   Placement: Placement;
   PlatformValues: PlatformValues;
+  PortRange: PortRange;
+  PrefixList: PrefixList;
   PrefixListId: PrefixListId;
+  PrivateDnsDetails: PrivateDnsDetails;
   PrivateDnsNameOptionsOnLaunch: PrivateDnsNameOptionsOnLaunch;
   PrivateDnsNameOptionsResponse: PrivateDnsNameOptionsResponse;
   ProductCode: ProductCode;
@@ -426,6 +535,9 @@ export interface Shapes {
   PublicIpDnsNameOptions: PublicIpDnsNameOptions;
   ReferencedSecurityGroup: ReferencedSecurityGroup;
   ReleaseAddressRequest: ReleaseAddressRequest;
+  ReplaceNetworkAclAssociationRequest: ReplaceNetworkAclAssociationRequest;
+  ReplaceNetworkAclAssociationResult: ReplaceNetworkAclAssociationResult;
+  ReplaceNetworkAclEntryRequest: ReplaceNetworkAclEntryRequest;
   ReplaceRouteRequest: ReplaceRouteRequest;
   Reservation: Reservation;
   ResourceType: ResourceType;
@@ -441,24 +553,34 @@ export interface Shapes {
   RouteTableAssociation: RouteTableAssociation;
   RouteTableAssociationState: RouteTableAssociationState;
   RouteTableAssociationStateCode: RouteTableAssociationStateCode;
+  RuleAction: RuleAction;
   SecondaryInterfaceStatus: SecondaryInterfaceStatus;
   SecondaryInterfaceType: SecondaryInterfaceType;
   SecurityGroup: SecurityGroup;
+  SecurityGroupIdentifier: SecurityGroupIdentifier;
   SecurityGroupRule: SecurityGroupRule;
   SecurityGroupRuleDescription: SecurityGroupRuleDescription;
   SecurityGroupRuleRequest: SecurityGroupRuleRequest;
   SecurityGroupRuleUpdate: SecurityGroupRuleUpdate;
+  ServiceConnectivityType: ServiceConnectivityType;
+  ServiceDetail: ServiceDetail;
   ServiceManaged: ServiceManaged;
+  ServiceType: ServiceType;
+  ServiceTypeDetail: ServiceTypeDetail;
   StateReason: StateReason;
   Subnet: Subnet;
   SubnetCidrBlockState: SubnetCidrBlockState;
   SubnetCidrBlockStateCode: SubnetCidrBlockStateCode;
+  SubnetConfiguration: SubnetConfiguration;
+  SubnetIpPrefixes: SubnetIpPrefixes;
   SubnetIpv6CidrBlockAssociation: SubnetIpv6CidrBlockAssociation;
   SubnetState: SubnetState;
   Tag: Tag;
   TagDescription: TagDescription;
   TagSpecification: TagSpecification;
   Tenancy: Tenancy;
+  UnsuccessfulItem: UnsuccessfulItem;
+  UnsuccessfulItemError: UnsuccessfulItemError;
   UpdateSecurityGroupRuleDescriptionsEgressRequest: UpdateSecurityGroupRuleDescriptionsEgressRequest;
   UpdateSecurityGroupRuleDescriptionsEgressResult: UpdateSecurityGroupRuleDescriptionsEgressResult;
   UpdateSecurityGroupRuleDescriptionsIngressRequest: UpdateSecurityGroupRuleDescriptionsIngressRequest;
@@ -479,6 +601,8 @@ export interface Shapes {
   VpcEncryptionControlExclusions: VpcEncryptionControlExclusions;
   VpcEncryptionControlMode: VpcEncryptionControlMode;
   VpcEncryptionControlState: VpcEncryptionControlState;
+  VpcEndpoint: VpcEndpoint;
+  VpcEndpointType: VpcEndpointType;
   VpcIpv6CidrBlockAssociation: VpcIpv6CidrBlockAssociation;
   VpcState: VpcState;
   VpnGateway: VpnGateway;
@@ -487,39 +611,53 @@ export interface Shapes {
 
 export interface Operations {
   AllocateAddress: { input: AllocateAddressRequest; output: AllocateAddressResult };
+  AssociateDhcpOptions: { input: AssociateDhcpOptionsRequest; output: Record<string, never> };
   AssociateRouteTable: { input: AssociateRouteTableRequest; output: AssociateRouteTableResult };
   AttachInternetGateway: { input: AttachInternetGatewayRequest; output: Record<string, never> };
   AuthorizeSecurityGroupEgress: { input: AuthorizeSecurityGroupEgressRequest; output: AuthorizeSecurityGroupEgressResult };
   AuthorizeSecurityGroupIngress: { input: AuthorizeSecurityGroupIngressRequest; output: AuthorizeSecurityGroupIngressResult };
+  CreateDhcpOptions: { input: CreateDhcpOptionsRequest; output: CreateDhcpOptionsResult };
   CreateInternetGateway: { input: CreateInternetGatewayRequest; output: CreateInternetGatewayResult };
   CreateNatGateway: { input: CreateNatGatewayRequest; output: CreateNatGatewayResult };
+  CreateNetworkAcl: { input: CreateNetworkAclRequest; output: CreateNetworkAclResult };
+  CreateNetworkAclEntry: { input: CreateNetworkAclEntryRequest; output: Record<string, never> };
   CreateRoute: { input: CreateRouteRequest; output: CreateRouteResult };
   CreateRouteTable: { input: CreateRouteTableRequest; output: CreateRouteTableResult };
   CreateSecurityGroup: { input: CreateSecurityGroupRequest; output: CreateSecurityGroupResult };
   CreateSubnet: { input: CreateSubnetRequest; output: CreateSubnetResult };
   CreateTags: { input: CreateTagsRequest; output: Record<string, never> };
   CreateVpc: { input: CreateVpcRequest; output: CreateVpcResult };
+  CreateVpcEndpoint: { input: CreateVpcEndpointRequest; output: CreateVpcEndpointResult };
+  DeleteDhcpOptions: { input: DeleteDhcpOptionsRequest; output: Record<string, never> };
   DeleteInternetGateway: { input: DeleteInternetGatewayRequest; output: Record<string, never> };
   DeleteNatGateway: { input: DeleteNatGatewayRequest; output: DeleteNatGatewayResult };
+  DeleteNetworkAcl: { input: DeleteNetworkAclRequest; output: Record<string, never> };
+  DeleteNetworkAclEntry: { input: DeleteNetworkAclEntryRequest; output: Record<string, never> };
   DeleteRoute: { input: DeleteRouteRequest; output: Record<string, never> };
   DeleteRouteTable: { input: DeleteRouteTableRequest; output: Record<string, never> };
   DeleteSecurityGroup: { input: DeleteSecurityGroupRequest; output: DeleteSecurityGroupResult };
   DeleteSubnet: { input: DeleteSubnetRequest; output: Record<string, never> };
   DeleteTags: { input: DeleteTagsRequest; output: Record<string, never> };
   DeleteVpc: { input: DeleteVpcRequest; output: Record<string, never> };
+  DeleteVpcEndpoints: { input: DeleteVpcEndpointsRequest; output: DeleteVpcEndpointsResult };
   DescribeAddresses: { input: DescribeAddressesRequest; output: DescribeAddressesResult };
   DescribeAddressesAttribute: { input: DescribeAddressesAttributeRequest; output: DescribeAddressesAttributeResult };
   DescribeAvailabilityZones: { input: DescribeAvailabilityZonesRequest; output: DescribeAvailabilityZonesResult };
+  DescribeDhcpOptions: { input: DescribeDhcpOptionsRequest; output: DescribeDhcpOptionsResult };
   DescribeInstances: { input: DescribeInstancesRequest; output: DescribeInstancesResult };
   DescribeInternetGateways: { input: DescribeInternetGatewaysRequest; output: DescribeInternetGatewaysResult };
   DescribeNatGateways: { input: DescribeNatGatewaysRequest; output: DescribeNatGatewaysResult };
+  DescribeNetworkAcls: { input: DescribeNetworkAclsRequest; output: DescribeNetworkAclsResult };
   DescribeNetworkInterfaces: { input: DescribeNetworkInterfacesRequest; output: DescribeNetworkInterfacesResult };
+  DescribePrefixLists: { input: DescribePrefixListsRequest; output: DescribePrefixListsResult };
   DescribeRouteTables: { input: DescribeRouteTablesRequest; output: DescribeRouteTablesResult };
   DescribeSecurityGroupRules: { input: DescribeSecurityGroupRulesRequest; output: DescribeSecurityGroupRulesResult };
   DescribeSecurityGroups: { input: DescribeSecurityGroupsRequest; output: DescribeSecurityGroupsResult };
   DescribeSubnets: { input: DescribeSubnetsRequest; output: DescribeSubnetsResult };
   DescribeTags: { input: DescribeTagsRequest; output: DescribeTagsResult };
   DescribeVpcAttribute: { input: DescribeVpcAttributeRequest; output: DescribeVpcAttributeResult };
+  DescribeVpcEndpointServices: { input: DescribeVpcEndpointServicesRequest; output: DescribeVpcEndpointServicesResult };
+  DescribeVpcEndpoints: { input: DescribeVpcEndpointsRequest; output: DescribeVpcEndpointsResult };
   DescribeVpcs: { input: DescribeVpcsRequest; output: DescribeVpcsResult };
   DescribeVpnGateways: { input: DescribeVpnGatewaysRequest; output: DescribeVpnGatewaysResult };
   DetachInternetGateway: { input: DetachInternetGatewayRequest; output: Record<string, never> };
@@ -528,7 +666,10 @@ export interface Operations {
   ModifySecurityGroupRules: { input: ModifySecurityGroupRulesRequest; output: ModifySecurityGroupRulesResult };
   ModifySubnetAttribute: { input: ModifySubnetAttributeRequest; output: Record<string, never> };
   ModifyVpcAttribute: { input: ModifyVpcAttributeRequest; output: Record<string, never> };
+  ModifyVpcEndpoint: { input: ModifyVpcEndpointRequest; output: ModifyVpcEndpointResult };
   ReleaseAddress: { input: ReleaseAddressRequest; output: Record<string, never> };
+  ReplaceNetworkAclAssociation: { input: ReplaceNetworkAclAssociationRequest; output: ReplaceNetworkAclAssociationResult };
+  ReplaceNetworkAclEntry: { input: ReplaceNetworkAclEntryRequest; output: Record<string, never> };
   ReplaceRoute: { input: ReplaceRouteRequest; output: Record<string, never> };
   RevokeSecurityGroupEgress: { input: RevokeSecurityGroupEgressRequest; output: RevokeSecurityGroupEgressResult };
   RevokeSecurityGroupIngress: { input: RevokeSecurityGroupIngressRequest; output: RevokeSecurityGroupIngressResult };

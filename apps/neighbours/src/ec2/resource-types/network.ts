@@ -9,7 +9,14 @@ const vpc = defineType(
     return { ...dns, input: toInput(ec2Service, "CreateVpc", rest) };
   },
   {
-    attributes: ["VpcId", "CidrBlock", "CidrBlockAssociations", "DefaultSecurityGroup", "Ipv6CidrBlocks"],
+    attributes: [
+      "VpcId",
+      "CidrBlock",
+      "CidrBlockAssociations",
+      "DefaultNetworkAcl",
+      "DefaultSecurityGroup",
+      "Ipv6CidrBlocks",
+    ],
     tagging,
     isReplacedBy: allBut("EnableDnsSupport", "EnableDnsHostnames", "Tags"),
     search: async (subject) => (await subject.ec2("DescribeVpcs", ownedBy(subject))).Vpcs?.[0]?.VpcId,
@@ -21,6 +28,9 @@ const vpc = defineType(
         VpcId: id,
         CidrBlock: detail.CidrBlock,
         CidrBlockAssociations: detail.CidrBlockAssociationSet?.flatMap(({ AssociationId }) => AssociationId ?? []),
+        DefaultNetworkAcl: (await ec2("DescribeNetworkAcls", where("vpc-id", id))).NetworkAcls?.find(
+          ({ IsDefault }) => IsDefault,
+        )?.NetworkAclId,
         DefaultSecurityGroup: (await ec2("DescribeSecurityGroups", { Filters })).SecurityGroups?.[0]?.GroupId,
         Ipv6CidrBlocks: [],
       };

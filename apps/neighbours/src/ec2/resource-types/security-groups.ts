@@ -75,7 +75,8 @@ async function setRules(
   }
   for (const rule of after) {
     const call = ec2(`AuthorizeSecurityGroup${direction}`, { GroupId, IpPermissions: [rule] });
-    await unless("InvalidPermission.Duplicate", call);
+    // A rule for a made-up group is left out.
+    await unless(["InvalidPermission.Duplicate", "InvalidGroup.NotFound"], call);
   }
 }
 

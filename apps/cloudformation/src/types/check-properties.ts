@@ -1,0 +1,35 @@
+import { type Fields, isFields, own, PENDING, resourceFault, toScalar, type Value } from "@slipway/resource-types";
+import type { Shape, Structure } from "./shapes.ts";
+import { specificationOf, structureNamed } from "./specification.ts";
+
+/** Throws for what AWS's specification does not allow. A value that is not known yet passes. */
+export function checkProperties(type: string, properties: Fields): void {
+  const structure = specificationOf(type)?.properties;
+  if (structure) checkMembers(structure, properties, "#");
+}
+
+function checkMembers({ members, required = [] }: Structure, fields: Fields, path: string): void {
+  for (const [key, value] of Object.entries(fields)) {
+    const shape = own(members, key);
+    if (!shape) throw resourceFault(`${path}: extraneous key [${key}] is not permitted`);
+    checkValue(shape, value, `${path}/${key}`);
+  }
+  const missing = required.find((key) => !Object.hasOwn(fields, key));
+  if (missing) throw resourceFault(`${path}: required key [${missing}] not found`);
+}
+
+function checkValue(shape: Shape, value: Value, path: string): void {
+  if (shape === "any" || value === PENDING) return;
+  if (typeof shape === "string") {
+    toScalar(shape, value, path);
+  } else if ("list" in shape) {
+    if (!Array.isArray(value)) throw resourceFault(`${path}: expected type: JSONArray`);
+    for (const [i, item] of value.entries()) checkValue(shape.list, item, `${path}/${i}`);
+  } else if (!isFields(value)) {
+    throw resourceFault(`${path}: expected type: JSONObject`);
+  } else if ("map" in shape) {
+    for (const [key, item] of Object.entries(value)) checkValue(shape.map, item, `${path}/${key}`);
+  } else {
+    checkMembers(structureNamed(shape.structure) ?? { members: {} }, value, path);
+  }
+}

@@ -1,0 +1,178 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: Fn::Sub's variables look like JavaScript's
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { EC2 } from "@aws-sdk/client-ec2";
+import { EventBridge } from "@aws-sdk/client-eventbridge";
+import { IAM } from "@aws-sdk/client-iam";
+import { SSM } from "@aws-sdk/client-ssm";
+import { describe, expect, it } from "vitest";
+import { connect, refusal, uniqueName } from "../support/clients.ts";
+import { launch, SLIPWAY } from "../support/process.ts";
+import { useSlipway } from "../support/slipway.ts";
+import { doomed, groupsOf, logGroup, TestStack } from "./stacks.ts";
+
+const slipway = useSlipway();
+
+const FUNCTIONS = `Transform: AWS::Serverless-2016-10-31
+Globals: { Function: { Timeout: 3 } }
+Resources:
+  Group: { Type: AWS::Logs::LogGroup }
+  Key: { Type: AWS::KMS::Key }
+  Table: { Type: AWS::DynamoDB::Table }
+  Work: { Type: AWS::Serverless::Function, Properties: { Role: r } }
+`;
+
+describe.concurrent("types that no service makes", () => {
+  it("records those that are stored only, with ids that last until a replacement", async () => {
+    const stack = new TestStack(slipway);
+    const template = (Encrypted, ThroughputMode) => `
+Parameters:
+  Image: { Type: "AWS::SSM::Parameter::Value<AWS::EC2::Image::Id>", Default: /aws/service/ecs/optimized-ami/amazon-linux-2/recommended/image_id }
+Resources:
+  Files: { Type: AWS::EFS::FileSystem, Properties: { Encrypted: ${Encrypted}, ThroughputMode: ${ThroughputMode} } }
+  Launch: { Type: AWS::EC2::LaunchTemplate, Properties: { LaunchTemplateData: { ImageId: !Ref Image } } }
+  Topic: { Type: AWS::SNS::Topic, Properties: { TopicName: news } }
+Outputs:
+  Files: { Value: !GetAtt Files.Arn }
+  Launch: { Value: !Sub "\${Launch} \${Launch.LatestVersionNumber} \${Image}" }
+  Topic: { Value: !Ref Topic }`;
+    expect(await stack.create(template(true, "bursting"))).toBe("CREATE_COMPLETE");
+    const { Files } = await stack.ids();
+    expect(Files).toMatch(/^fs-[0-9a-f]{17}$/);
+    expect(await stack.outputs()).toEqual({
+      Files: `arn:aws:elasticfilesystem:us-east-1:000000000000:file-system/${Files}`,
+      Launch: expect.stringMatching(/^lt-[0-9a-f]{17} 1 ami-[0-9a-f]{17}$/),
+      Topic: "arn:aws:sns:us-east-1:000000000000:news",
+    });
+    expect(await stack.events()).toContainEqual(expect.stringMatching(/^Topic CREATE_COMPLETE Stored only: /));
+
+    expect(await stack.update(template(true, "elastic"))).toBe("UPDATE_COMPLETE");
+    expect((await stack.ids()).Files).toBe(Files);
+    expect(await stack.update(template(false, "elastic"))).toBe("UPDATE_COMPLETE");
+    expect((await stack.ids()).Files).not.toBe(Files);
+    expect(await stack.update(template("perhaps", "elastic"))).toMatch(/#\/Encrypted: expected type: Boolean/);
+    expect(await stack.delete()).toBe("DELETE_COMPLETE");
+  });
+
+  it("names every unsupported type at once, and refuses one that AWS does not have", async () => {
+    expect(await new TestStack(slipway).create(FUNCTIONS)).toMatch(
+      /^ROLLBACK_COMPLETE: Table, Work: .* types AWS::DynamoDB::Table, AWS::Serverless::Function\. /,
+    );
+    const misspelt = new TestStack(slipway).create({ Resources: { Web: { Type: "AWS::ECS::Servise" } } });
+    expect((await refusal(misspelt)).message).toContain("Unrecognized resource types: [AWS::ECS::Servise]");
+  });
+
+  it("says the same with slipway check, which needs no server", async () => {
+    const [functions, broken] = ["functions.yaml", "broken.yaml"].map((name) => join(slipway.folder, name));
+    writeFileSync(functions, FUNCTIONS);
+    writeFileSync(broken, "Resources: { Key: { Type: AWS::KMS::Key, Properties: { Colour: red } } }");
+    const check = (...args) => launch([...SLIPWAY, "check", ...args]).exited;
+    const [all, skipping] = await Promise.all([
+      check("--json", functions, broken, "absent.yaml"),
+      check("--skip-unsupported-resources", functions),
+    ]);
+    expect([all.code, skipping.code]).toEqual([1, 0]);
+    expect(JSON.parse(all.stdout).templates).toMatchObject([
+      {
+        result: "deploys-with-skip",
+        resources: ["runs", "stored-only", "unsupported", "unsupported"].map((result) => ({ result })),
+      },
+      { result: "fails", resources: [{ result: "invalid", reason: expect.stringContaining("[Colour]") }] },
+      { result: "fails", error: "There is no such file." },
+    ]);
+    expect(skipping.stdout).toMatch(/^Key +AWS::KMS::Key +stored-only$/m);
+  });
+});
+
+describe.concurrent("templates that others wrote", () => {
+  it("takes made-up network ids", async () => {
+    const stack = new TestStack(slipway);
+    const template = `
+Resources:
+  Subnet: { Type: AWS::EC2::Subnet, Properties: { VpcId: vpc-123, CidrBlock: 10.0.0.0/24 } }
+  Table: { Type: AWS::EC2::RouteTable, Properties: { VpcId: vpc-123 } }
+  Link: { Type: AWS::EC2::SubnetRouteTableAssociation, Properties: { SubnetId: !Ref Subnet, RouteTableId: !Ref Table } }
+  Route: { Type: AWS::EC2::Route, Properties: { RouteTableId: !Ref Table, DestinationCidrBlock: 0.0.0.0/0, GatewayId: igw-1 } }
+  Group:
+    Type: AWS::EC2::SecurityGroup
+    Properties: { VpcId: vpc-123, GroupDescription: web, SecurityGroupIngress: [{ IpProtocol: -1, SourceSecurityGroupId: sg-123 }] }
+  In: { Type: AWS::EC2::SecurityGroupIngress, Properties: { GroupId: sg-123, IpProtocol: -1, SourceSecurityGroupId: !Ref Group } }
+  Out: { Type: AWS::EC2::SecurityGroupEgress, Properties: { GroupId: sg-123, IpProtocol: -1, CidrIp: 10.0.0.0/8 } }`;
+    expect(await stack.create(template)).toBe("CREATE_COMPLETE");
+    expect((await stack.ids()).Subnet).toMatch(/^subnet-[0-9a-f]{17}$/);
+    expect(await stack.events()).toContain(
+      "In CREATE_COMPLETE Stored only: The security group 'sg-123' does not exist",
+    );
+    expect(await stack.update(template.replace("10.0.0.0/8", "11.0.0.0/8"))).toBe("UPDATE_COMPLETE");
+    expect(await stack.delete()).toBe("DELETE_COMPLETE");
+  });
+
+  it("makes, updates and deletes an event bus and a service-linked role", async () => {
+    const [events, iam] = [EventBridge, IAM].map((kind) => connect(kind, slipway));
+    const stack = new TestStack(slipway);
+    const template = (Description) => ({
+      Resources: {
+        Bus: { Type: "AWS::Events::EventBus", Properties: { Name: "orders", Description } },
+        Role: { Type: "AWS::IAM::ServiceLinkedRole", Properties: { AWSServiceName: "ecs.amazonaws.com", Description } },
+      },
+    });
+    expect(await stack.create(template("first"))).toBe("CREATE_COMPLETE");
+    expect(await stack.update(template("second"))).toBe("UPDATE_COMPLETE");
+    const read = () => [events.describeEventBus({ Name: "orders" }), iam.getRole({ RoleName: "AWSServiceRoleForECS" })];
+    expect(await Promise.all(read())).toMatchObject([{ Description: "second" }, { Role: { Description: "second" } }]);
+    expect(await stack.delete()).toBe("DELETE_COMPLETE");
+    expect(await Promise.allSettled(read())).toMatchObject([{ status: "rejected" }, { status: "rejected" }]);
+  });
+
+  it("reads AWS's public parameters", async () => {
+    const base = "/aws/service/ecs/optimized-ami/amazon-linux-2023/arm64/recommended";
+    const Names = ["/aws/service/aws-for-fluent-bit/stable", base, `${base}/image_id`, `${base}/colour`];
+    const { Parameters, InvalidParameters } = await connect(SSM, slipway).getParameters({ Names });
+    const [fluentBit, details, imageId] = Parameters.map(({ Value }) => Value);
+    expect(fluentBit).toBe("public.ecr.aws/aws-observability/aws-for-fluent-bit:stable");
+    expect([JSON.parse(details).image_id, InvalidParameters]).toEqual([imageId, [`${base}/colour`]]);
+  });
+
+  it("imports a retained resource when asked, and never deletes it in a rollback", async () => {
+    const name = uniqueName("kept");
+    const Kept = logGroup({ LogGroupName: name }, { DeletionPolicy: "Retain" });
+    const deploy = async (Resources) => {
+      const stack = new TestStack(slipway);
+      const options = { ChangeSetName: "c", ChangeSetType: "CREATE", ImportExistingResources: true };
+      const { Id, StackId } = await stack.api.createChangeSet(stack.request({ Resources }, options));
+      await stack.api.executeChangeSet({ ChangeSetName: Id, RetainExceptOnCreate: true });
+      return Object.assign(stack, { id: StackId, result: await stack.settled() });
+    };
+    const owner = await deploy({ Kept });
+    expect((await deploy({ Kept })).result).toMatch(/^ROLLBACK_COMPLETE: .*already exists/);
+    await owner.delete();
+    expect((await deploy({ Kept, Bad: doomed({ DependsOn: "Kept" }) })).result).toMatch(/^ROLLBACK_COMPLETE: Bad/);
+    expect(await groupsOf(slipway, name)).toHaveLength(1);
+    expect(await (await deploy({ Kept })).events()).toContain("Kept CREATE_COMPLETE Imported: it was there already.");
+  });
+
+  it("does the work of the CDK's custom resources for a default group and for log retention", async () => {
+    const [stack, name] = [new TestStack(slipway), uniqueName("retained")];
+    const template = `
+Resources:
+  Vpc: { Type: AWS::EC2::VPC, Properties: { CidrBlock: 10.0.0.0/16 } }
+  Provider: { Type: AWS::Lambda::Function }
+  Restrict:
+    Type: Custom::VpcRestrictDefaultSG
+    Properties: { ServiceToken: !GetAtt Provider.Arn, DefaultSecurityGroupId: !GetAtt Vpc.DefaultSecurityGroup }
+  Retention:
+    Type: Custom::LogRetention
+    Properties: { ServiceToken: !GetAtt Provider.Arn, LogGroupName: ${name}, RetentionInDays: 7, RemovalPolicy: destroy }
+Outputs:
+  Group: { Value: !GetAtt Vpc.DefaultSecurityGroup }
+  Name: { Value: !GetAtt Retention.LogGroupName }`;
+    expect(await stack.create(template)).toBe("CREATE_COMPLETE");
+    const { Group, Name } = await stack.outputs();
+    expect((await connect(EC2, slipway).describeSecurityGroups({ GroupIds: [Group] })).SecurityGroups).toMatchObject([
+      { IpPermissions: [], IpPermissionsEgress: [] },
+    ]);
+    expect(await groupsOf(slipway, Name)).toMatchObject([{ logGroupName: name, retentionInDays: 7 }]);
+    expect(await stack.delete()).toBe("DELETE_COMPLETE");
+    expect(await groupsOf(slipway, name)).toEqual([]);
+  });
+});
