@@ -1,36 +1,16 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: Fn::Sub's variables look like JavaScript's
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { text } from "node:stream/consumers";
-import { authorizationFor, DEFAULT_SCOPE } from "@slipway/aws-protocol";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it } from "vitest";
+import { s3Of } from "../s3/support.ts";
 import { refusal, uniqueName } from "../support/clients.ts";
 import { useSlipway } from "../support/slipway.ts";
 import { doomed, groupsOf, logGroup, TestStack } from "./stacks.ts";
 
-const objects = new Map();
-const upstream = createServer(async (request, response) => {
-  if (request.method === "PUT") objects.set(request.url, await text(request));
-  response
-    .writeHead(objects.has(request.url) ? 200 : 404)
-    .end(request.method === "GET" ? objects.get(request.url) : "");
-}).listen(0, "127.0.0.1");
-await once(upstream, "listening");
-afterAll(() => upstream.close());
+const slipway = useSlipway();
 
-const slipway = useSlipway([], { SLIPWAY_UPSTREAM: `http://127.0.0.1:${upstream.address().port}` });
-
-const put = (path, body) =>
-  fetch(`${slipway.url}/${path}`, {
-    method: "PUT",
-    headers: { authorization: authorizationFor(DEFAULT_SCOPE, "s3") },
-    body,
-  });
-
-beforeAll(() => put("templates"));
+beforeAll(() => s3Of(slipway).createBucket({ Bucket: "templates" }));
 
 async function upload(template, key = uniqueName("template")) {
-  await put(`templates/${key}`, JSON.stringify(template));
+  await s3Of(slipway).putObject({ Bucket: "templates", Key: key, Body: JSON.stringify(template) });
   return `https://templates.s3.amazonaws.com/${key}`;
 }
 

@@ -1,4 +1,5 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: Fn::Sub's variables look like JavaScript's
+
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { EC2 } from "@aws-sdk/client-ec2";
@@ -6,6 +7,7 @@ import { EventBridge } from "@aws-sdk/client-eventbridge";
 import { IAM } from "@aws-sdk/client-iam";
 import { SSM } from "@aws-sdk/client-ssm";
 import { describe, expect, it } from "vitest";
+import { s3Of } from "../s3/support.ts";
 import { connect, refusal, uniqueName } from "../support/clients.ts";
 import { launch, SLIPWAY } from "../support/process.ts";
 import { useSlipway } from "../support/slipway.ts";
@@ -174,5 +176,29 @@ Outputs:
     expect(await groupsOf(slipway, Name)).toMatchObject([{ logGroupName: name, retentionInDays: 7 }]);
     expect(await stack.delete()).toBe("DELETE_COMPLETE");
     expect(await groupsOf(slipway, name)).toEqual([]);
+  });
+
+  it("sets a bucket's notifications as the CDK does, and empties it only while its tag says so", async () => {
+    const s3 = s3Of(slipway);
+    const template = (isEmptied) => `
+Resources:
+  Bucket: { Type: AWS::S3::Bucket, Properties: { Tags: [{ Key: "aws-cdk:auto-delete-objects", Value: ${isEmptied} }] } }
+  Queue: { Type: AWS::SQS::Queue }
+  Notify:
+    Type: Custom::S3BucketNotifications
+    Properties:
+      BucketName: !Ref Bucket
+      NotificationConfiguration: { QueueConfigurations: [{ QueueArn: !GetAtt Queue.Arn, Events: ["s3:ObjectCreated:*"] }] }
+  ${isEmptied ? "Empty: { Type: Custom::S3AutoDeleteObjects, Properties: { BucketName: !Ref Bucket } }" : ""}`;
+    const stack = new TestStack(slipway);
+    expect(await stack.create(template(true))).toBe("CREATE_COMPLETE");
+    const { Bucket } = await stack.ids();
+    expect((await s3.getBucketNotificationConfiguration({ Bucket })).QueueConfigurations).toHaveLength(1);
+    await s3.putObject({ Bucket, Key: "a", Body: "a" });
+    expect(await stack.update(template(false))).toBe("UPDATE_COMPLETE");
+    expect((await s3.listObjectsV2({ Bucket })).KeyCount).toBe(1);
+    expect(await stack.update(template(true))).toBe("UPDATE_COMPLETE");
+    expect(await stack.delete()).toBe("DELETE_COMPLETE");
+    expect((await refusal(s3.headBucket({ Bucket }))).name).toBe("NotFound");
   });
 });

@@ -10,8 +10,8 @@ import {
 import { type Task, taskArnOf, taskIndexes, tasks } from "@slipway/ecs-state";
 import { idsOf, type Store } from "@slipway/store";
 import { addHandles } from "./add-handles.ts";
-import { startRuleTimers } from "./start-rule-timers.ts";
 import { splitStacks } from "./split-stacks.ts";
+import { startRuleTimers } from "./start-rule-timers.ts";
 
 const STARTED_BY_BATCH = "aws-batch/";
 
