@@ -2,8 +2,10 @@
 import { autoDeleteObjects, bucketNotifications } from "./buckets.ts";
 import { restrictDefaultSecurityGroup } from "./default-security-group.ts";
 import { logRetention } from "./log-retention.ts";
+import { autoDeleteImages } from "./repositories.ts";
 
 export const resourceTypes = {
+  "Custom::ECRAutoDeleteImages": autoDeleteImages,
   "Custom::LogRetention": logRetention,
   "Custom::S3AutoDeleteObjects": autoDeleteObjects,
   "Custom::S3BucketNotifications": bucketNotifications,
