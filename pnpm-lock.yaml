@@ -99,6 +99,9 @@ importers:
       '@slipway/faults':
         specifier: workspace:*
         version: link:../../packages/faults
+      '@slipway/iam':
+        specifier: workspace:*
+        version: link:../../packages/iam
       '@slipway/queues':
         specifier: workspace:*
         version: link:../../packages/queues
@@ -273,6 +276,9 @@ importers:
       '@slipway/faults':
         specifier: workspace:*
         version: link:../../packages/faults
+      '@slipway/iam':
+        specifier: workspace:*
+        version: link:../../packages/iam
       '@slipway/logs-state':
         specifier: workspace:*
         version: link:../../packages/logs-state
@@ -407,6 +413,9 @@ importers:
       '@slipway/ecs-state':
         specifier: workspace:*
         version: link:../../packages/ecs-state
+      '@slipway/iam':
+        specifier: workspace:*
+        version: link:../../packages/iam
       '@slipway/queues':
         specifier: workspace:*
         version: link:../../packages/queues
@@ -440,6 +449,9 @@ importers:
       '@slipway/blobs':
         specifier: workspace:*
         version: link:../../packages/blobs
+      '@slipway/iam':
+        specifier: workspace:*
+        version: link:../../packages/iam
       '@slipway/queues':
         specifier: workspace:*
         version: link:../../packages/queues
@@ -803,6 +815,21 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  packages/iam:
+    dependencies:
+      '@slipway/aws-protocol':
+        specifier: workspace:*
+        version: link:../aws-protocol
+      '@slipway/config':
+        specifier: workspace:*
+        version: link:../config
+      '@slipway/store':
+        specifier: workspace:*
+        version: link:../store
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   packages/logs-state:
     dependencies:
       '@slipway/aws-protocol':
@@ -918,6 +945,9 @@ importers:
       '@slipway/faults':
         specifier: workspace:*
         version: link:../faults
+      '@slipway/iam':
+        specifier: workspace:*
+        version: link:../iam
       '@slipway/managed-redis':
         specifier: workspace:*
         version: link:../managed-redis

@@ -40,4 +40,5 @@ await build({
 cpSync(at("../../packages/store/src/lua"), at("dist/lua"), { recursive: true });
 cpSync(at("../../packages/drivers/src/process/process-shim.mjs"), at("dist/process-shim.mjs"));
 cpSync(at("../../packages/drivers/src/docker/sandbox-program"), at("dist/sandbox-program"), { recursive: true });
+cpSync(at("../../packages/iam/src/generated"), at("dist/generated"), { recursive: true });
 writeFileSync(at("dist/console.html"), await buildPage());

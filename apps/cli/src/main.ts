@@ -13,6 +13,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   urls: async () => (await import("./commands/urls.ts")).urlsCommand(),
   logs: async () => (await import("./commands/logs.ts")).logsCommand(),
   why: async () => (await import("./commands/why.ts")).whyCommand(),
+  policy: async () => (await import("./commands/policy.ts")).policyCommand(),
   exec: async () => (await import("./commands/exec.ts")).execCommand(),
   env: async () => (await import("./commands/env.ts")).envCommand(),
   fault: async () => (await import("./commands/fault.ts")).faultCommand(),

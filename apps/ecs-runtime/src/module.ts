@@ -20,6 +20,7 @@ export const ecsRuntime: AppDefinition = {
       api: async () => (await import("@slipway/aws-protocol/ecs")).ecsService,
       load: () => import("./service.ts"),
       coverage: () => import("./coverage.ts"),
+      permissions: () => import("./permissions.ts"),
       resourceTypes: () => import("./resource-types/index.ts"),
     },
   ],

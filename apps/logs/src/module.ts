@@ -13,6 +13,7 @@ export const logs: AppDefinition = {
       api: async () => (await import("@slipway/aws-protocol/logs")).logsService,
       load: () => import("./service.ts"),
       coverage: () => import("./coverage.ts"),
+      permissions: () => import("./permissions.ts"),
       resourceTypes: () => import("./resource-types.ts"),
     },
   ],

@@ -58,7 +58,8 @@ export const KEPT_OPERATIONS: Record<string, string[] | "all"> = {
     GetPolicy GetPolicyVersion GetRole GetRolePolicy GetServiceLinkedRoleDeletionStatus ListAttachedRolePolicies
     ListEntitiesForPolicy ListInstanceProfileTags ListInstanceProfiles ListInstanceProfilesForRole ListPolicies
     ListPolicyTags ListPolicyVersions ListRolePolicies ListRoleTags ListRoles PutRolePermissionsBoundary PutRolePolicy
-    RemoveRoleFromInstanceProfile SetDefaultPolicyVersion TagInstanceProfile TagPolicy TagRole UntagInstanceProfile
+    RemoveRoleFromInstanceProfile SetDefaultPolicyVersion SimulateCustomPolicy SimulatePrincipalPolicy
+    TagInstanceProfile TagPolicy TagRole UntagInstanceProfile
     UntagPolicy UntagRole UpdateAssumeRolePolicy UpdateRole UpdateRoleDescription`),
   s3: "all",
   scheduler: "all",

@@ -41,10 +41,26 @@ export function bindHandlers<Operations extends OperationTable<Operations>, Cont
 /** What a caller wants to do, in the terms of an IAM policy. */
 export interface Access {
   caller: Caller;
+  service: ServiceApi;
+  operation: string;
+  input: unknown;
   /** Such as `batch:SubmitJob`. */
   action: string;
   /** The ARNs that the input names, or `*`. */
   resources(): string[];
+}
+
+/** One thing that IAM must allow for a call. */
+export interface Permission {
+  action: string;
+  /** Absent if Slipway cannot name it as AWS would. */
+  resource?: string;
+  /** The service's own condition keys. An empty list is a key that is known to be absent. */
+  keys?: Record<string, string | string[]>;
+  /** The policy that the resource itself has. */
+  resourcePolicy?: string;
+  /** That policy must allow it, whatever the caller's own say. */
+  needsResourcePolicy?: boolean;
 }
 
 /** Sees each call after its input is checked and before it is carried out. To deny one, it throws an `AwsError`. */
@@ -72,7 +88,14 @@ export function createApi({ service, handlers, authorize, whyRefused }: ApiParts
     const shape = service.model.operations[operation]?.input;
     const input = shape === undefined ? {} : checkInput(service, service.schemaOf(shape), sent);
     const action = `${service.signingName}:${operation}`;
-    await authorize({ caller, action, resources: () => resourcesOf(service, operation, input, caller.scope) });
+    await authorize({
+      caller,
+      service,
+      operation,
+      input,
+      action,
+      resources: () => resourcesOf(service, operation, input, caller.scope),
+    });
     return handler(input, caller);
   };
 }

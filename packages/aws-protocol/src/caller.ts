@@ -1,3 +1,4 @@
+import { type RoleSession, sessionOf } from "./role-session.ts";
 import { accessKeyOf, type Scope, scopeOf } from "./scope.ts";
 import type { Endpoint, RequestHead } from "./wire.ts";
 
@@ -13,6 +14,8 @@ export type Principal = { kind: "client"; accessKey?: string } | { kind: "slipwa
 export interface Caller {
   scope: Scope;
   principal: Principal;
+  /** Set if it acts with a role, whose policies then apply. */
+  session?: RoleSession;
   /** The host and port at which the caller reached Slipway, also behind the gateway. */
   host?: string;
   /** The same on each retry of one SDK call, which makes an operation with no token safe to retry. */
@@ -37,6 +40,7 @@ export function callerOf(request: Pick<RequestHead, "url" | "headers">): Caller 
   return {
     scope: scopeOf(request),
     principal: name ? { kind: "slipway", name } : { kind: "client", accessKey: accessKeyOf(request) },
+    session: sessionOf(request),
     host: headers["x-forwarded-host"] ?? headers.host,
     invocationId: headers["amz-sdk-invocation-id"],
     watchers: name ? readWatchers(headers[WATCHERS_HEADER]) : undefined,

@@ -30,3 +30,8 @@ export function entriesOf(value: unknown): [string, unknown][] {
 export function memberOf(value: unknown, member: string): unknown {
   return typeof value === "object" && value !== null ? Reflect.get(value, member) : undefined;
 }
+
+export function textMemberOf(value: unknown, member: string): string | undefined {
+  const found = memberOf(value, member);
+  return typeof found === "string" ? found : undefined;
+}

@@ -168,6 +168,11 @@ export const SETTINGS = {
     help: "let tasks use privileged mode, devices, added capabilities and host namespaces",
     schema: toggle,
   }),
+  iam: setting({
+    value: "MODE",
+    help: "report what AWS would deny to the roles of tasks and rules, enforce it, or off",
+    schema: choice("report", "enforce", "off").default("report"),
+  }),
   taskNetwork: setting({
     value: "NAME",
     help: "put bridge and awsvpc tasks on this existing Docker network",

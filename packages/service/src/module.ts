@@ -1,4 +1,12 @@
-import type { BoundHandlers, Endpoint, RequestHead, ServiceApi, ServiceCoverage } from "@slipway/aws-protocol";
+import type {
+  Access,
+  BoundHandlers,
+  Endpoint,
+  Permission,
+  RequestHead,
+  ServiceApi,
+  ServiceCoverage,
+} from "@slipway/aws-protocol";
 import type { Settings } from "@slipway/config";
 import type { FaultKind, FaultList } from "@slipway/faults";
 import type { QueueWorker, Transport } from "@slipway/queues";
@@ -55,11 +63,19 @@ export interface ServiceModule {
   coverage(): Promise<{ coverage: ServiceCoverage }>;
   /** For CloudFormation, by names such as `AWS::Batch::JobQueue`. */
   resourceTypes?(): Promise<{ resourceTypes: Record<string, ResourceType> }>;
+  /** For calls that need more of a role than the action of their name on the resources that they name. */
+  permissions?(): Promise<{ permissionsOf: PermissionsOf }>;
   /** By the kind of journal entry that its records announce. */
   events?: Record<string, () => Promise<{ describeEvent: DescribeEvent }>>;
   /** What CloudWatch can have it measure, by namespace, such as `AWS/ECS`. */
   metrics?: Record<string, () => Promise<SampleMetrics>>;
 }
+
+/** Gives nothing for a call that needs only the usual. */
+export type PermissionsOf = (
+  access: Access,
+  store: Store,
+) => Permission[] | undefined | Promise<Permission[] | undefined>;
 
 /** A service that has been loaded. Its steps run in the order in which they stand here. */
 export interface Service {

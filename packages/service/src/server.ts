@@ -1,17 +1,11 @@
 import { realpathSync } from "node:fs";
 import { hostname } from "node:os";
-import {
-  type Authorize,
-  AwsError,
-  callingAs,
-  OWN_CALL_HEADER,
-  pathOf,
-  serviceUnavailable,
-} from "@slipway/aws-protocol";
+import { AwsError, callingAs, OWN_CALL_HEADER, pathOf, serviceUnavailable } from "@slipway/aws-protocol";
 import type { Settings } from "@slipway/config";
 import { DataFolderError, lockDataFolder } from "@slipway/managed-redis";
 import { HEALTH_PATH, type Health } from "./admin.ts";
 import type { App } from "./app.ts";
+import { createAuthorize } from "./authorize.ts";
 import { Cleanups } from "./cleanups.ts";
 import { connect } from "./connect.ts";
 import { keepNothing } from "./ephemeral.ts";
@@ -34,8 +28,6 @@ export interface Composition {
   runs: AppDefinition[];
   /** Makes this process the gateway. Without it, the process runs one app, which has the port to itself. */
   createGateway?(host: GatewayHost): Promise<Router>;
-  /** Every call to a service of this process passes it. Without one, all are allowed. */
-  authorize?: Authorize;
   /** The command that clears up after `--ephemeral` if this process is killed. It is given the folder and runtime. */
   sweeper?: string[];
 }
@@ -54,7 +46,7 @@ export interface Server {
 
 /** Resolves once health is green. If it fails, it leaves nothing running. */
 export async function startServer(composition: Composition, settings: Settings, log: Log): Promise<Server> {
-  const { apps, runs, createGateway, authorize = () => {} } = composition;
+  const { apps, runs, createGateway } = composition;
   const isWhole = createGateway !== undefined && runs.length > 0;
   const guards = [webPageGuard(settings, apps)];
   const http: HttpContext = {
@@ -87,6 +79,7 @@ export async function startServer(composition: Composition, settings: Settings, 
       const { context, redisHealth } = await connect(settings, log, cleanups, isWhole);
       const links = linksOf(composition, settings, listener);
       const contextFor = (caller: { name: string }): AppContext => ({ ...context, ...links(caller), lockedFolder });
+      const authorize = createAuthorize({ ...context, modules: apps.flatMap(({ services }) => services) });
       const host = { log, authorize, contextFor, redisHealth, isReady: () => ready };
       localApps.push(...runs.map((definition) => new LocalApp(definition, host)));
     }

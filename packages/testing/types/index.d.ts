@@ -41,6 +41,7 @@ export interface StartOptions extends SlipwaySettings {
   taskNetwork?: string;
   reuseNetworks?: "ec2-jobs" | "all" | "none";
   containerLabel?: string[];
+  iam?: "report" | "enforce" | "off";
   logLevel?: "error" | "warn" | "info" | "debug";
   containerEndpoint?: string;
   /** Takes Slipway's notices and warnings, which otherwise go to stderr. */

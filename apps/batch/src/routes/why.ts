@@ -1,6 +1,7 @@
 import type { Scope } from "@slipway/aws-protocol";
 import { type Job, jobIndexes, jobQueuesIndex, jobSpecs, jobs, namePrefix, rootIdOf } from "@slipway/batch-state";
-import { notFound, type RouteTable } from "@slipway/service";
+import { summarizeUses, usesOfSubject } from "@slipway/iam";
+import { type AppContext, notFound, type RouteTable } from "@slipway/service";
 import { idsOf, type Reader } from "@slipway/store";
 import { findJobs } from "../jobs/find-job.ts";
 import { labelOf } from "../why/explanation.ts";
@@ -8,7 +9,7 @@ import { explain, type WhyContext } from "../why/why.ts";
 
 const MOST_QUEUES = 1_000;
 
-export const whyRoutes: RouteTable<WhyContext> = {
+export const whyRoutes: RouteTable<WhyContext & Pick<AppContext, "settings">> = {
   async "GET /why/:job"({ scope, param }, context) {
     const { store } = context;
     const reference = param("job");
@@ -16,10 +17,23 @@ export const whyRoutes: RouteTable<WhyContext> = {
     const spec = job && (await store.get(jobSpecs, rootIdOf(job.id)));
     if (!spec) throw notFound(`There is no job ${reference} in account ${scope.account}, region ${scope.region}.`);
     const { cause, clause, relatedJobIds = [] } = await explain(context, job, spec);
-    const sentence = `${labelOf(job)} ${clause.replace(/\.$/, "")}.`;
-    return { jobId: job.id, jobName: job.name, status: job.status, cause, sentence, relatedJobIds };
+    const notes = await roleNotes(context, scope, job);
+    const sentence = [`${labelOf(job)} ${clause.replace(/\.$/, "")}.`, ...notes].join(" ");
+    return { jobId: job.id, jobName: job.name, status: job.status, cause, sentence, relatedJobIds, roleNotes: notes };
   },
 };
+
+/** What AWS would have made of the calls of the job's roles, as sentences. */
+async function roleNotes(
+  { store, settings }: Pick<AppContext, "store" | "settings">,
+  scope: Scope,
+  job: Job,
+): Promise<string[]> {
+  const { denied, unjudged } = summarizeUses(await usesOfSubject(store, scope, rootIdOf(job.id)));
+  const wouldFail = job.status === "SUCCEEDED" ? "It succeeded here, but on AWS" : "On AWS";
+  const opening = settings.iam === "enforce" ? "As on AWS," : wouldFail;
+  return [denied && `${opening} ${denied}.`, unjudged && `${unjudged}.`].filter((note) => note !== undefined);
+}
 
 /** A name may be followed by a child's or a node's number. */
 async function newestNamed(reader: Reader, scope: Scope, reference: string): Promise<Job | undefined> {

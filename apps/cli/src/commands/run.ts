@@ -44,6 +44,7 @@ export function runCommand(): Command {
     .option("--attempts <COUNT>", "how often to try", wholeNumber(1, 10))
     .option("--timeout <SECONDS>", "stop an attempt after this long", wholeNumber(60, 100_000_000))
     .option("--depends-on <JOB>", "wait for this job; repeatable", (job, jobs: string[] = []) => [...jobs, job])
+    .option("--role <ARN>", "the job's role, against which its calls are checked")
     .option("--name <NAME>", "the job's name, by default the image's")
     .option("--queue <NAME>", `a queue of yours, in place of ${RUN_QUEUE}`)
     .option("-d, --detach", "print the job's id, and leave")
@@ -103,11 +104,15 @@ async function listenForInterruption(): Promise<Interruption> {
 }
 
 async function report(slipway: Connection, jobId: string, status: StatusLine, json?: boolean): Promise<void> {
-  const [job, { cause, sentence }] = await Promise.all([describeJob(slipway, jobId), askWhy(slipway, jobId)]);
+  const [job, { cause, sentence, roleNotes }] = await Promise.all([
+    describeJob(slipway, jobId),
+    askWhy(slipway, jobId),
+  ]);
   const exitCode = job.status === "SUCCEEDED" ? 0 : ((await failureCodeOf(slipway, job)) ?? NO_EXIT_CODE);
   process.exitCode = exitCode;
   if (json) return print(toJson({ jobId, status: job.status, exitCode, cause, sentence }, 0));
   if (job.arrayProperties) status.note(arrayProgress(job.arrayProperties));
-  if (exitCode !== 0) status.note(sentence, "red");
-  else if (job.arrayProperties) status.note(`For a child's output: slipway logs ${jobId}:0`);
+  if (exitCode !== 0) return status.note(sentence, "red");
+  for (const note of roleNotes) status.note(note);
+  if (job.arrayProperties) status.note(`For a child's output: slipway logs ${jobId}:0`);
 }

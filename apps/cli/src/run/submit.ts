@@ -14,6 +14,7 @@ export interface RunRequest {
   memory: number;
   env?: Batch.KeyValuePair[];
   name?: string;
+  role?: string;
   queue?: string;
   array?: number;
   attempts?: number;
@@ -26,7 +27,7 @@ export async function submit(slipway: Connection, request: RunRequest): Promise<
   const { image, command, array, attempts, timeout } = request;
   const [jobQueue, jobDefinition] = await Promise.all([
     request.queue ?? ensureQueue(slipway),
-    ensureDefinition(slipway, image),
+    ensureDefinition(slipway, request),
   ]);
   const { jobId } = await slipway.batch(slipway.scope, "SubmitJob", {
     jobName: request.name ?? nameOf(image),
@@ -83,13 +84,17 @@ async function ensureQueue({ batch, scope }: Connection): Promise<string> {
   return RUN_QUEUE;
 }
 
-/** One for each image. All else is an override. */
-async function ensureDefinition({ batch, scope }: Connection, image: string): Promise<string> {
-  const jobDefinitionName = `run-${nameOf(image)}-${createHash("sha256").update(image).digest("hex").slice(0, 12)}`;
+/** One for each image and role. All else is an override. */
+async function ensureDefinition({ batch, scope }: Connection, { image, role }: RunRequest): Promise<string> {
+  const hash = createHash("sha256")
+    .update(image)
+    .update(role ?? "")
+    .digest("hex");
+  const jobDefinitionName = `run-${nameOf(image)}-${hash.slice(0, 12)}`;
   const { jobDefinitions = [] } = await batch(scope, "DescribeJobDefinitions", { jobDefinitionName, status: "ACTIVE" });
-  const containerProperties = { image, resourceRequirements: sized(1, 512) };
+  const containerProperties = { image, jobRoleArn: role, resourceRequirements: sized(1, 512) };
   const definition =
-    jobDefinitions.find((each) => each.containerProperties?.image === image) ??
+    jobDefinitions.find(({ containerProperties: its }) => its?.image === image && its.jobRoleArn === role) ??
     (await batch(scope, "RegisterJobDefinition", { jobDefinitionName, type: "container", containerProperties }));
   return definition.jobDefinitionArn;
 }

@@ -1,7 +1,8 @@
-import { type Ecs, fireLensStreamOf, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
+import { type Ecs, fireLensStreamOf, lastArnSegment, scopeOfArn, sessionTokenOf } from "@slipway/aws-protocol";
 import { ALL_GPUS, type ContainerSpec, type HealthCheck, type Ulimit } from "@slipway/drivers";
 import { healthCheckOf, type TaskContainer, taskArnOf } from "@slipway/ecs-state";
 import { isEcrImage } from "../task-definitions/fargate-rules.ts";
+import { sessionFor } from "../tasks/task-roles.ts";
 import { type ContainerSource, specNameOf } from "./container-source.ts";
 import { networkSpec } from "./network-spec.ts";
 import { volumeSpec } from "./volume-spec.ts";
@@ -129,9 +130,12 @@ export function labelsOf({ task, taskDefinition, container, definition }: Contai
   };
 }
 
-function environmentOf({ task, definition, override }: ContainerSource): Record<string, string> {
+function environmentOf({ task, taskDefinition, definition, override }: ContainerSource): Record<string, string> {
   const { account, region } = scopeOfArn(task.clusterArn);
   const users = [...(definition.environment ?? []), ...(override.environment ?? [])];
+  // A token must not be sent along with keys of the user's own.
+  const hasOwnKeys = users.some(({ name }) => name === "AWS_ACCESS_KEY_ID");
+  const session = hasOwnKeys ? undefined : sessionFor(task, taskDefinition, "taskRoleArn");
   return {
     AWS_EXECUTION_ENV: task.launchType === "FARGATE" ? "AWS_ECS_FARGATE" : "AWS_ECS_EC2",
     AWS_REGION: region,
@@ -139,6 +143,7 @@ function environmentOf({ task, definition, override }: ContainerSource): Record<
     // Dummy credentials end an SDK's search before it reaches the host's own instance metadata.
     AWS_ACCESS_KEY_ID: account,
     AWS_SECRET_ACCESS_KEY: "slipway",
+    ...(session && { AWS_SESSION_TOKEN: sessionTokenOf(session) }),
     AWS_EC2_METADATA_DISABLED: "true",
     ...Object.fromEntries(users.flatMap(({ name, value = "" }) => (name ? [[name, value]] : []))),
   };

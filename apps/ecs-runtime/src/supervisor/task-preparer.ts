@@ -8,6 +8,7 @@ import { withBalancerNames } from "./balancer-names.ts";
 import type { ContainerSource } from "./container-source.ts";
 import { containerSpec } from "./container-spec.ts";
 import { checkHostAccess, type HostConsent } from "./host-access.ts";
+import { checkRoles, UntrustedRoleError } from "./inputs/check-roles.ts";
 import { fetchRegistryCredentials, withFetchedEnvironment } from "./inputs/fetch-inputs.ts";
 import { InputError } from "./inputs/input-error.ts";
 import { compileEventStart, eventStartOf } from "./multiline-events.ts";
@@ -15,7 +16,7 @@ import { mayReuseNetwork } from "./network-spec.ts";
 
 export interface PreparerParts extends Pick<AppContext, "store" | "gateway"> {
   containerEndpoint: ContainerEndpoint;
-  settings: HostConsent & Pick<Settings, "timeScale" | "reuseNetworks">;
+  settings: HostConsent & Pick<Settings, "timeScale" | "reuseNetworks" | "iam" | "retentionSeconds">;
   faults: TaskFaults;
 }
 
@@ -66,6 +67,7 @@ export class TaskPreparer {
 
   private async gather(source: ContainerSource): Promise<ContainerSpec> {
     const { store, settings, gateway, containerEndpoint } = this.parts;
+    await checkRoles(this.parts, source);
     const wanted = {
       ...containerSpec(await withFetchedEnvironment(source, gateway), settings.timeScale),
       mayReuseNetwork: mayReuseNetwork(source, settings.reuseNetworks),
@@ -93,6 +95,9 @@ export class TaskPreparer {
   private explain(source: ContainerSource, error: unknown): never {
     if (error instanceof ContainerError) {
       throw new NotPreparedError(source, { failure: { stage: "create", message: error.message } });
+    }
+    if (error instanceof UntrustedRoleError) {
+      throw new NotPreparedError(source, { failure: { stage: "input", message: error.message } });
     }
     if (!(error instanceof InputError)) throw error;
     const fetches = (this.failedFetches.get(source.task.id) ?? 0) + 1;

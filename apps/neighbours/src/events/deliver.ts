@@ -1,7 +1,7 @@
 import { AwsError, lastArnSegment } from "@slipway/aws-protocol";
 import type { NextLook } from "@slipway/queues";
 import { retryTimeOf, send, withoutRequestId } from "@slipway/targets";
-import { type Delivery, deliveries, invocationOf, laneIndex, startsWork } from "./delivery.ts";
+import { asTargetRole, type Delivery, deliveries, invocationOf, laneIndex, startsWork } from "./delivery.ts";
 import { recordStarts, refuseRunaway } from "./lineage.ts";
 import type { WorkContext } from "./work-context.ts";
 
@@ -24,7 +24,7 @@ async function attempt(context: WorkContext, delivery: Delivery): Promise<number
   let started: string[] = [];
   try {
     if (startsWork(delivery.target)) await refuseRunaway(store, delivery);
-    started = await send(gateway, invocationOf(delivery), store.nowMs());
+    started = await send(asTargetRole(delivery, gateway), invocationOf(delivery), store.nowMs());
   } catch (error) {
     if (!(error instanceof AwsError)) throw error;
     const dueAtMs = retryTimeOf(delivery, error, store.nowMs());

@@ -1,4 +1,4 @@
-import { type Events, type Scope, scopeKey } from "@slipway/aws-protocol";
+import { actingAs, type Endpoint, type Events, type Scope, scopeKey } from "@slipway/aws-protocol";
 import { eventsService } from "@slipway/aws-protocol/events";
 import { defineCollection, joinKey } from "@slipway/store";
 import { type Invocation, kindOfTarget } from "@slipway/targets";
@@ -24,6 +24,11 @@ const deliverySchema = z.object({
   dueAtMs: z.number(),
 });
 export type Delivery = z.infer<typeof deliverySchema>;
+
+export function asTargetRole({ target: { RoleArn: roleArn }, ruleArn }: Delivery, gateway: Endpoint): Endpoint {
+  const session = { name: "events", subject: ruleArn, assumedBy: "events.amazonaws.com" };
+  return actingAs(roleArn ? { ...session, roleArn } : undefined, gateway);
+}
 
 export const invocationOf = (delivery: Delivery): Invocation => ({ ...delivery, sourceArn: delivery.ruleArn });
 

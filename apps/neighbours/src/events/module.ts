@@ -9,5 +9,6 @@ export const events: ServiceModule = {
   api: async () => (await import("@slipway/aws-protocol/events")).eventsService,
   load: () => import("./service.ts"),
   coverage: () => import("./coverage.ts"),
+  permissions: () => import("./permissions.ts"),
   resourceTypes: () => import("./resource-types.ts"),
 };

@@ -4,7 +4,7 @@ import { addJournalEntry } from "@slipway/store";
 import { send } from "@slipway/targets";
 import { readExpression, TimerWorker } from "@slipway/timers";
 import { SCHEDULE_QUEUE } from "./activity.ts";
-import { invocationOf } from "./delivery.ts";
+import { asTargetRole, invocationOf } from "./delivery.ts";
 import { newDelivery } from "./dispatch.ts";
 import { onBus, READY_EVENT, type ReadyEvent } from "./journal-events.ts";
 import { DEFAULT_BUS, invalid, isTicking, type Rule, requireRule, ruleArnOf, rules } from "./rule.ts";
@@ -48,7 +48,8 @@ export const fireRule: Route<AppContext> = async ({ scope, param }, { store, gat
   const event = onBus(entry, scheduledEvent(rule, atMs));
   const fire = async (target: Rule["targets"][number]) => {
     try {
-      return { arn: target.Arn, started: await send(gateway, invocationOf(newDelivery(event, rule, target)), atMs) };
+      const delivery = newDelivery(event, rule, target);
+      return { arn: target.Arn, started: await send(asTargetRole(delivery, gateway), invocationOf(delivery), atMs) };
     } catch (error) {
       if (!(error instanceof AwsError)) throw error;
       return { arn: target.Arn, started: [], error: error.message };

@@ -1,71 +1,24 @@
-// IAM is global: an account's entities are the same in every region. Their names ignore case.
 import { formatArn, lastArnSegment, parseArn, refusal, type Scope } from "@slipway/aws-protocol";
 import { iamService } from "@slipway/aws-protocol/iam";
-import { type Collection, defineCollection, joinKey, type Reader, type Store, type Transaction } from "@slipway/store";
-import { z } from "zod";
-import { addTags, type Tags, tagsSchema } from "../tags.ts";
+import {
+  type Entity,
+  entityId,
+  findRole,
+  type Policy,
+  type Profile,
+  policies,
+  profiles,
+  type Role,
+  roles,
+} from "@slipway/iam";
+import type { Collection, Reader, Store, Transaction } from "@slipway/store";
+import { addTags, type Tags } from "../tags.ts";
 
 export const noSuchEntity = refusal("NoSuchEntity", 404);
 export const invalidInput = refusal("InvalidInput");
 export const deleteConflict = refusal("DeleteConflict", 409);
 export const limitExceeded = refusal("LimitExceeded", 409);
 export const malformed = refusal("MalformedPolicyDocument");
-
-const entitySchema = z.object({
-  account: z.string(),
-  name: z.string(),
-  path: z.string(),
-  id: z.string(),
-  arn: z.string(),
-  tags: tagsSchema,
-  createdAtMs: z.number(),
-});
-export type Entity = z.infer<typeof entitySchema>;
-
-const roleSchema = entitySchema.extend({
-  trust: z.string(),
-  description: z.string().optional(),
-  maxSessionSeconds: z.number(),
-  boundaryArn: z.string().optional(),
-  inlinePolicies: z.array(z.object({ name: z.string(), document: z.string() })),
-  policyArns: z.array(z.string()),
-});
-export type Role = z.infer<typeof roleSchema>;
-
-const policySchema = entitySchema.extend({
-  description: z.string().optional(),
-  versions: z.array(z.object({ id: z.string(), document: z.string(), createdAtMs: z.number() })),
-  versionsMade: z.number(),
-  defaultVersionId: z.string(),
-});
-export type Policy = z.infer<typeof policySchema>;
-
-const profileSchema = entitySchema.extend({ roleName: z.string().optional() });
-export type Profile = z.infer<typeof profileSchema>;
-
-const entityId = ({ account, name }: Pick<Entity, "account" | "name">) => joinKey(account, name.toLowerCase());
-
-export const iamIndexes = {
-  all: (collection: { name: string }, account: string) => joinKey(collection.name, account),
-  attachedTo: (account: string, policyArn: string) => joinKey("iam-attached", account, policyArn),
-  boundedBy: (account: string, policyArn: string) => joinKey("iam-bounded", account, policyArn),
-  profilesOf: (account: string, roleName: string) => joinKey("iam-profiles-of", account, roleName),
-};
-
-function entities<T extends Entity>(name: string, schema: z.ZodType<T>, more: (entity: T) => string[]): Collection<T> {
-  const indexes = (entity: T) =>
-    [iamIndexes.all({ name }, entity.account), ...more(entity)].map((index) => ({ index }));
-  return defineCollection<T>({ name, schema, idOf: entityId, indexes });
-}
-
-export const roles = entities("iam-role", roleSchema, ({ account, policyArns, boundaryArn }) => [
-  ...policyArns.map((arn) => iamIndexes.attachedTo(account, arn)),
-  ...(boundaryArn ? [iamIndexes.boundedBy(account, boundaryArn)] : []),
-]);
-export const policies = entities("iam-policy", policySchema, () => []);
-export const profiles = entities("iam-instance-profile", profileSchema, ({ account, roleName }) =>
-  roleName ? [iamIndexes.profilesOf(account, roleName)] : [],
-);
 
 export const uniqueId = (prefix: string, store: Store) =>
   prefix + store.newId().replaceAll("-", "").slice(0, 17).toUpperCase();
@@ -105,9 +58,6 @@ export async function newEntity(
     createdAtMs: tx.nowMs,
   };
 }
-
-export const findRole = (reader: Reader, account: string, name: string) =>
-  reader.get(roles, entityId({ account, name }));
 
 export async function requireRole(reader: Reader, { account }: Scope, name: string): Promise<Role> {
   const role = await findRole(reader, account, name);

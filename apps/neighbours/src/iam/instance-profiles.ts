@@ -1,16 +1,13 @@
 import type { Iam } from "@slipway/aws-protocol";
+import { findRole, iamIndexes, type Profile, profiles } from "@slipway/iam";
 import type { Reader } from "@slipway/store";
 import type { IamOperation } from "../operation.ts";
 import {
   changeProfile,
   deleteConflict,
-  findRole,
-  iamIndexes,
   limitExceeded,
   newEntity,
   noSuchEntity,
-  type Profile,
-  profiles,
   requireProfile,
   requireRole,
 } from "./entities.ts";

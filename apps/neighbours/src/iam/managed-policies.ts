@@ -1,19 +1,16 @@
 import type { Iam } from "@slipway/aws-protocol";
+import { iamIndexes, type Policy, policies, roles } from "@slipway/iam";
 import type { Reader } from "@slipway/store";
 import type { IamOperation } from "../operation.ts";
 import {
   changePolicy,
   checkAttachable,
   deleteConflict,
-  iamIndexes,
   limitExceeded,
   malformed,
   newEntity,
   noSuchEntity,
-  type Policy,
-  policies,
   requirePolicy,
-  roles,
 } from "./entities.ts";
 import { checkPolicyDocument, policySize } from "./policy-document.ts";
 import { encodeDocument, listEntities, listParts, toWireEntity } from "./wire.ts";

@@ -1,14 +1,7 @@
 import { lastArnSegment } from "@slipway/aws-protocol";
+import type { Role } from "@slipway/iam";
 import type { IamOperation } from "../operation.ts";
-import {
-  changeRole,
-  checkAttachable,
-  limitExceeded,
-  malformed,
-  noSuchEntity,
-  type Role,
-  requireRole,
-} from "./entities.ts";
+import { changeRole, checkAttachable, limitExceeded, malformed, noSuchEntity, requireRole } from "./entities.ts";
 import { checkPolicyDocument, policySize } from "./policy-document.ts";
 import { encodeDocument, listParts } from "./wire.ts";
 

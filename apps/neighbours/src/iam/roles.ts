@@ -1,15 +1,14 @@
 import { refusal } from "@slipway/aws-protocol";
+import { iamIndexes, roles } from "@slipway/iam";
 import type { IamOperation } from "../operation.ts";
 import {
   changeRole,
   checkAttachable,
   deleteConflict,
-  iamIndexes,
   limitExceeded,
   malformed,
   newEntity,
   requireRole,
-  roles,
 } from "./entities.ts";
 import { checkPolicyDocument, policySize } from "./policy-document.ts";
 import { listEntities, toWireRole } from "./wire.ts";

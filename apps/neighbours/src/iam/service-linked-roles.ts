@@ -1,5 +1,6 @@
+import { findRole, roles } from "@slipway/iam";
 import type { IamOperation } from "../operation.ts";
-import { findRole, invalidInput, newEntity, noSuchEntity, requireRole, roles } from "./entities.ts";
+import { invalidInput, newEntity, noSuchEntity, requireRole } from "./entities.ts";
 import { linkedRoleName } from "./linked-role-name.ts";
 import { toWireRole } from "./wire.ts";
 

@@ -1,10 +1,10 @@
+import type { Entity } from "@slipway/iam";
 import type { IamOperation } from "../operation.ts";
 import { addTags, removeTags, type Tags } from "../tags.ts";
 import {
   changePolicy,
   changeProfile,
   changeRole,
-  type Entity,
   invalidInput,
   requirePolicy,
   requireProfile,

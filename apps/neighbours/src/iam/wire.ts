@@ -1,6 +1,7 @@
 import { type Iam, type Listed, pageOfIndex, pageOfList } from "@slipway/aws-protocol";
+import type { Entity, Role } from "@slipway/iam";
 import type { Collection, Reader } from "@slipway/store";
-import { type Entity, invalidInput, type Role } from "./entities.ts";
+import { invalidInput } from "./entities.ts";
 
 /** IAM gives every policy document percent-encoded. */
 export const encodeDocument = (document: string) => encodeURIComponent(document);

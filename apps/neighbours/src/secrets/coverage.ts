@@ -6,7 +6,6 @@ export const coverage: ServiceCoverage = {
   handlers,
   notes: [
     {
-      storedOnlyOperations: [{ operations: /ResourcePolicy$/, reason: "No policy is enforced." }],
       storedOnly: { "`KmsKeyId`": "A value is not encrypted in the data folder." },
       refused: { "Rotation, replicas, managed external secrets and sorting by last access": "" },
       differences: [

@@ -8,5 +8,6 @@ export const secrets: ServiceModule = {
   api: async () => (await import("@slipway/aws-protocol/secretsmanager")).secretsManagerService,
   load: () => import("./service.ts"),
   coverage: () => import("./coverage.ts"),
+  permissions: () => import("./permissions.ts"),
   resourceTypes: () => import("./resource-types.ts"),
 };

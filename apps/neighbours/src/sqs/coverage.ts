@@ -6,9 +6,9 @@ export const coverage: ServiceCoverage = {
   handlers,
   notes: [
     {
-      storedOnlyOperations: [{ operations: /Permission$/, reason: "No policy is enforced." }],
+      storedOnlyOperations: [{ operations: /Permission$/, reason: "Only a queue's `Policy` counts." }],
       storedOnly: {
-        "`Policy`": "Any account may use any queue, by its URL.",
+        "`Policy`": "It counts only for [roles](roles.md). Otherwise any account may use any queue, by its URL.",
         "`SqsManagedSseEnabled`, `KmsMasterKeyId`, `KmsDataKeyReusePeriodSeconds`":
           "Messages are not encrypted in the data folder.",
         "`FifoThroughputLimit`": "Nothing is throttled.",

@@ -12,5 +12,6 @@ export const sqs: ServiceModule = {
   api: async () => (await import("@slipway/aws-protocol/sqs")).sqsService,
   load: () => import("./service.ts"),
   coverage: () => import("./coverage.ts"),
+  permissions: () => import("./permissions.ts"),
   resourceTypes: () => import("./resource-types.ts"),
 };

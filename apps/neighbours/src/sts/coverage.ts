@@ -7,7 +7,7 @@ export const coverage: ServiceCoverage = {
   notes: [
     {
       differences: [
-        "Any role can be assumed, even one that does not exist. Session policies and tags are ignored, and credentials outlast their `Expiration`.",
+        "From the host any role can be assumed, even one that does not exist. Session policies and tags are ignored, and credentials outlast their `Expiration`.",
       ],
     },
   ],

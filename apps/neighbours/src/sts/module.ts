@@ -7,4 +7,5 @@ export const sts: ServiceModule = {
   api: async () => (await import("@slipway/aws-protocol/sts")).stsService,
   load: () => import("./service.ts"),
   coverage: () => import("./coverage.ts"),
+  permissions: () => import("./permissions.ts"),
 };

@@ -1,12 +1,15 @@
-import { formatArn, lastArnSegment, parseArn, refusal } from "@slipway/aws-protocol";
+import { formatArn, lastArnSegment, parseArn, refusal, sessionTokenOf } from "@slipway/aws-protocol";
+import { findRole, roleAt, sessionArnOf } from "@slipway/iam";
 import { defineCollection, idsOf, sortableNumber } from "@slipway/store";
 import { z } from "zod";
-import { findRole, uniqueId } from "../iam/entities.ts";
+import { uniqueId } from "../iam/entities.ts";
 import type { StsOperation } from "../operation.ts";
 
 const BY_EXPIRY = "sts-sessions";
 /** More than the one that each call adds, so that expired sessions drain with no timer. */
 const PRUNED_PER_CALL = 4;
+
+const MADE_UP_ROLE_ID = "AROA00000000000000000";
 
 const invalid = refusal("ValidationError");
 
@@ -17,7 +20,15 @@ const sessions = defineCollection({
   indexes: ({ expiresAtMs }) => [{ index: BY_EXPIRY, order: sortableNumber(expiresAtMs) }],
 });
 
-export const getCallerIdentity: StsOperation<"GetCallerIdentity"> = async (_, { store, scope, principal }) => {
+export const getCallerIdentity: StsOperation<"GetCallerIdentity"> = async (
+  _,
+  { store, scope, principal, session: acting },
+) => {
+  if (acting) {
+    const role = await roleAt(store, acting.roleArn);
+    const Arn = sessionArnOf(acting, scope);
+    return { Account: scope.account, Arn, UserId: `${role?.id ?? MADE_UP_ROLE_ID}:${acting.name}` };
+  }
   const accessKey = principal.kind === "client" ? principal.accessKey : undefined;
   const session = accessKey?.startsWith("ASIA") ? await store.get(sessions, accessKey) : undefined;
   return {
@@ -28,7 +39,7 @@ export const getCallerIdentity: StsOperation<"GetCallerIdentity"> = async (_, { 
 };
 
 /** The role need not exist: made-up roles are accepted everywhere. */
-export const assumeRole: StsOperation<"AssumeRole"> = async (input, { store, scope }) => {
+export const assumeRole: StsOperation<"AssumeRole"> = async (input, { store, scope, session: acting }) => {
   const { RoleArn, RoleSessionName, DurationSeconds = 3600 } = input;
   const arn = parseArn(RoleArn);
   if (arn?.service !== "iam" || !arn.resource.startsWith("role/") || !/^\d{12}$/.test(arn.account)) {
@@ -55,7 +66,10 @@ export const assumeRole: StsOperation<"AssumeRole"> = async (input, { store, sco
     Credentials: {
       AccessKeyId: session.accessKey,
       SecretAccessKey: store.newId(),
-      SessionToken: store.newId(),
+      // A task stays under its checks with a second role. The user's own sessions are never checked.
+      SessionToken: acting
+        ? sessionTokenOf({ roleArn: RoleArn, name: RoleSessionName, subject: acting.subject })
+        : store.newId(),
       Expiration: Math.floor(session.expiresAtMs / 1000),
     },
     AssumedRoleUser: { Arn: session.arn, AssumedRoleId: session.userId },

@@ -1,4 +1,4 @@
-// ACLs and policies grant and deny nothing here. But one that S3 would refuse to store is refused.
+// ACLs grant and deny nothing here, and policies only to roles. But one that S3 would refuse to store is refused.
 import { createHash } from "node:crypto";
 import { AwsError, isJsonObject, parseJson, refusal, type S3 } from "@slipway/aws-protocol";
 import { accessDenied, invalidArgument, invalidRequest } from "./errors.ts";

@@ -12,7 +12,8 @@ export const coverage: ServiceCoverage = {
       storedOnlyOperations: [
         {
           operations: /Acl$|Policy|PublicAccessBlock|OwnershipControls|Abac/,
-          reason: "No request is denied by them. An ACL or policy that the bucket's settings forbid is refused.",
+          reason:
+            "They deny nothing, but for a bucket's policy to a [role](roles.md). An ACL or policy that the bucket's settings forbid is refused.",
         },
         { operations: /Lifecycle/, reason: "Nothing expires or moves." },
         { operations: /BucketEncryption/, reason: "Objects report it, and their files are not encrypted." },

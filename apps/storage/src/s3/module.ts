@@ -11,6 +11,7 @@ export const s3: ServiceModule = {
   api: async () => (await import("@slipway/aws-protocol/s3")).s3Service,
   load: () => import("./service.ts"),
   coverage: () => import("./coverage.ts"),
+  permissions: () => import("./permissions.ts"),
   resourceTypes: () => import("./resource-types/index.ts"),
   events: { [EVENT_KIND]: () => import("./notifications/bus-event.ts") },
 };

@@ -10,7 +10,7 @@ export const coverage: ServiceCoverage = {
       storedOnly: {
         "A target in a service that Slipway lacks, or in S3": "Each tick fails, with a warning.",
         "`FlexibleTimeWindow`": "A tick fires at the start of its window.",
-        "`RoleArn`, `KmsKeyArn`": "",
+        "`KmsKeyArn`": "",
       },
       differences: [
         "`<aws.scheduler.attempt-number>` is always 1.",

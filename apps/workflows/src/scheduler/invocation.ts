@@ -1,5 +1,5 @@
 // A tick stores an invocation, which is tried until its target takes it or refuses it.
-import { AwsError, createClient, isoTime, lastArnSegment, parseArn, scopeOfArn } from "@slipway/aws-protocol";
+import { AwsError, actingAs, createClient, isoTime, lastArnSegment, parseArn, scopeOfArn } from "@slipway/aws-protocol";
 import { eventsService } from "@slipway/aws-protocol/events";
 import { schedulerService } from "@slipway/aws-protocol/scheduler";
 import type { NextLook } from "@slipway/queues";
@@ -56,10 +56,17 @@ export async function invoke(context: AppContext, invocation: Invocation): Promi
   const { id, sourceArn, target } = invocation;
   const { Arn, Input, EcsParameters, SqsParameters, EventBridgeParameters } = target;
   const [scope, input, apiCall] = [scopeOfArn(sourceArn), inputOf(invocation), apiCallOf(Arn)];
-  if (apiCall) return callApi(context, apiCall, { id, scope, input });
+  const session = {
+    roleArn: target.RoleArn,
+    name: "scheduler",
+    subject: sourceArn,
+    assumedBy: "scheduler.amazonaws.com",
+  };
+  const gateway = actingAs(session, context.gateway);
+  if (apiCall) return callApi({ ...context, gateway }, apiCall, { id, scope, input });
   if (EventBridgeParameters) {
     const Entries = [{ ...EventBridgeParameters, EventBusName: Arn, Detail: input, Resources: [sourceArn] }];
-    const answer = await createClient(eventsService, context.gateway)(scope, "PutEvents", { Entries });
+    const answer = await createClient(eventsService, gateway)(scope, "PutEvents", { Entries });
     const [{ ErrorCode, ErrorMessage = "" } = {}] = answer.Entries ?? [];
     if (ErrorCode) throw new AwsError(ErrorCode, ErrorMessage);
     return [];
@@ -71,7 +78,7 @@ export async function invoke(context: AppContext, invocation: Invocation): Promi
     (tag.key ? [[tag.key, tag.value]] : Object.entries(tag)).map(([Key = "", Value = ""]) => ({ Key, Value })),
   );
   const asRuleTarget = { Arn, Input, SqsParameters, EcsParameters: EcsParameters && { ...EcsParameters, Tags } };
-  return send(context.gateway, { id, sourceArn, target: asRuleTarget, input }, context.store.nowMs());
+  return send(gateway, { id, sourceArn, target: asRuleTarget, input }, context.store.nowMs());
 }
 
 /** A crash between the call and its commit means that the call is made again, with the same token. */

@@ -3,6 +3,9 @@ export interface AddRoleToInstanceProfileRequest { InstanceProfileName: string; 
 export interface AttachRolePolicyRequest { RoleName: string; PolicyArn: string; }
 export interface AttachedPermissionsBoundary { PermissionsBoundaryType?: PermissionsBoundaryAttachmentType; PermissionsBoundaryArn?: string; }
 export interface AttachedPolicy { PolicyName?: string; PolicyArn?: string; }
+export type AttachmentType = "user" | "group" | "role";
+export interface ContextEntry { ContextKeyName?: string; ContextKeyValues?: string[]; ContextKeyType?: ContextKeyTypeEnum; }
+export type ContextKeyTypeEnum = "string" | "stringList" | "numeric" | "numericList" | "boolean" | "booleanList" | "ip" | "ipList" | "binary" | "binaryList" | "date" | "dateList";
 export interface CreateInstanceProfileRequest { InstanceProfileName: string; Path?: string; Tags?: Tag[]; }
 export interface CreateInstanceProfileResponse { InstanceProfile: InstanceProfile; }
 export interface CreatePolicyRequest { PolicyName: string; Path?: string; PolicyDocument: string; Description?: string; Tags?: Tag[]; }
@@ -25,6 +28,7 @@ export interface DeletionTaskFailureReasonType { Reason?: string; RoleUsageList?
 export type DeletionTaskStatusType = "SUCCEEDED" | "IN_PROGRESS" | "FAILED" | "NOT_STARTED";
 export interface DetachRolePolicyRequest { RoleName: string; PolicyArn: string; }
 export type EntityType = "User" | "Role" | "Group" | "LocalManagedPolicy" | "AWSManagedPolicy";
+export interface EvaluationResult { EvalActionName: string; EvalResourceName?: string; EvalDecision: PolicyEvaluationDecisionType; MatchedStatements?: Statement[]; MissingContextValues?: string[]; OrganizationsDecisionDetail?: OrganizationsDecisionDetail; PermissionsBoundaryDecisionDetail?: PermissionsBoundaryDecisionDetail; EvalDecisionDetails?: Record<string, PolicyEvaluationDecisionType>; ResourceSpecificResults?: ResourceSpecificResult[]; }
 export interface GetInstanceProfileRequest { InstanceProfileName: string; }
 export interface GetInstanceProfileResponse { InstanceProfile: InstanceProfile; }
 export interface GetPolicyRequest { PolicyArn: string; }
@@ -37,6 +41,7 @@ export interface GetRoleRequest { RoleName: string; }
 export interface GetRoleResponse { Role: Role; }
 export interface GetServiceLinkedRoleDeletionStatusRequest { DeletionTaskId: string; }
 export interface GetServiceLinkedRoleDeletionStatusResponse { Status: DeletionTaskStatusType; Reason?: DeletionTaskFailureReasonType; }
+export interface InlinePolicyIdentifierType { PolicyName: string; AttachmentType: AttachmentType; AttachmentName: string; }
 export interface InstanceProfile { Path: string; InstanceProfileName: string; InstanceProfileId: string; Arn: string; CreateDate: number; Roles: Role[]; Tags?: Tag[]; }
 export interface ListAttachedRolePoliciesRequest { RoleName: string; PathPrefix?: string; Marker?: string; MaxItems?: number; }
 export interface ListAttachedRolePoliciesResponse { AttachedPolicies?: AttachedPolicy[]; IsTruncated?: boolean; Marker?: string; }
@@ -60,21 +65,34 @@ export interface ListRoleTagsRequest { RoleName: string; Marker?: string; MaxIte
 export interface ListRoleTagsResponse { Tags: Tag[]; IsTruncated?: boolean; Marker?: string; }
 export interface ListRolesRequest { PathPrefix?: string; Marker?: string; MaxItems?: number; }
 export interface ListRolesResponse { Roles: Role[]; IsTruncated?: boolean; Marker?: string; }
+export interface OrderedOrganizationPolicyType { ServiceControlPolicyInputList?: string[]; }
+export interface OrganizationsDecisionDetail { AllowedByOrganizations?: boolean; }
 export type PermissionsBoundaryAttachmentType = "PermissionsBoundaryPolicy";
+export interface PermissionsBoundaryDecisionDetail { AllowedByPermissionsBoundary?: boolean; }
 export interface Policy { PolicyName?: string; PolicyId?: string; Arn?: string; Path?: string; DefaultVersionId?: string; AttachmentCount?: number; PermissionsBoundaryUsageCount?: number; IsAttachable?: boolean; Description?: string; CreateDate?: number; UpdateDate?: number; Tags?: Tag[]; }
+export type PolicyEvaluationDecisionType = "allowed" | "explicitDeny" | "implicitDeny";
 export interface PolicyGroup { GroupName?: string; GroupId?: string; }
+export interface PolicyIdentifier { PolicyType?: PolicyIdentifierPolicyType; PolicyArn?: string; InlinePolicyIdentifier?: InlinePolicyIdentifierType; }
+export type PolicyIdentifierPolicyType = "inline" | "aws-managed" | "user-managed" | "permission-boundary" | "scp" | "rcp";
 export interface PolicyRole { RoleName?: string; RoleId?: string; }
+export type PolicySourceType = "user" | "group" | "role" | "aws-managed" | "user-managed" | "resource" | "none";
 export type PolicyUsageType = "PermissionsPolicy" | "PermissionsBoundary";
 export interface PolicyUser { UserName?: string; UserId?: string; }
 export interface PolicyVersion { Document?: string; VersionId?: string; IsDefaultVersion?: boolean; CreateDate?: number; }
+export interface Position { Line?: number; Column?: number; }
 export interface PutRolePermissionsBoundaryRequest { RoleName: string; PermissionsBoundary: string; }
 export interface PutRolePolicyRequest { RoleName: string; PolicyName: string; PolicyDocument: string; }
 export interface RemoveRoleFromInstanceProfileRequest { InstanceProfileName: string; RoleName: string; }
+export interface ResourceSpecificResult { EvalResourceName: string; EvalResourceDecision: PolicyEvaluationDecisionType; MatchedStatements?: Statement[]; MissingContextValues?: string[]; EvalDecisionDetails?: Record<string, PolicyEvaluationDecisionType>; PermissionsBoundaryDecisionDetail?: PermissionsBoundaryDecisionDetail; }
 export interface Role { Path: string; RoleName: string; RoleId: string; Arn: string; CreateDate: number; AssumeRolePolicyDocument?: string; Description?: string; MaxSessionDuration?: number; PermissionsBoundary?: AttachedPermissionsBoundary; Tags?: Tag[]; RoleLastUsed?: RoleLastUsed; SourceRoleTemplate?: SourceRoleTemplate; }
 export interface RoleLastUsed { LastUsedDate?: number; Region?: string; }
 export interface RoleUsageType { Region?: string; Resources?: string[]; }
 export interface SetDefaultPolicyVersionRequest { PolicyArn: string; VersionId: string; }
+export interface SimulateCustomPolicyRequest { PolicyInputList: string[]; PermissionsBoundaryPolicyInputList?: string[]; OrderedOrganizationPolicyInputList?: OrderedOrganizationPolicyType[]; ActionNames: string[]; ResourceArns?: string[]; ResourcePolicy?: string; ResourceOwner?: string; CallerArn?: string; ContextEntries?: ContextEntry[]; ResourceHandlingOption?: string; MaxItems?: number; Marker?: string; }
+export interface SimulatePolicyResponse { EvaluationResults?: EvaluationResult[]; IsTruncated?: boolean; Marker?: string; }
+export interface SimulatePrincipalPolicyRequest { PolicySourceArn: string; PolicyInputList?: string[]; PermissionsBoundaryPolicyInputList?: string[]; PolicyExclusionList?: PolicyIdentifier[]; ActionNames: string[]; ResourceArns?: string[]; ResourcePolicy?: string; ResourceOwner?: string; CallerArn?: string; ContextEntries?: ContextEntry[]; ResourceHandlingOption?: string; MaxItems?: number; Marker?: string; }
 export interface SourceRoleTemplate { TemplateArn: string; TemplateMinorVersion: number; }
+export interface Statement { SourcePolicyId?: string; SourcePolicyType?: PolicySourceType; StartPosition?: Position; EndPosition?: Position; }
 export interface Tag { Key: string; Value: string; }
 export interface TagInstanceProfileRequest { InstanceProfileName: string; Tags: Tag[]; }
 export interface TagPolicyRequest { PolicyArn: string; Tags: Tag[]; }
@@ -94,6 +112,9 @@ export interface Shapes {
   AttachRolePolicyRequest: AttachRolePolicyRequest;
   AttachedPermissionsBoundary: AttachedPermissionsBoundary;
   AttachedPolicy: AttachedPolicy;
+  AttachmentType: AttachmentType;
+  ContextEntry: ContextEntry;
+  ContextKeyTypeEnum: ContextKeyTypeEnum;
   CreateInstanceProfileRequest: CreateInstanceProfileRequest;
   CreateInstanceProfileResponse: CreateInstanceProfileResponse;
   CreatePolicyRequest: CreatePolicyRequest;
@@ -116,6 +137,7 @@ export interface Shapes {
   DeletionTaskStatusType: DeletionTaskStatusType;
   DetachRolePolicyRequest: DetachRolePolicyRequest;
   EntityType: EntityType;
+  EvaluationResult: EvaluationResult;
   GetInstanceProfileRequest: GetInstanceProfileRequest;
   GetInstanceProfileResponse: GetInstanceProfileResponse;
   GetPolicyRequest: GetPolicyRequest;
@@ -128,6 +150,7 @@ export interface Shapes {
   GetRoleResponse: GetRoleResponse;
   GetServiceLinkedRoleDeletionStatusRequest: GetServiceLinkedRoleDeletionStatusRequest;
   GetServiceLinkedRoleDeletionStatusResponse: GetServiceLinkedRoleDeletionStatusResponse;
+  InlinePolicyIdentifierType: InlinePolicyIdentifierType;
   InstanceProfile: InstanceProfile;
   ListAttachedRolePoliciesRequest: ListAttachedRolePoliciesRequest;
   ListAttachedRolePoliciesResponse: ListAttachedRolePoliciesResponse;
@@ -151,21 +174,34 @@ export interface Shapes {
   ListRoleTagsResponse: ListRoleTagsResponse;
   ListRolesRequest: ListRolesRequest;
   ListRolesResponse: ListRolesResponse;
+  OrderedOrganizationPolicyType: OrderedOrganizationPolicyType;
+  OrganizationsDecisionDetail: OrganizationsDecisionDetail;
   PermissionsBoundaryAttachmentType: PermissionsBoundaryAttachmentType;
+  PermissionsBoundaryDecisionDetail: PermissionsBoundaryDecisionDetail;
   Policy: Policy;
+  PolicyEvaluationDecisionType: PolicyEvaluationDecisionType;
   PolicyGroup: PolicyGroup;
+  PolicyIdentifier: PolicyIdentifier;
+  PolicyIdentifierPolicyType: PolicyIdentifierPolicyType;
   PolicyRole: PolicyRole;
+  PolicySourceType: PolicySourceType;
   PolicyUsageType: PolicyUsageType;
   PolicyUser: PolicyUser;
   PolicyVersion: PolicyVersion;
+  Position: Position;
   PutRolePermissionsBoundaryRequest: PutRolePermissionsBoundaryRequest;
   PutRolePolicyRequest: PutRolePolicyRequest;
   RemoveRoleFromInstanceProfileRequest: RemoveRoleFromInstanceProfileRequest;
+  ResourceSpecificResult: ResourceSpecificResult;
   Role: Role;
   RoleLastUsed: RoleLastUsed;
   RoleUsageType: RoleUsageType;
   SetDefaultPolicyVersionRequest: SetDefaultPolicyVersionRequest;
+  SimulateCustomPolicyRequest: SimulateCustomPolicyRequest;
+  SimulatePolicyResponse: SimulatePolicyResponse;
+  SimulatePrincipalPolicyRequest: SimulatePrincipalPolicyRequest;
   SourceRoleTemplate: SourceRoleTemplate;
+  Statement: Statement;
   Tag: Tag;
   TagInstanceProfileRequest: TagInstanceProfileRequest;
   TagPolicyRequest: TagPolicyRequest;
@@ -218,6 +254,8 @@ export interface Operations {
   PutRolePolicy: { input: PutRolePolicyRequest; output: Record<string, never> };
   RemoveRoleFromInstanceProfile: { input: RemoveRoleFromInstanceProfileRequest; output: Record<string, never> };
   SetDefaultPolicyVersion: { input: SetDefaultPolicyVersionRequest; output: Record<string, never> };
+  SimulateCustomPolicy: { input: SimulateCustomPolicyRequest; output: SimulatePolicyResponse };
+  SimulatePrincipalPolicy: { input: SimulatePrincipalPolicyRequest; output: SimulatePolicyResponse };
   TagInstanceProfile: { input: TagInstanceProfileRequest; output: Record<string, never> };
   TagPolicy: { input: TagPolicyRequest; output: Record<string, never> };
   TagRole: { input: TagRoleRequest; output: Record<string, never> };

@@ -1,9 +1,11 @@
 import {
   AwsError,
   type AwsService,
+  actingAs,
   createClient,
   type Endpoint,
   type OperationTable,
+  type RoleSession,
   type Scope,
   scopeOfArn,
   type WireResponse,
@@ -34,18 +36,29 @@ export class Connection {
   readonly machineArn: string;
   readonly endpoint: Endpoint;
   readonly #callId: string;
+  readonly #session: RoleSession | undefined;
+  #isAsRole = false;
   #answer: WireResponse | undefined;
 
-  constructor(gateway: Endpoint, { id, executionArn }: Pick<Call, "id" | "executionArn">) {
+  constructor(gateway: Endpoint, { id, executionArn, role }: Pick<Call, "id" | "executionArn" | "role">) {
     this.scope = scopeOfArn(executionArn);
     this.executionArn = executionArn;
     this.machineArn = unqualified(executionArn).replace(/:(execution|express):/, ":stateMachine:");
     this.#callId = id;
+    this.#session = role && { ...role, name: "states", subject: executionArn };
     const send = onceFor(id, gateway);
     this.endpoint = async (request) => {
-      this.#answer = await send(request);
+      this.#answer = await actingAs(this.#isAsRole ? this.#session : undefined, send)(request);
       return this.#answer;
     };
+  }
+
+  /** Only what the state asks for needs its role. AWS follows the work from there by events, and not by asking. */
+  async asRole<T>(work: () => Promise<T>): Promise<T> {
+    this.#isAsRole = true;
+    return work().finally(() => {
+      this.#isAsRole = false;
+    });
   }
 
   /** With `isWatching`, each change of what the request starts wakes the call. */

@@ -108,7 +108,8 @@ class CallLook {
   }
 
   async #send({ resource, timeoutSeconds = Infinity }: Call): Promise<void> {
-    const sending = (await runnerFor(resource, this.#context.modules)).start(this.#request);
+    const runner = await runnerFor(resource, this.#context.modules);
+    const sending = this.#request.connection.asRole(() => runner.start(this.#request));
     // One request is real work, so the time scale does not shorten the time that it is given.
     const limitSeconds = Math.min(this.#isSync ? Infinity : timeoutSeconds, LONGEST_REQUEST_SECONDS);
     const accepted = await within(limitSeconds * 1000, sending);
@@ -128,14 +129,16 @@ class CallLook {
   ): Promise<void> {
     const { connection, parameters } = this.#request;
     if (role === "reader") {
-      const items = await readItems(connection, resource, parameters, JSON.parse(config));
+      const items = await connection.asRole(() => readItems(connection, resource, parameters, JSON.parse(config)));
       return this.#end("Succeeded", { output: String(items.length) }, (tx) =>
         putItems(tx, executionId, fanOutId, items),
       );
     }
     const fanOut = await this.#context.store.get(fanOuts, fanOutId);
     if (!fanOut) throw new TaskFailure("States.ResultWriterFailed", "The map run no longer exists.");
-    const result = await writeResults(this.#context.store, connection, fanOut, parameters, JSON.parse(config));
+    const result = await connection.asRole(() =>
+      writeResults(this.#context.store, connection, fanOut, parameters, JSON.parse(config)),
+    );
     return this.#end("Succeeded", { output: JSON.stringify(result) });
   }
 

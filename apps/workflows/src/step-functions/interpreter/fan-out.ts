@@ -4,7 +4,7 @@ import { type Invocation, isDistributed } from "../language/definition.ts";
 import { DATA_LIMIT_EXCEEDED, type Failure, runtimeError, toData, tooLargeCause } from "../language/errors.ts";
 import { MOST_DATA_BYTES } from "../language/json.ts";
 import { batchingOf, itemsOf, tolerancesOf } from "../language/map.ts";
-import { calls } from "../records/call.ts";
+import { calls, machineRole } from "../records/call.ts";
 import { childIdOf, childIdsOf, children, type FanOut, fanOuts, type MapRun, putItems } from "../records/fan-out.ts";
 import type { SignalOf } from "../records/signal.ts";
 import { threads } from "../records/thread.ts";
@@ -94,6 +94,7 @@ async function callS3(visit: Visit, fanOut: FanOut, role: "reader" | "writer", i
   const parameters = toData(await (await visit.evaluator()).arguments(invocation, within), name);
   thread.callId = turn.nextId();
   turn.tx.put(calls, {
+    role: machineRole(turn.roleArn),
     id: thread.callId,
     executionArn: turn.execution.arn,
     threadId: thread.id,

@@ -3,7 +3,7 @@ import { DATA_LIMIT_EXCEEDED, RUNTIME, runtimeError, toData, tooLargeCause } fro
 import type { Evaluator } from "../language/evaluator.ts";
 import { isObject, isTooLarge } from "../language/json.ts";
 import { parseResource, patternOf } from "../language/resource.ts";
-import { calls } from "../records/call.ts";
+import { calls, machineRole } from "../records/call.ts";
 import type { Outcome } from "../records/execution.ts";
 import type { SignalOf } from "../records/signal.ts";
 import { activities } from "../records/state-machine.ts";
@@ -67,7 +67,8 @@ export async function scheduleTask(visit: Visit): Promise<void> {
     return;
   }
   const call = { id, executionArn: turn.execution.arn, threadId: thread.id, resource: arn, parameters };
-  turn.tx.put(calls, { ...call, timeoutSeconds, heartbeatSeconds, order: turn.stamper.nextOrder() });
+  const role = isObject(credentials) ? { roleArn: String(credentials.RoleArn) } : machineRole(turn.roleArn);
+  turn.tx.put(calls, { ...call, role, timeoutSeconds, heartbeatSeconds, order: turn.stamper.nextOrder() });
 }
 
 /** The test case's answer to this invocation. A state that the test case does not name is carried out. */

@@ -8,6 +8,8 @@ const callSchema = z.object({
   /** Follows from the execution and the attempt. It is the task token, and the idempotency token of what it starts. */
   id: z.string(),
   executionArn: z.string(),
+  /** The state machine's, or the one that the state's `Credentials` name. */
+  role: z.object({ roleArn: z.string(), assumedBy: z.string().optional() }).optional(),
   threadId: z.string(),
   resource: z.string(),
   /** As JSON. */
@@ -32,6 +34,8 @@ const callSchema = z.object({
   isAbandoned: z.boolean().optional(),
 });
 export type Call = z.infer<typeof callSchema>;
+
+export const machineRole = (roleArn: string) => ({ roleArn, assumedBy: "states.amazonaws.com" });
 
 export const isForActivity = ({ resource }: Call) => resource.split(":")[5] === "activity";
 /** Those that no worker has taken yet. */

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { parseJson } from "./json.ts";
+import { type Endpoint, queryOf, type RequestHead } from "./wire.ts";
+
+const TOKEN_HEADER = "x-amz-security-token";
+const TOKEN_PREFIX = "slipway.";
+
+/**
+ * Something that acts with a role. The session token holds all of it, so a session needs no record and never expires.
+ * Nothing vouches for a token: policies are tested here, and secure nothing.
+ */
+const sessionSchema = z.object({
+  roleArn: z.string().max(2048),
+  name: z.string().max(256),
+  /** The job, task, rule, schedule or execution, under which its calls are recorded. */
+  subject: z.string().max(2048),
+  /** The service that the role must trust, if that has not been checked already. */
+  assumedBy: z.string().max(256).optional(),
+});
+export type RoleSession = z.infer<typeof sessionSchema>;
+
+export const sessionTokenOf = (session: RoleSession) =>
+  TOKEN_PREFIX + Buffer.from(JSON.stringify(session)).toString("base64url");
+
+export function sessionOf(request: Pick<RequestHead, "url" | "headers">): RoleSession | undefined {
+  const isPresigned = request.url.includes("X-Amz-Security-Token");
+  const token = isPresigned ? queryOf(request).get("X-Amz-Security-Token") : request.headers[TOKEN_HEADER];
+  if (!token?.startsWith(TOKEN_PREFIX)) return undefined;
+  return sessionSchema.safeParse(parseJson(Buffer.from(token.slice(TOKEN_PREFIX.length), "base64url").toString())).data;
+}
+
+/** Has a service's calls checked against the role that a user gave it, if there is one. */
+export function actingAs(session: RoleSession | undefined, endpoint: Endpoint): Endpoint {
+  if (!session) return endpoint;
+  const token = sessionTokenOf(session);
+  return (request) => endpoint({ ...request, headers: { ...request.headers, [TOKEN_HEADER]: token } });
+}

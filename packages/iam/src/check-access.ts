@@ -1,0 +1,38 @@
+import { AwsError, type Permission, type Protocol, type RoleSession, type Scope } from "@slipway/aws-protocol";
+import type { Settings } from "@slipway/config";
+import type { Store } from "@slipway/store";
+import { judge, sessionArnOf } from "./judge.ts";
+import { recordUse } from "./role-uses.ts";
+
+export interface CheckContext {
+  store: Store;
+  settings: Pick<Settings, "iam" | "retentionSeconds">;
+}
+
+const DENIALS: Record<Protocol, { code: string; status: number }> = {
+  json: { code: "AccessDeniedException", status: 400 },
+  "rest-json": { code: "AccessDeniedException", status: 403 },
+  "rest-xml": { code: "AccessDenied", status: 403 },
+  query: { code: "AccessDenied", status: 403 },
+  "smithy-rpc-v2-cbor": { code: "AccessDenied", status: 403 },
+  ec2: { code: "UnauthorizedOperation", status: 403 },
+};
+
+/** Records what AWS would say to a role's needs. Under `--iam enforce` it throws AWS's error for a denial. */
+export async function checkAccess(
+  { store, settings }: CheckContext,
+  scope: Scope,
+  session: RoleSession,
+  needs: Permission[],
+  protocol: Protocol = "json",
+): Promise<void> {
+  if (settings.iam === "off" || needs.length === 0) return;
+  const judgements = await judge(store, scope, session, needs, store.nowMs());
+  await Promise.all(judgements.map((each) => recordUse(store, scope, session, each, settings.retentionSeconds * 1000)));
+  const denial = judgements.find(({ verdict }) => verdict === "denied");
+  if (!denial || settings.iam !== "enforce") return;
+  const { action, resource = "*", reason } = denial;
+  const { code, status } = DENIALS[protocol];
+  const message = `User: ${sessionArnOf(session, scope)} is not authorized to perform: ${action} on resource: ${resource} ${reason}`;
+  throw new AwsError(code, message, { status });
+}

@@ -1,0 +1,10 @@
+export { awsManagedPolicy } from "./aws-data.ts";
+export { type CheckContext, checkAccess } from "./check-access.ts";
+export { sessionArnOf, trusts } from "./judge.ts";
+export { readPolicy } from "./policy/document.ts";
+export { evaluate, type Policies } from "./policy/evaluate.ts";
+export * from "./records.ts";
+export { policiesOf, roleAt } from "./role-policies.ts";
+export { type RoleUse, usesOfRole, usesOfSubject } from "./role-uses.ts";
+export * from "./summaries.ts";
+export * from "./usual-permissions.ts";

@@ -1,0 +1,114 @@
+import {
+  formatArn,
+  lastArnSegment,
+  type Permission,
+  parseArn,
+  type RoleSession,
+  type Scope,
+} from "@slipway/aws-protocol";
+import type { Reader } from "@slipway/store";
+import { resourcePatternsOf } from "./aws-data.ts";
+import { readPolicy } from "./policy/document.ts";
+import { type Decision, evaluate } from "./policy/evaluate.ts";
+import type { ContextKeys } from "./policy/patterns.ts";
+import type { Role } from "./records.ts";
+import { policiesOf, roleAt } from "./role-policies.ts";
+
+export interface Judgement {
+  action: string;
+  resource?: string;
+  /** `unchecked` is for a made-up role, which may do anything. */
+  verdict: Decision["verdict"] | "unchecked";
+  /** Of a denial, in the words that end AWS's message. Else what could not be judged. */
+  reason?: string;
+}
+
+export const sessionArnOf = ({ roleArn, name }: RoleSession, scope: Scope) =>
+  formatArn(
+    "sts",
+    { ...scope, account: parseArn(roleArn)?.account ?? scope.account },
+    `assumed-role/${lastArnSegment(roleArn)}/${name}`,
+  );
+
+/** What AWS would say to each of a session's needs. */
+export async function judge(
+  reader: Reader,
+  scope: Scope,
+  session: RoleSession,
+  needs: Permission[],
+  nowMs: number,
+): Promise<Judgement[]> {
+  const role = await roleAt(reader, session.roleArn);
+  if (!role) return needs.map(({ action, resource }) => ({ action, resource, verdict: "unchecked" }));
+  if (session.assumedBy && !trusts(role, session.assumedBy, scope)) {
+    const reason = `because the role's trust policy does not allow ${session.assumedBy}`;
+    return [{ action: "sts:AssumeRole", resource: role.arn, verdict: "denied", reason }];
+  }
+  const policies = await policiesOf(reader, role);
+  const principals = [role.arn, sessionArnOf(session, scope)];
+  return needs.map(({ action, resource, keys: own = {}, resourcePolicy, needsResourcePolicy }) => {
+    const known = new Map(
+      [...globalKeys(role, session, scope, nowMs), ...Object.entries(own)].map(([key, value]) => [
+        key.toLowerCase(),
+        value,
+      ]),
+    );
+    const unknown = new Set<string>();
+    const keys: ContextKeys = (key) => {
+      const value = known.get(key);
+      if (value !== undefined) return [value].flat();
+      if (key.startsWith("aws:principaltag/")) return [];
+      unknown.add(key);
+      return undefined;
+    };
+    const attached = resourcePolicy === undefined ? [] : [readPolicy(resourcePolicy)];
+    // An operation that IAM knows by another name would be denied for no reason.
+    if (!resourcePatternsOf(action))
+      return { action, resource, verdict: "unjudged", reason: "an action that is not known here" };
+    const decision = evaluate(
+      { ...policies, resource: attached, needsResourcePolicy },
+      { action, resource, keys, principals },
+    );
+    return { action, resource, verdict: decision.verdict, reason: reasonFor(decision, action, [...unknown]) };
+  });
+}
+
+/** A condition that cannot be judged here, such as one on the source's ARN, counts as met. */
+export function trusts(role: Role, service: string, { account }: Scope): boolean {
+  const keys: ContextKeys = (key) => (key === "aws:sourceaccount" ? [account] : undefined);
+  const policies = { identity: [], resource: [readPolicy(role.trust)], needsResourcePolicy: true };
+  return (
+    evaluate(policies, { action: "sts:AssumeRole", resource: role.arn, keys, principals: [service] }).verdict !==
+    "denied"
+  );
+}
+
+function globalKeys(role: Role, session: RoleSession, { account, region }: Scope, nowMs: number): [string, string][] {
+  return [
+    ["aws:PrincipalArn", role.arn],
+    ["aws:PrincipalAccount", role.account],
+    ["aws:PrincipalType", "AssumedRole"],
+    ["aws:PrincipalIsAWSService", "false"],
+    ["aws:userid", `${role.id}:${session.name}`],
+    ["aws:ResourceAccount", account],
+    ["aws:RequestedRegion", region],
+    ["aws:CurrentTime", new Date(nowMs).toISOString()],
+    ["aws:EpochTime", String(Math.floor(nowMs / 1000))],
+    // Every SDK reaches AWS over TLS, though it reaches Slipway without.
+    ["aws:SecureTransport", "true"],
+    ...role.tags.map(({ Key, Value = "" }): [string, string] => [`aws:PrincipalTag/${Key}`, Value]),
+  ];
+}
+
+function reasonFor(decision: Decision, action: string, unknownKeys: string[]): string | undefined {
+  if (decision.verdict === "allowed") return undefined;
+  if (decision.verdict !== "denied") {
+    return unknownKeys.length > 0
+      ? `a condition on ${unknownKeys.join(", ")}`
+      : "a resource or policy that is not known here";
+  }
+  const article = decision.by.startsWith("i") ? "an" : "a";
+  return decision.isExplicit
+    ? `with an explicit deny in ${article} ${decision.by}`
+    : `because no ${decision.by} allows the ${action} action`;
+}

@@ -1,0 +1,42 @@
+import type { RoleUse } from "./role-uses.ts";
+
+const MOST_NAMED = 3;
+
+const describe = ({ action, resource }: RoleUse) => (resource ? `${action} on ${resource}` : action);
+const distinct = (texts: string[]) => [...new Set(texts)];
+
+function listOf(texts: string[], separator: string): string {
+  const rest = texts.length - MOST_NAMED;
+  return texts.slice(0, MOST_NAMED).join(separator) + (rest > 0 ? `, and ${rest} more` : "");
+}
+
+/** Clauses for `slipway why`. Each is absent if there is nothing to say. */
+export function summarizeUses(uses: RoleUse[]): { denied?: string; unjudged?: string } {
+  const denied = uses.filter(({ verdict }) => verdict === "denied");
+  const byRole = distinct(denied.map(({ roleArn }) => roleArn)).map((role) => {
+    const needs = distinct(denied.filter(({ roleArn }) => roleArn === role).map(describe));
+    return `its role ${role.slice(role.lastIndexOf("/") + 1)} may not ${listOf(needs, ", nor ")}`;
+  });
+  const unjudged = distinct(
+    uses.filter(({ verdict }) => verdict === "unjudged").map((use) => `${describe(use)} (${use.reason})`),
+  );
+  return {
+    denied: byRole.join("; ") || undefined,
+    unjudged:
+      unjudged.length > 0 ? `Slipway cannot tell whether AWS would allow ${listOf(unjudged, ", or ")}` : undefined,
+  };
+}
+
+/** The smallest policy that allows these uses. Actions with the same resources share a statement. */
+export function smallestPolicy(uses: Pick<RoleUse, "action" | "resource">[]): object {
+  const statements = new Map<string, { Effect: "Allow"; Action: string[]; Resource: string[] }>();
+  for (const action of distinct(uses.map((use) => use.action)).sort()) {
+    const all = distinct(uses.filter((use) => use.action === action).map(({ resource = "*" }) => resource)).sort();
+    const folders = all.filter((resource) => resource.endsWith("*")).map((resource) => resource.slice(0, -1));
+    const Resource = all.filter((each) => !folders.some((folder) => each.startsWith(folder) && each !== `${folder}*`));
+    const statement = statements.get(Resource.join("\n")) ?? { Effect: "Allow", Action: [], Resource };
+    statement.Action.push(action);
+    statements.set(Resource.join("\n"), statement);
+  }
+  return { Version: "2012-10-17", Statement: [...statements.values()] };
+}
