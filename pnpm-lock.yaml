@@ -90,9 +90,18 @@ importers:
       '@slipway/batch-state':
         specifier: workspace:*
         version: link:../../packages/batch-state
+      '@slipway/config':
+        specifier: workspace:*
+        version: link:../../packages/config
       '@slipway/console-api':
         specifier: workspace:*
         version: link:../../packages/console-api
+      '@slipway/container-output':
+        specifier: workspace:*
+        version: link:../../packages/container-output
+      '@slipway/drivers':
+        specifier: workspace:*
+        version: link:../../packages/drivers
       '@slipway/engine-state':
         specifier: workspace:*
         version: link:../../packages/engine-state
@@ -102,6 +111,9 @@ importers:
       '@slipway/iam':
         specifier: workspace:*
         version: link:../../packages/iam
+      '@slipway/logs-state':
+        specifier: workspace:*
+        version: link:../../packages/logs-state
       '@slipway/queues':
         specifier: workspace:*
         version: link:../../packages/queues
@@ -142,6 +154,9 @@ importers:
       '@slipway/console':
         specifier: workspace:*
         version: link:../console
+      '@slipway/console-api':
+        specifier: workspace:*
+        version: link:../../packages/console-api
       '@slipway/drivers':
         specifier: workspace:*
         version: link:../../packages/drivers
@@ -261,6 +276,9 @@ importers:
       '@slipway/console-api':
         specifier: workspace:*
         version: link:../../packages/console-api
+      '@slipway/container-output':
+        specifier: workspace:*
+        version: link:../../packages/container-output
       '@slipway/discovery-state':
         specifier: workspace:*
         version: link:../../packages/discovery-state
@@ -731,6 +749,34 @@ importers:
       '@slipway/aws-protocol':
         specifier: workspace:*
         version: link:../aws-protocol
+
+  packages/container-output:
+    dependencies:
+      '@slipway/aws-protocol':
+        specifier: workspace:*
+        version: link:../aws-protocol
+      '@slipway/drivers':
+        specifier: workspace:*
+        version: link:../drivers
+      '@slipway/ecs-state':
+        specifier: workspace:*
+        version: link:../ecs-state
+      '@slipway/logs-state':
+        specifier: workspace:*
+        version: link:../logs-state
+      '@slipway/queues':
+        specifier: workspace:*
+        version: link:../queues
+      '@slipway/store':
+        specifier: workspace:*
+        version: link:../store
+      re2js:
+        specifier: 'catalog:'
+        version: 2.10.0
+    devDependencies:
+      '@slipway/managed-redis':
+        specifier: workspace:*
+        version: link:../managed-redis
 
   packages/discovery-state:
     dependencies:

@@ -25,6 +25,7 @@ const jobs: CoverageNotes = {
       "As for an ECS task.",
     "`resourceRequirements`":
       "Memory is a limit and vCPUs a weight. GPUs are asked of the engine. Fargate's sizes are checked.",
+    "`eksProperties`, `eksPropertiesOverride`": "See [EKS jobs](kubernetes.md#eks-jobs).",
     "`tags`, `propagateTags`": "",
     "`nodeProperties`, `nodeOverrides`": "See [multi-node jobs](batch.md#multi-node-jobs).",
   },
@@ -32,7 +33,7 @@ const jobs: CoverageNotes = {
     "Roles, `ephemeralStorage`, `networkConfiguration`": "",
   },
   refused: {
-    "Submitting to an EKS queue, or with `eksProperties`": NO_EKS,
+    "Submitting an EKS job with no cluster": NO_EKS,
     "Submitting to a SageMaker queue": NO_SAGEMAKER,
     "Submitting a Windows job": "Containers run on Linux.",
     "A multi-node job with more containers than `--max-containers`": "They could never all run at once.",
@@ -57,7 +58,7 @@ const scheduling: CoverageNotes = {
   },
   storedOnly: {
     "`computeResources`, but for `type`, `maxvCpus` and `instanceTypes`": "There are no instances.",
-    "`serviceRole`, `updatePolicy`, `ecsSettings`, `eksConfiguration`, `context`, `unmanagedvCpus`": "",
+    "`serviceRole`, `updatePolicy`, `ecsSettings`, `eksClusterArn`, `accessEntry`, `context`, `unmanagedvCpus`": "",
     "`managedInstancesProvider`, `capacityTags`": "Jobs on ECS Managed Instances run as those on EC2 do.",
     "`quotaSharePolicy`, SageMaker queues": "Deleting a queue deletes its quota shares.",
   },

@@ -4,6 +4,9 @@ import { STATUS_ORDER } from "@slipway/console-api";
 import { JobReconciler } from "@slipway/reconciler";
 import { type AppContext, jsonRoutes, type Service } from "@slipway/service";
 import { EcsExecutor } from "./executors/ecs/ecs-executor.ts";
+import { hasCluster } from "./executors/eks/cluster.ts";
+import type { Eks } from "./executors/eks/index.ts";
+import { Executors } from "./executors/executors.ts";
 import { Intake } from "./jobs/intake.ts";
 import * as operations from "./operations/index.ts";
 import { consoleRoutes } from "./routes/console.ts";
@@ -11,10 +14,15 @@ import { whyRoutes } from "./routes/why.ts";
 import { CapacityFaults } from "./scheduler/capacity-faults.ts";
 import { createWorkers } from "./workers.ts";
 
-export function createService(appContext: AppContext): Service {
+export function createService(context: AppContext): Service | Promise<Service> {
+  if (!hasCluster(context.settings)) return createServiceWith(context);
+  return import("./executors/eks/index.ts").then(({ createEks }) => createServiceWith(context, createEks(context)));
+}
+
+function createServiceWith(appContext: AppContext, eks?: Eks): Service {
   const { store, settings, log } = appContext;
   const ecs = createClient(ecsService, appContext.endpointOf("ecs-runtime"));
-  const executor = new EcsExecutor(store, ecs);
+  const executor = new Executors(new EcsExecutor(store, ecs), eks?.executor);
   const context = { store, settings, ecs, executor, intake: new Intake(store, settings) };
   const faults = new CapacityFaults(store);
   const workersByQueue = createWorkers(context, appContext, faults);
@@ -25,9 +33,18 @@ export function createService(appContext: AppContext): Service {
     handlers: bindHandlers(batchService, operations, context),
     routes: jsonRoutes({ ...consoleRoutes, ...whyRoutes }, { ...appContext, executor }),
     faults: faults.list,
-    start: () => reconciler.start(),
+    start() {
+      eks?.supervisor.start();
+      return reconciler.start();
+    },
     workers: Object.values(workersByQueue),
-    stop: () => reconciler.stop(),
+    async stop() {
+      await Promise.all([reconciler.stop(), eks?.supervisor.stop()]);
+    },
+    async reset() {
+      await eks?.supervisor.reset();
+      return {};
+    },
     reconcile: (dryRun) => reconciler.runPass({ dryRun }),
     async samples() {
       const counts = await store.counters(jobCounters.byStatus);

@@ -15,3 +15,6 @@ export const DEPENDENCY_QUEUE = "dependency";
 
 /** Ids are ARNs. A look makes or deletes a compute environment's cluster, or empties a queue that is being deleted. */
 export const PROVISION_QUEUE = "provision";
+
+/** Ids are those of EKS jobs' attempts. The process that runs their pods takes the next step. */
+export const POD_QUEUE = "pod";

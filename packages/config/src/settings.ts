@@ -108,7 +108,7 @@ export const SETTINGS = {
   }),
   kubeContext: setting({
     value: "NAME",
-    help: "the kubeconfig's context for --runtime kubernetes, if not its current one",
+    help: "the kubeconfig's context for EKS jobs, and for --runtime kubernetes if not the current one",
     schema: z.string().min(1, "must be a context's name").optional(),
   }),
   kubeNamespace: setting({

@@ -1,5 +1,6 @@
 // What the routes under `/_slipway/<app>/console/` answer. The web page imports this, so it holds no server code.
 import type { Batch, Ecs, Scope } from "@slipway/aws-protocol";
+import type { LogSource } from "./log-sources.ts";
 
 /** In the order that a job goes through them. */
 export const STATUS_ORDER = [
@@ -61,13 +62,6 @@ export interface JobGraph {
   /** `to` depends on `from`: on all of it, on one child, or child by child. */
   edges: { from: string; to: string; childIndex?: number; isPaired?: boolean }[];
   isCut: boolean;
-}
-
-export interface LogSource {
-  container: string;
-  region: string;
-  groupName: string;
-  streamName: string;
 }
 
 export interface TaskRow extends Ecs.Task {
@@ -133,3 +127,5 @@ export interface ListenerRow {
   /** Why nothing answers there. */
   problem?: string;
 }
+
+export * from "./log-sources.ts";

@@ -3,7 +3,7 @@ import type { ComputeEnvironment, JobDefinition, JobQueue } from "@slipway/batch
 import { checkCount, checkPriority, checkRange, demand } from "../resources/input-checks.ts";
 import { isServiceQueue } from "../resources/job-queue.ts";
 import { canRun, platformOf, takesNodes } from "../resources/platform.ts";
-import { NO_EKS, NO_SAGEMAKER } from "./refusals.ts";
+import { NO_SAGEMAKER } from "./refusals.ts";
 
 const MOST_REQUEST_BYTES = 30 * 1024;
 const JOB_NAME = /^[A-Za-z0-9][\w-]{0,127}$/;
@@ -55,7 +55,10 @@ export function checkQueueAccepts(
 ): void {
   if (queue.state !== "ENABLED") throw batchErrors.client(`JobQueue ${queue.jobQueueArn} not ENABLED.`);
   if (isServiceQueue(queue)) throw batchErrors.client(`${queue.jobQueueArn} is a SageMaker queue. ${NO_SAGEMAKER}`);
-  if (environments.some(({ eksConfiguration }) => eksConfiguration)) throw batchErrors.client(NO_EKS);
+  const isForEks = definition.containerOrchestrationType === "EKS";
+  if (environments.some(({ eksConfiguration }) => Boolean(eksConfiguration) !== isForEks)) {
+    throw batchErrors.client("A job definition and a job queue must both be for EKS, or both for ECS.");
+  }
   if (queue.schedulingPolicyArn) {
     if (!request.shareIdentifier)
       throw batchErrors.client("shareIdentifier is required for a job queue with a fair share scheduling policy.");

@@ -1,4 +1,4 @@
-import { scopeKey } from "@slipway/aws-protocol";
+import { batchErrors, scopeKey } from "@slipway/aws-protocol";
 import {
   admit,
   countWaitingJobs,
@@ -13,9 +13,11 @@ import {
 import { ECS_RUNTIME, isRuntimeAvailable, readGeneration } from "@slipway/engine-state";
 import { Grouper } from "@slipway/queues";
 import { type Store, StoreUnavailableError, type Transaction } from "@slipway/store";
+import { type ClusterSettings, hasCluster } from "../executors/eks/cluster.ts";
 import { requireJobQueue } from "../resources/job-queue.ts";
 import { checkOwnLimits, type OwnLimits } from "./check-submission.ts";
 import { type Destination, newJob, type Submission, withDependencies } from "./new-job.ts";
+import { NO_EKS } from "./refusals.ts";
 
 const JOBS_PER_COMMIT = 100;
 
@@ -24,12 +26,12 @@ type Group = [Submission, ...Submission[]];
 /** Stores new jobs. Those that come together for one queue and definition share their reads and their commit. */
 export class Intake {
   private readonly store: Store;
-  private readonly limits: OwnLimits;
+  private readonly limits: OwnLimits & ClusterSettings;
   private readonly groups = new Grouper<Submission, Job>(JOBS_PER_COMMIT, (group) =>
     this.store.transact((tx) => this.acceptGroup(tx, group)),
   );
 
-  constructor(store: Store, limits: OwnLimits) {
+  constructor(store: Store, limits: OwnLimits & ClusterSettings) {
     this.store = store;
     this.limits = limits;
   }
@@ -58,6 +60,7 @@ export class Intake {
 
     const create = async (submission: Submission): Promise<Job> => {
       const { job, spec } = await newJob(tx, submission, resultOf(destination));
+      if (spec.pod && !hasCluster(this.limits)) throw batchErrors.client(NO_EKS);
       const size = job.array?.size ?? 1;
       checkOwnLimits({ jobs: size, containers: job.nodes?.containers ?? 0 }, waiting, this.limits);
       const isPlain = !job.array && spec.dependsOn.length === 0;

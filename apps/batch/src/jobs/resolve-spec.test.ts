@@ -88,10 +88,6 @@ it("replaces the whole retry strategy, and the consumables even with an empty li
   });
 });
 
-it("refuses a definition for EKS, and says why", () => {
-  expect(() => resolveSpec("id", { eksProperties: {} }, {})).toThrow("no Kubernetes cluster");
-});
-
 it("gives every node the narrowest range that holds it, whatever the ranges' order and the number of nodes", () => {
   const bounds = fc.tuple(fc.nat(5), fc.nat(5)).map((ends) => ends.toSorted());
   fc.assert(

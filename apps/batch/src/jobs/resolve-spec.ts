@@ -29,11 +29,12 @@ export function resolveSpec(id: string, definition: JobDefinition, request: Batc
   checkConsumables(consumables);
   const parameters = { ...definition.parameters, ...request.parameters };
   const propagateTags = request.propagateTags ?? definition.propagateTags;
-  const { container, task, overridden, nodes, nodeRanges } = resolveTasks(definition, request, parameters);
+  const { container, task, pod, overridden, nodes, nodeRanges } = resolveTasks(definition, request, parameters);
   const spec = {
     id,
     container,
     task,
+    pod,
     overridden,
     nodeRanges,
     arraySize: request.arrayProperties?.size,
@@ -72,6 +73,6 @@ function resolveTasks(
     "A multi-node job takes its overrides in nodeOverrides.",
   );
   const { layout, ranges } = resolveNodes(nodeProperties, nodeOverrides, parameters);
-  const { container, task, overridden = [] } = ranges[rangeIndexOf(layout.ranges, layout.main)] ?? {};
-  return { container, task, overridden, nodes: layout, nodeRanges: ranges };
+  const { container, task, pod, overridden = [] } = ranges[rangeIndexOf(layout.ranges, layout.main)] ?? {};
+  return { container, task, pod, overridden, nodes: layout, nodeRanges: ranges };
 }

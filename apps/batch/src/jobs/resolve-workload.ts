@@ -5,12 +5,11 @@ import { allDistinct, checkCount, demand, hasContent } from "../resources/input-
 import type { Platform } from "../resources/platform.ts";
 import type { Workload } from "../resources/workload.ts";
 import { checkLaunchable } from "./check-launchable.ts";
-import { NO_EKS } from "./refusals.ts";
+import { mergeBy, substitute } from "./overrides.ts";
+import { resolvePod } from "./resolve-pod.ts";
 
 type Overridable = Pick<Batch.ContainerProperties, "command" | "environment" | "resourceRequirements">;
 type Overrides = Pick<Batch.SubmitJobRequest, "containerOverrides" | "ecsPropertiesOverride" | "eksPropertiesOverride">;
-
-const REFERENCE = "Ref::";
 
 /** Applies overrides and parameters to what one task runs, and checks the result. */
 export function resolveWorkload(
@@ -19,7 +18,13 @@ export function resolveWorkload(
   parameters: Record<string, string>,
   platform: Platform,
 ): ResolvedWorkload {
-  if (workload.eksProperties) throw batchErrors.client(NO_EKS);
+  if (workload.eksProperties) {
+    demand(
+      !hasContent([request.containerOverrides, request.ecsPropertiesOverride]),
+      "A Batch on EKS job takes its overrides in eksPropertiesOverride.",
+    );
+    return { pod: resolvePod(workload.eksProperties, request.eksPropertiesOverride, parameters), overridden: [] };
+  }
   demand(!hasContent(request.eksPropertiesOverride), "eksPropertiesOverride can be set only for Batch on EKS jobs.");
 
   if (workload.container) {
@@ -86,17 +91,4 @@ function applyOverrides<T extends Overridable>(
     variables: variables.map(({ name }) => name),
   };
   return { merged, overridden };
-}
-
-function substitute(argument: string, parameters: Record<string, string>): string {
-  if (!argument.startsWith(REFERENCE)) return argument;
-  const name = argument.slice(REFERENCE.length);
-  const value = Object.hasOwn(parameters, name) ? parameters[name] : undefined;
-  if (value === undefined)
-    throw batchErrors.client(`Unable to substitute value. No parameter found for reference ${name}`);
-  return value;
-}
-
-function mergeBy<T>(key: keyof T, base: T[] = [], overrides: T[] = []): T[] {
-  return [...new Map([...base, ...overrides].map((entry) => [entry[key], entry])).values()];
 }

@@ -16,8 +16,9 @@ import {
 } from "@slipway/batch-state";
 import { STATUS_ORDER } from "@slipway/console-api";
 import { logStreamNameOf } from "./log-stream.ts";
+import { toEksDetail } from "./wire-pod.ts";
 
-type Run = Pick<Attempt, "taskArn" | "startedAtMs" | "network" | "containers">;
+type Run = Pick<Attempt, "taskArn" | "startedAtMs" | "network" | "pod" | "containers">;
 
 /** The attempt that the job's own fields describe. Between attempts there is none. */
 function shownRunOf(job: Job): Run | undefined {
@@ -76,7 +77,7 @@ export function toJobDetail(
   nowMs: number,
 ): Batch.JobDetail {
   const run = shownRunOf(job);
-  const { container, task } = specOf(job, spec);
+  const { container, task, pod } = specOf(job, spec);
   const containers = task?.containers.map((properties, i) => ({ ...properties, name: containerNameOf(properties, i) }));
   const single = container && { name: DEFAULT_CONTAINER, logConfiguration: container.logConfiguration };
   const attempts = job.attempts.map(
@@ -122,6 +123,7 @@ export function toJobDetail(
       ],
     },
     nodeDetails: nodeDetailsOf(job),
+    ...(pod && toEksDetail(pod, job.attempts, run)),
   };
   if (!job.nodes) return detail;
   // The job's attempts are its main node's, but its containers are shown only by the nodes.
@@ -130,7 +132,7 @@ export function toJobDetail(
     mainNode: job.nodes.main,
     nodeRangeProperties: nodeRangesOf(spec),
   };
-  return { ...detail, container: undefined, ecsProperties: undefined, nodeProperties };
+  return { ...detail, container: undefined, ecsProperties: undefined, eksProperties: undefined, nodeProperties };
 }
 
 function nodeDetailsOf({ node }: Job): Batch.NodeDetails | undefined {
@@ -138,9 +140,10 @@ function nodeDetailsOf({ node }: Job): Batch.NodeDetails | undefined {
 }
 
 function nodeRangesOf({ nodeRanges = [] }: JobSpec): Batch.NodeRangeProperty[] {
-  return nodeRanges.map(({ task, overridden: _, ...range }) => ({
+  return nodeRanges.map(({ task, pod, overridden: _, ...range }) => ({
     ...range,
     ecsProperties: task && { taskProperties: [task] },
+    eksProperties: pod && { podProperties: pod },
   }));
 }
 

@@ -1,6 +1,7 @@
 import { type Batch, batchErrors, formatArn, type Scope } from "@slipway/aws-protocol";
 import { type ComputeEnvironment, resourceArn } from "@slipway/batch-state";
 import { newComputeResources, updatedEc2Resources, updatedFargateResources } from "./compute-resources.ts";
+import { KUBERNETES_NAMESPACE } from "./eks-properties.ts";
 import { checkAtLeast, checkName, checkNotSet, checkRange, demand, isSet } from "./input-checks.ts";
 import { updatedManagedInstances } from "./managed-instances.ts";
 import { isFargateEnvironment, platformOfEnvironment } from "./platform.ts";
@@ -9,7 +10,6 @@ import { checkTags } from "./tags.ts";
 
 const LINKED_ROLE = "role/aws-service-role/batch.amazonaws.com/AWSServiceRoleForBatch";
 const DEFAULT_UPDATE_POLICY = { terminateJobsOnUpdate: false, jobExecutionTimeoutMinutes: 30 };
-const KUBERNETES_NAMESPACE = /^(?!default$|kube-)[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 
 const isLinkedRole = (role: string) => /(^|\/)AWSServiceRoleForBatch$/.test(role);
 

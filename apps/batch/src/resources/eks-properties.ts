@@ -1,8 +1,10 @@
 import type { Batch } from "@slipway/aws-protocol";
+import { cpusOf } from "@slipway/batch-state";
 import { checkContainerCount, checkImage, checkVariableName } from "./container-properties.ts";
 import { allDistinct, checkAtLeast, checkCount, checkOneOf, demand } from "./input-checks.ts";
 import { LEAST_MEMORY_MIB } from "./size.ts";
 
+export const KUBERNETES_NAMESPACE = /^(?!default$|kube-)[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 const MOST_INIT_CONTAINERS = 10;
 const GPU = "nvidia.com/gpu";
 
@@ -43,11 +45,6 @@ function checkResources({ limits = {}, requests = {} }: Batch.EksContainerResour
     !limits.cpu || !requests.cpu || cpusOf(limits.cpu) >= cpusOf(requests.cpu),
     "The limit for cpu must be at least its request.",
   );
-}
-
-/** Kubernetes writes half a CPU as `0.5` or as `500m`. */
-function cpusOf(quantity: string): number {
-  return quantity.endsWith("m") ? Number(quantity.slice(0, -1)) / 1000 : Number(quantity);
 }
 
 export function normalizeEksProperties({ podProperties }: Batch.EksProperties): Batch.EksProperties {

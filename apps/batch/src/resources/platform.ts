@@ -21,7 +21,7 @@ export function platformOfEnvironment({ computeResources }: Environment): Platfo
 export const isFargateEnvironment = (environment: Environment) => platformOfEnvironment(environment) === "FARGATE";
 
 export function canRun(environment: ComputeEnvironment, platform: Platform): boolean {
-  return environment.containerOrchestrationType === "ECS" && platformOfEnvironment(environment) === platform;
+  return platformOfEnvironment(environment) === platform;
 }
 
 export const takesNodes = ({ computeResources }: ComputeEnvironment) => computeResources?.type === "EC2";

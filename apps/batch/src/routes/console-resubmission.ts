@@ -33,7 +33,11 @@ export function resubmissionOf(job: Job, spec: JobSpec): Batch.SubmitJobRequest 
   };
 }
 
-function overridesOf({ container, task, overridden }: ResolvedWorkload) {
+function overridableOf({ name, image, command, args, env, resources }: Batch.EksContainer) {
+  return { name, image, command, args, env, resources };
+}
+
+function overridesOf({ container, task, pod, overridden }: ResolvedWorkload) {
   const changesTo = ({ command, environment, resourceRequirements }: WorkloadContainer, i: number) => ({
     command: overridden[i]?.command ? command : undefined,
     environment: environment?.filter(({ name = "" }) => overridden[i]?.variables.includes(name)),
@@ -44,5 +48,12 @@ function overridesOf({ container, task, overridden }: ResolvedWorkload) {
   return {
     containerOverrides: container && { ...changesTo(container, 0), vcpus, memory, instanceType },
     ecsPropertiesOverride: containers && { taskProperties: [{ containers }] },
+    eksPropertiesOverride: pod && {
+      podProperties: {
+        containers: pod.containers?.map(overridableOf),
+        initContainers: pod.initContainers?.map(overridableOf),
+        metadata: pod.metadata,
+      },
+    },
   };
 }

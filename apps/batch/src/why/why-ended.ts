@@ -62,10 +62,11 @@ export function whyAttemptFailed(job: Job, spec: JobSpec, { containers, statusRe
   const essential = essentialNamesOf(specOf(job, spec));
   const culprit =
     containers.find(({ name, exitCode, reason }) => essential.includes(name) && (exitCode || reason)) ??
-    containers.find(({ reason }) => reason);
+    containers.find(({ reason }) => reason) ??
+    (spec.pod && containers.find(({ exitCode }) => exitCode));
   const subject = culprit && containers.length > 1 ? `its container ${culprit.name}` : "it";
   const { exitCode, reason = "" } = culprit ?? {};
-  if (reason.startsWith("OutOfMemoryError")) {
+  if (reason.startsWith("OutOfMemoryError") || reason === "OOMKilled") {
     const limit = containers.length > 1 ? "its memory limit" : `its ${taskSizeOf(job).memoryMiB} MiB of memory`;
     return { cause: "memory", clause: `${subject} was killed for using more than ${limit}` };
   }

@@ -1,4 +1,5 @@
 import { type Batch, type Ecs, fireLensStreamOf, lastArnSegment } from "@slipway/aws-protocol";
+import { podLogSources } from "@slipway/console-api";
 import { BATCH_LOG_GROUP } from "../client/jobs.ts";
 
 export interface LogSource {
@@ -18,7 +19,17 @@ function sourceOf(stream: string | undefined, container: Options, name?: string)
 }
 
 /** Of every attempt, oldest first. The last attempt's may come twice. */
-export function jobLogSources({ attempts = [], container, ecsProperties }: Batch.JobDetail): LogSource[] {
+export function jobLogSources(job: Batch.JobDetail): LogSource[] {
+  const { attempts = [], container, ecsProperties, eksAttempts = [], eksProperties } = job;
+  if (eksProperties) {
+    return [...eksAttempts, eksProperties.podProperties].flatMap((run) =>
+      podLogSources(job, run?.podName).map((source, _, all) => ({
+        group: source.groupName,
+        stream: source.streamName,
+        container: all.length > 1 ? source.container : undefined,
+      })),
+    );
+  }
   const containers = ecsProperties?.taskProperties?.[0]?.containers;
   if (!containers) {
     const runs = [...attempts.map((attempt) => attempt.container), container];

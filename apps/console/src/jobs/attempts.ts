@@ -9,6 +9,8 @@ export interface Attempt {
   status: Batch.JobStatus;
   /** Empty if it has no task of its own, as with a multi-node job. */
   taskId: string;
+  /** Only of an EKS job. */
+  podName?: string;
   startedAt?: number;
   stoppedAt?: number;
   exitCode?: number;
@@ -19,14 +21,21 @@ export const isFinished = ({ status }: { status?: string }) => status === "SUCCE
 
 /** The finished attempts, and then the one under way. */
 export function attemptsOf(job: Batch.JobDetail): Attempt[] {
-  const { attempts = [], status, startedAt } = job;
+  const { status, startedAt } = job;
+  const attempts: (Batch.AttemptDetail & Batch.EksAttemptDetail)[] = [
+    ...(job.attempts ?? []),
+    ...(job.eksAttempts ?? []),
+  ];
   const finished = attempts.map(({ container, taskProperties: [task] = [], ...attempt }, i): Attempt => {
-    const containers = container ? [container] : (task?.containers ?? []);
-    const telling = containers.find(({ exitCode, reason }) => exitCode || reason) ?? containers[0];
+    const ofPod = [...(attempt.initContainers ?? []), ...(attempt.containers ?? [])];
+    const containers: { exitCode?: number; reason?: string }[] = container ? [container] : (task?.containers ?? ofPod);
+    const telling =
+      containers.find(({ exitCode, reason }) => exitCode || (reason && reason !== "Completed")) ?? containers[0];
     return {
       number: i + 1,
       status: status === "SUCCEEDED" && i === attempts.length - 1 ? status : "FAILED",
       taskId: lastSegment((container ?? task)?.taskArn),
+      podName: attempt.podName,
       startedAt: attempt.startedAt,
       stoppedAt: attempt.stoppedAt,
       exitCode: telling?.exitCode,
@@ -35,7 +44,10 @@ export function attemptsOf(job: Batch.JobDetail): Attempt[] {
   });
   if (status !== "STARTING" && status !== "RUNNING") return finished;
   const taskId = lastSegment((job.container ?? job.ecsProperties?.taskProperties?.[0])?.taskArn);
-  return [...finished, { number: attempts.length + 1, status, taskId, startedAt }];
+  return [
+    ...finished,
+    { number: attempts.length + 1, status, taskId, podName: job.eksProperties?.podProperties?.podName, startedAt },
+  ];
 }
 
 /** A job has few times of its own. Its tasks know when each attempt was launched, and when it pulled an image. */

@@ -1,5 +1,5 @@
 import type { Batch } from "@slipway/aws-protocol";
-import type { TaskRow } from "@slipway/console-api";
+import { podLogSources, type TaskRow } from "@slipway/console-api";
 import { batch, missing, slipway, type Why } from "../data/api.ts";
 import { lastSegment, shortId } from "../data/format.ts";
 import { useLive } from "../data/live.ts";
@@ -113,9 +113,13 @@ function AttemptLogs({ job, tasks, chosen }: Omit<JobView, "why"> & { chosen: At
     : isFinished(job)
       ? "It never ran"
       : undefined;
+  const pod =
+    chosen?.podName && chosen.startedAt
+      ? { logs: podLogSources(job, chosen.podName), lastStatus: chosen.stoppedAt ? "STOPPED" : "RUNNING" }
+      : undefined;
   return (
     <LogsPanel
-      task={tasks.find(({ id }) => id === chosen?.taskId)}
+      task={pod ?? tasks.find(({ id }) => id === chosen?.taskId)}
       absence={absence}
       tools={choices.length > 1 && <Choices name="Attempt" choices={choices} />}
     />

@@ -5,7 +5,7 @@ import { Choices, Empty, Panel } from "../ui/layout.tsx";
 import { LogView } from "./log-view.tsx";
 
 interface Props {
-  task: TaskRow | undefined;
+  task: Pick<TaskRow, "logs" | "lastStatus" | "startedAt"> | undefined;
   /** What to say if there is no task. */
   absence?: string;
   tools?: ComponentChildren;

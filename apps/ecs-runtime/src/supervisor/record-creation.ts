@@ -1,11 +1,11 @@
 import { AwsError } from "@slipway/aws-protocol";
+import { eventStartOf } from "@slipway/container-output";
 import type { ContainerSpec, MadeContainer } from "@slipway/drivers";
 import { changeContainer, streamRefOf, type Task } from "@slipway/ecs-state";
 import { ensureLogStream } from "@slipway/logs-state";
 import type { Transaction } from "@slipway/store";
 import type { ContainerSource } from "./container-source.ts";
 import { logStreamOf } from "./container-spec.ts";
-import { eventStartOf } from "./multiline-events.ts";
 import { failToStart } from "./record-state.ts";
 
 /** The id and the log stream are stored together, so that nothing the container does can go unseen. */

@@ -1,11 +1,10 @@
+import { finishOutput, type OutputPumps } from "@slipway/container-output";
 import type { ObservedState } from "@slipway/drivers";
-import { changeContainer, outputCursors, streamRefOf, type Task } from "@slipway/ecs-state";
-import { finishLogStream } from "@slipway/logs-state";
+import { changeContainer, streamRefOf, type Task } from "@slipway/ecs-state";
 import type { Store } from "@slipway/store";
 import type { TaskFaults } from "../injection/task-faults.ts";
 import { type Change, commitChange, type Outcome } from "./commit-change.ts";
 import { type CreatedContainer, isCreated } from "./next-step.ts";
-import type { OutputPumps } from "./output-pumps.ts";
 import { recordState } from "./record-state.ts";
 
 export interface RecorderParts {
@@ -59,11 +58,7 @@ export class StateRecorder {
   private commitDrained(task: Task, container: CreatedContainer, change: Change): Promise<Outcome> {
     const stream = streamRefOf(task, container);
     return commitChange(this.parts.store, task, async (current, nowMs, tx) => {
-      const cursor = stream && (await tx.get(outputCursors, container.runtimeId));
-      if (cursor) {
-        tx.delete(outputCursors, cursor);
-        await finishLogStream(tx, stream);
-      }
+      if (stream) await finishOutput(tx, container.runtimeId, stream);
       return change(current, nowMs, tx);
     });
   }

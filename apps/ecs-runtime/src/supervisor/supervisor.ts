@@ -1,3 +1,4 @@
+import { OutputPumps } from "@slipway/container-output";
 import { type Runtime, RuntimeUnavailableError, runtimeAnswers } from "@slipway/drivers";
 import { TASK_QUEUE } from "@slipway/ecs-state";
 import { type RuntimeRole, readAvailability, runtimeAvailability } from "@slipway/engine-state";
@@ -18,7 +19,6 @@ import type { TaskFaults } from "../injection/task-faults.ts";
 import type { ContainerEndpoint } from "../metadata/container-endpoint.ts";
 import { containerLimitOf } from "../tasks/container-limit.ts";
 import { ContainerSlots } from "./container-slots.ts";
-import { OutputPumps } from "./output-pumps.ts";
 import { TaskRunner } from "./task-runner.ts";
 
 const CONCURRENT_LOOKS = 24;

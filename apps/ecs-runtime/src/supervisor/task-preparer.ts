@@ -1,5 +1,6 @@
 import { scopeOfArn } from "@slipway/aws-protocol";
 import type { Settings } from "@slipway/config";
+import { compileEventStart, eventStartOf } from "@slipway/container-output";
 import { ContainerError, type ContainerSpec, type Failure, type RegistryCredentials } from "@slipway/drivers";
 import type { AppContext } from "@slipway/service";
 import type { TaskFaults } from "../injection/task-faults.ts";
@@ -11,7 +12,6 @@ import { checkHostAccess, type HostConsent } from "./host-access.ts";
 import { checkRoles, UntrustedRoleError } from "./inputs/check-roles.ts";
 import { fetchRegistryCredentials, withFetchedEnvironment } from "./inputs/fetch-inputs.ts";
 import { InputError } from "./inputs/input-error.ts";
-import { compileEventStart, eventStartOf } from "./multiline-events.ts";
 import { mayReuseNetwork } from "./network-spec.ts";
 
 export interface PreparerParts extends Pick<AppContext, "store" | "gateway"> {

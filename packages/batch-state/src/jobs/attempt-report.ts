@@ -14,6 +14,7 @@ export interface AttemptReport {
   /** Present once all of it has stopped. */
   end?: AttemptEnd;
   network?: Attempt["network"];
+  pod?: Attempt["pod"];
   containers: Attempt["containers"];
 }
 

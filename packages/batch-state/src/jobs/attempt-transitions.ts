@@ -70,7 +70,7 @@ function ranPastTimeout(job: Job, { startedAtMs, end }: AttemptReport, timeScale
 export function applyLiveReport(job: Job, report: AttemptReport, nowMs: number): Job {
   const { placement } = job;
   if (placement?.taskArn !== report.taskArn) return job;
-  const launched = { ...placement, leaseExpiresAtMs: undefined };
+  const launched = { ...placement, leaseExpiresAtMs: undefined, pod: report.pod };
   if (job.status === "STARTING" && report.startedAtMs !== undefined) {
     const startedAtMs = Math.max(report.startedAtMs, latestTimeOf(job));
     // The news may be old. A start in the future means that the runtime's clock is ahead.
@@ -104,6 +104,7 @@ function endAttempt(job: Job, report: AttemptReport & { end: AttemptEnd }, conte
     startedAtMs,
     stoppedAtMs,
     network: report.network ?? job.placement?.network,
+    pod: report.pod ?? job.placement?.pod,
     containers: report.containers,
   };
   const ended = { ...job, attempts: [...job.attempts, attempt] };

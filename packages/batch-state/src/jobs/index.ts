@@ -10,6 +10,7 @@ export * from "./lanes.ts";
 export * from "./launch-definitions.ts";
 export * from "./node-layout.ts";
 export * from "./node-transitions.ts";
+export * from "./pod-run.ts";
 export * from "./retry.ts";
 export * from "./scheduler-state.ts";
 export * from "./waiting-transitions.ts";

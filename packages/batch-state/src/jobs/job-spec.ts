@@ -9,9 +9,10 @@ export const DEFAULT_CONTAINER = "default";
 
 /** What one task runs. */
 const workloadSchema = z.object({
-  /** With overrides and parameters applied. A workload has one of these two. */
+  /** With overrides and parameters applied. A workload has one of these three. */
   container: batchService.shape("ContainerProperties").optional(),
   task: batchService.shape("EcsTaskProperties").optional(),
+  pod: batchService.shape("EksPodProperties").optional(),
   /** What differs from the job definition, for each container in order. It goes to ECS as overrides. */
   overridden: z.array(z.object({ command: z.boolean(), variables: z.array(z.string()) })),
 });
@@ -58,15 +59,26 @@ export const jobSpecs = defineCollection({
 export function specOf({ node }: Job, spec: JobSpec): JobSpec {
   const range = node && spec.nodeRanges?.[node.range];
   if (!range) return spec;
-  const { container, task, overridden } = range;
-  return { ...spec, container, task, overridden, retryStrategy: undefined };
+  const { container, task, pod, overridden } = range;
+  return { ...spec, container, task, pod, overridden, retryStrategy: undefined };
 }
 
 export type WorkloadContainer = Omit<Batch.TaskContainerProperties, "image"> &
   Pick<Batch.ContainerProperties, "image" | "vcpus" | "memory">;
 
-export function containersOfWorkload({ container = {}, task }: ResolvedWorkload): WorkloadContainer[] {
-  return task?.containers ?? [container];
+export function containersOfWorkload({ container = {}, task, pod }: ResolvedWorkload): WorkloadContainer[] {
+  return pod?.containers?.map(sizedLikeEcs) ?? task?.containers ?? [container];
+}
+
+function sizedLikeEcs({ name, image, resources }: Batch.EksContainer): WorkloadContainer {
+  const { cpu = "0", memory = "0", "nvidia.com/gpu": gpus = "0" } = { ...resources?.limits, ...resources?.requests };
+  const size = { vcpus: cpusOf(cpu), memory: Number.parseInt(memory, 10) };
+  return { name, image, ...size, resourceRequirements: [{ type: "GPU", value: gpus }] };
+}
+
+/** Kubernetes writes half a CPU as `0.5` or as `500m`. */
+export function cpusOf(quantity: string): number {
+  return quantity.endsWith("m") ? Number(quantity.slice(0, -1)) / 1000 : Number(quantity);
 }
 
 /** A container of `ecsProperties` may have no name. */
@@ -74,7 +86,8 @@ export function containerNameOf({ name }: { name?: string }, index: number): str
   return name || (index === 0 ? DEFAULT_CONTAINER : `${DEFAULT_CONTAINER}-${index}`);
 }
 
-export function essentialNamesOf({ task }: JobSpec): string[] {
+export function essentialNamesOf({ task, pod }: JobSpec): string[] {
+  if (pod?.containers) return pod.containers.map(containerNameOf);
   if (!task) return [DEFAULT_CONTAINER];
   return task.containers.flatMap((container, i) =>
     container.essential === false ? [] : containerNameOf(container, i),

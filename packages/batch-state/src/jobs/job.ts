@@ -10,13 +10,29 @@ const stopSchema = z.object({
 /** Of a task that has an address of its own. */
 const networkSchema = batchService.shape("NetworkInterface").optional();
 
+/** Where an attempt of an EKS job runs. */
+export const podPlaceSchema = z.object({
+  name: z.string(),
+  namespace: z.string(),
+  clusterArn: z.string(),
+  nodeName: z.string().optional(),
+});
+
 const attemptSchema = z.object({
   taskArn: z.string(),
   statusReason: z.string(),
   startedAtMs: z.number().optional(),
   stoppedAtMs: z.number(),
   network: networkSchema,
-  containers: z.array(z.object({ name: z.string(), exitCode: z.number().optional(), reason: z.string().optional() })),
+  pod: podPlaceSchema.optional(),
+  containers: z.array(
+    z.object({
+      name: z.string(),
+      exitCode: z.number().optional(),
+      reason: z.string().optional(),
+      containerID: z.string().optional(),
+    }),
+  ),
 });
 
 /** The attempt under way. While a job has one, it holds its vCPUs and consumables. */
@@ -31,6 +47,7 @@ const placementSchema = z.object({
   /** On the store's clock, for the timeout. */
   runningSinceMs: z.number().optional(),
   network: networkSchema,
+  pod: podPlaceSchema.optional(),
   /** A node that has its room, and neither lease nor task until the main node runs and gives it `mainAddress`. */
   awaitsMain: z.boolean().optional(),
   mainAddress: z.string().optional(),

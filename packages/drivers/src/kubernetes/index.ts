@@ -5,7 +5,14 @@ import { KubernetesRuntime } from "./kubernetes-runtime.ts";
 import { STORE_LABEL } from "./naming.ts";
 import { KINDS, listObjects } from "./store-objects.ts";
 
+export { BarePods, barePodName, type PodReport, type PodTemplate } from "./bare-pods.ts";
+export { lostHostReason } from "./pod-state.ts";
+export { hostPathWithin } from "./pod-volumes.ts";
+
 export const create = (options: RuntimeOptions): Runtime => new KubernetesRuntime(options);
+
+/** Throws unless the kubeconfig has that cluster. It makes no call. */
+export const checkCluster = (cluster: ClusterChoice): void => void new KubeApi(cluster);
 
 /** By store id: how many objects each Slipway has in the namespace. */
 export async function countObjects(cluster: ClusterChoice): Promise<Map<string, number>> {

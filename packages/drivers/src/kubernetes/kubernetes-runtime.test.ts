@@ -1,4 +1,4 @@
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { ContainerError, RuntimeUnavailableError } from "../driver.ts";
 import { aSpec } from "../test-support/containers.ts";
 import { FakeCluster } from "../test-support/fake-cluster.ts";
@@ -15,6 +15,7 @@ const DELETED = { deletionTimestamp: AT, generation: 2 };
 
 async function setUp(containers = [{}], options = {}) {
   const cluster = await FakeCluster.start();
+  vi.stubEnv("KUBECONFIG", cluster.configFile);
   const reopen = () => create({ storeId: "store", dataDir: "", maxLogBytes: 0, ...options });
   const task = new TestTask(reopen(), "busybox", containers);
   const pod = () => [...cluster.pods.values()][0];

@@ -44,20 +44,15 @@ export async function makePod(parts: MakerParts, task: RuntimeTask, launch: Laun
     for (const mount of members.flatMap(({ spec }) => spec.mounts)) await claim(parts, mount);
     if (secret) await api.call({ method: "POST", path: "secrets", body: secret }).catch(unlessMade);
     await launch.beforeStart();
-    await pods.create(pod).catch(async (error) => {
-      // A quota or a policy is asked first, and may refuse a pod that an earlier try has made.
-      if (!(error instanceof ContainerError && (await pods.get(name)))) throw error;
-    });
-    return madeProgress(task, name, ports);
+    const overQuota = await pods.create(pod);
+    if (!overQuota) return madeProgress(task, name, ports);
+    if (!notesOf(task).overQuota) return { kind: "handleChanged", handle: handleWith(task, { overQuota }) };
+    return { kind: "waiting", untilMs: launch.nowMs() + ASK_QUOTA_AGAIN_MS };
   } catch (error) {
     if (!(error instanceof ContainerError)) throw error;
     const { message } = error;
-    const isOverQuota = hasStatus(error, 403) && message.includes("exceeded quota");
-    if (isOverQuota && !notesOf(task).overQuota) {
-      return { kind: "handleChanged", handle: handleWith(task, { overQuota: message }) };
-    }
-    // A conflict is with another pod, over the count of a quota.
-    if (isOverQuota || hasStatus(error, 409)) return { kind: "waiting", untilMs: launch.nowMs() + ASK_QUOTA_AGAIN_MS };
+    // With another call, over a quota's count.
+    if (hasStatus(error, 409)) return { kind: "waiting", untilMs: launch.nowMs() + ASK_QUOTA_AGAIN_MS };
     return { kind: "failed", container: members[0]?.container.name ?? "", failure: { stage: "create", message } };
   }
 }

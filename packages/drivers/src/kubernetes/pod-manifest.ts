@@ -18,8 +18,14 @@ export interface Member {
 }
 
 const PULL_SECRET_KEY = ".dockerconfigjson";
-/** After the cluster has noticed that a node is dead. Its own default is five minutes. */
-const WAIT_FOR_NODE_SECONDS = 30;
+
+/** How long a pod stays on a node that the cluster has found dead. Its own default is five minutes. */
+export const NODE_LOSS_TOLERATIONS = ["not-ready", "unreachable"].map((condition) => ({
+  key: `node.kubernetes.io/${condition}`,
+  operator: "Exists",
+  effect: "NoExecute",
+  tolerationSeconds: 30,
+}));
 
 /** Kubernetes would expand `$(NAME)`, and turn `$$` into `$`. */
 const literal = (text: string) => text.replaceAll("$", () => "$$");
@@ -55,12 +61,7 @@ export function manifestsOf(
     terminationGracePeriodSeconds: wholeSeconds(Math.max(...members.map(({ container }) => container.stopTimeoutMs))),
     automountServiceAccountToken: false,
     enableServiceLinks: false,
-    tolerations: ["not-ready", "unreachable"].map((condition) => ({
-      key: `node.kubernetes.io/${condition}`,
-      operator: "Exists",
-      effect: "NoExecute",
-      tolerationSeconds: WAIT_FOR_NODE_SECONDS,
-    })),
+    tolerations: NODE_LOSS_TOLERATIONS,
   };
   const annotations = { [PLAN_ANNOTATION]: JSON.stringify(plan) };
   return {

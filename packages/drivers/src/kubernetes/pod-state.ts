@@ -44,7 +44,12 @@ export function observePod(task: RuntimeTask, pod: Pod | undefined): Observation
 export function isDisrupted(pod: Pod): boolean {
   const { metadata, status } = pod;
   if (status.reason && hasEnded(pod)) return !REJECTIONS.includes(status.reason);
-  if (status.containerStatuses.some((each) => each.restartCount > 0 || hasUnseenEnd(each))) return true;
+  if (
+    [...status.initContainerStatuses, ...status.containerStatuses].some(
+      (each) => each.restartCount > 0 || hasUnseenEnd(each),
+    )
+  )
+    return true;
   const disruption = status.conditions.find((each) => each.type === "DisruptionTarget" && each.status === "True");
   if (disruption?.reason === "TerminationByKubelet") return true;
   return metadata.deletionTimestamp !== undefined && !endedBeforeDeletion(pod);
@@ -60,7 +65,7 @@ function endedBeforeDeletion(pod: Pod): boolean {
   return hasAllExits && observedGeneration < (pod.metadata.generation ?? 0);
 }
 
-const endOf = (status: ContainerStatus | undefined) =>
+export const endOf = (status: ContainerStatus | undefined) =>
   status?.state.running ? undefined : (status?.state.terminated ?? status?.lastState.terminated);
 
 const hasUnseenEnd = (status: ContainerStatus) => UNSEEN_ENDS.includes(endOf(status)?.reason ?? "");
@@ -88,7 +93,7 @@ function healthOf({ name, health }: RuntimeContainer, { ready }: ContainerStatus
   return (health && health !== "UNKNOWN") || notes.neverHealthy?.includes(name) ? "UNHEALTHY" : undefined;
 }
 
-function waitingReasonOf({ status }: Pod): string | undefined {
+export function waitingReasonOf({ status }: Pod): string | undefined {
   const unscheduled = status.conditions.find((each) => each.type === "PodScheduled" && each.status === "False");
   if (unscheduled) return unscheduled.message ?? unscheduled.reason;
   return status.containerStatuses

@@ -37,11 +37,15 @@ function attachMount(mount: Mount, { storeId, allowMount = [] }: Options): Attac
   if (mount.kind === "shared") {
     return attach(`shared ${mount.name}`, { persistentVolumeClaim: { claimName: claimName(storeId, mount.name) } }, at);
   }
-  // Slipway cannot see a node's links. The node refuses a `subPath` that leads out of its volume.
-  const isAbove = (folder: string) => posix.relative(folder, mount.hostPath).split("/")[0] !== "..";
-  const [path] = allowMount.filter(isAbove).sort((a, b) => a.length - b.length);
-  if (!path) throw new ContainerError(`give --allow-mount a folder that holds ${mount.hostPath}, and is not a link`);
-  const subPath = posix.relative(path, mount.hostPath) || undefined;
-  const hostPath = { path, type: subPath && "DirectoryOrCreate" };
+  const { hostPath, subPath } = hostPathWithin(allowMount, mount.hostPath);
   return attach(`host ${JSON.stringify(hostPath)}`, { hostPath }, { ...at, subPath });
+}
+
+/** Slipway cannot see a node's links. So it mounts the allowed folder, and the node refuses a `subPath` that leads out. */
+export function hostPathWithin(allowed: string[], wanted: string) {
+  const isAbove = (folder: string) => posix.isAbsolute(wanted) && posix.relative(folder, wanted).split("/")[0] !== "..";
+  const [path] = allowed.filter(isAbove).sort((a, b) => a.length - b.length);
+  if (!path) throw new ContainerError(`to mount the host path ${wanted}, give --allow-mount a folder that holds it`);
+  const subPath = posix.relative(path, wanted) || undefined;
+  return { hostPath: { path, type: subPath && "DirectoryOrCreate" }, subPath };
 }

@@ -18,6 +18,7 @@ const ContainerStatus = z.object({
   lastState: State.default({}),
   ready: z.boolean().default(false),
   restartCount: z.number().default(0),
+  containerID: z.string().optional(),
   imageID: z.string().default(""),
 });
 export type ContainerStatus = z.infer<typeof ContainerStatus>;
@@ -47,6 +48,7 @@ export const Pod = z.object({
     podIP: z.string().optional(),
     hostIP: z.string().optional(),
     conditions: z.array(z.object({ ...words, type: z.string(), status: z.string() })).default([]),
+    initContainerStatuses: z.array(ContainerStatus).default([]),
     containerStatuses: z.array(ContainerStatus).default([]),
   }),
 });
@@ -74,7 +76,7 @@ export function planOf({ metadata }: Pod): Plan {
 }
 
 export const statusOf = (pod: Pod, container: string) =>
-  pod.status.containerStatuses.find(({ name }) => name === container);
+  [...pod.status.initContainerStatuses, ...pod.status.containerStatuses].find(({ name }) => name === container);
 
 export const imageOf = (pod: Pod, container: string) =>
   pod.spec.containers.find(({ name }) => name === container)?.image;

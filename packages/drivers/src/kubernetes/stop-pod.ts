@@ -11,13 +11,10 @@ const LOOK_AGAIN_MS = 1_000;
 
 const nameInPod = ({ id = "" }: RuntimeContainer) => placeOf(id).container;
 
-/**
- * A step towards a pod's end. A deletion would take the pod's output with it, so the node is told that the pod's time
- * is up. Only a deletion can shorten the grace period, so a hurried stop does delete.
- */
+/** A step towards the end of a task's pod. */
 export async function stopPod(pods: StorePods, task: RuntimeTask, pod: Pod, order: StopOrder): Promise<Progress> {
   const { name, deletionTimestamp } = pod.metadata;
-  const { nodeName, activeDeadlineSeconds, terminationGracePeriodSeconds } = pod.spec;
+  const { nodeName, terminationGracePeriodSeconds } = pod.spec;
   const { giveUpAtMs, hasGivenUp } = notesOf(task);
   const nowMs = order.nowMs();
   const waiting = { kind: "waiting", untilMs: nowMs + LOOK_AGAIN_MS } as const;
@@ -26,8 +23,7 @@ export async function stopPod(pods: StorePods, task: RuntimeTask, pod: Pod, orde
   const isHeld = (container: RuntimeContainer) => imageOf(pod, nameInPod(container)) === HELD_IMAGE;
 
   if (!nodeName && !deletionTimestamp) {
-    // No pod is given a node once it is deleted.
-    await pods.delete(name, 1);
+    await pods.stop(pod);
     return { kind: "started" };
   }
   const mayStart = (container: RuntimeContainer) => !isHeld(container) && !failureOf(pod, nameInPod(container));
@@ -56,9 +52,7 @@ export async function stopPod(pods: StorePods, task: RuntimeTask, pod: Pod, orde
   const graceSeconds = deletionTimestamp
     ? terminationGracePeriodSeconds
     : Math.min(terminationGracePeriodSeconds, Math.max(1, Math.ceil((order.withinMs ?? Infinity) / 1000)));
-  if (!deletionTimestamp && isHurried) await pods.delete(name, graceSeconds);
-  else if (!deletionTimestamp && activeDeadlineSeconds !== 1)
-    await pods.patch(name, { spec: { activeDeadlineSeconds: 1 } });
+  await pods.stop(pod, isHurried ? graceSeconds : undefined);
   if (giveUpAtMs !== undefined) return waiting;
   const handle = handleWith(task, { giveUpAtMs: nowMs + graceSeconds * 1000 + REPORT_WITHIN_MS });
   return { kind: "handleChanged", handle };

@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { V1Pod } from "@kubernetes/client-node";
 import { z } from "zod";
 import { ApiRefusal, hasStatus, type KubeApi, unlessMissing } from "./api.ts";
 import { FINALIZER, STORE_LABEL, TASK_LABEL } from "./naming.ts";
@@ -50,9 +51,30 @@ export class StorePods {
     return this.#watched ? [...this.#watched.pods.values()] : (await this.#list()).pods;
   }
 
-  async create(manifest: object): Promise<void> {
-    const pod = Pod.parse(await this.#api.call({ method: "POST", path: "pods", body: manifest }));
-    this.#watched?.put(pod);
+  /** Safe to repeat. Gives a reason if the cluster takes no pod just now. */
+  async create(manifest: V1Pod): Promise<string | undefined> {
+    try {
+      const pod = Pod.parse(await this.#api.call({ method: "POST", path: "pods", body: manifest }));
+      this.#watched?.put(pod);
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof ApiRefusal)) throw error;
+      // A quota or a policy is asked first, and may refuse a pod that an earlier try has made.
+      if (await this.get(manifest.metadata?.name ?? "")) return undefined;
+      // A conflict is then with another pod, over a quota's count.
+      if (error.status === 409 || error.message.includes("exceeded quota")) return error.message;
+      throw error;
+    }
+  }
+
+  /**
+   * A deletion would take the pod's output with it, so its node is told that its time is up. But only a deletion can
+   * shorten the grace period, or keep a pod from getting a node.
+   */
+  async stop({ metadata: { name, deletionTimestamp }, spec }: Pod, hurriedSeconds?: number): Promise<void> {
+    if (deletionTimestamp) return;
+    if (!spec.nodeName || hurriedSeconds) await this.#delete(name, hurriedSeconds ?? 1);
+    else if (spec.activeDeadlineSeconds !== 1) await this.patch(name, { spec: { activeDeadlineSeconds: 1 } });
   }
 
   async patch(name: string, body: object): Promise<void> {
@@ -64,13 +86,13 @@ export class StorePods {
   }
 
   /** The finalizer keeps the pod's record. Its node removes its output once it has stopped. */
-  async delete(name: string, gracePeriodSeconds: number): Promise<void> {
+  async #delete(name: string, gracePeriodSeconds: number): Promise<void> {
     await this.#take(name, this.#api.call({ method: "DELETE", path: `pods/${name}`, body: { gracePeriodSeconds } }));
   }
 
   /** Waits for no node, since that may be dead. */
   async remove(name: string): Promise<void> {
-    await this.delete(name, 0);
+    await this.#delete(name, 0);
     await this.patch(name, { metadata: { "$deleteFromPrimitiveList/finalizers": [FINALIZER] } });
     this.#watched?.pods.delete(name);
   }

@@ -4,10 +4,12 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { onTestFinished, vi } from "vitest";
+import { onTestFinished } from "vitest";
 
-/** An API server with pods and no nodes: a test says what becomes of each pod. `KUBECONFIG` leads to it. */
+/** An API server with pods and no nodes: a test says what becomes of each pod. */
 export class FakeCluster {
+  /** For `KUBECONFIG`. */
+  configFile;
   pods = new Map();
   secrets = new Map();
   /** Method and path of each call. */
@@ -29,8 +31,8 @@ export class FakeCluster {
       contexts: [{ name: "fake", context: { cluster: "fake", user: "fake", namespace: "jobs" } }],
       "current-context": "fake",
     };
-    writeFileSync(join(folder, "config"), JSON.stringify(config));
-    vi.stubEnv("KUBECONFIG", join(folder, "config"));
+    cluster.configFile = join(folder, "config");
+    writeFileSync(cluster.configFile, JSON.stringify(config));
     onTestFinished(() => {
       server.close().closeAllConnections();
       rmSync(folder, { recursive: true });
@@ -64,7 +66,11 @@ export class FakeCluster {
     this.calls.push(call);
     if (searchParams.has("watch")) {
       this.#watches.add(response.on("close", () => this.#watches.delete(response)));
-      return response.flushHeaders();
+      response.flushHeaders();
+      const since = Number(searchParams.get("resourceVersion"));
+      const missed = [...this.pods.values()].filter(({ metadata }) => metadata.resourceVersion > since);
+      for (const object of missed) this.#send({ type: "MODIFIED", object });
+      return;
     }
     const [status, answer, headers] = this.intercept(call) ?? this.#answer(call, body);
     response.writeHead(status, headers).end(typeof answer === "string" ? answer : JSON.stringify(answer));

@@ -1,7 +1,5 @@
-import { type Batch, type Ecs, lastArnSegment, scopeOfArn } from "@slipway/aws-protocol";
+import { type Batch, type Ecs, scopeOfArn } from "@slipway/aws-protocol";
 import {
-  arrayIndexOf,
-  attemptNumberOf,
   type ComputeEnvironment,
   clientTokenOf,
   clusterArnOfTask,
@@ -10,15 +8,14 @@ import {
   definitionNameOf,
   type Job,
   type JobSpec,
-  nodeId,
   nodeRunBy,
-  rootIdOf,
   taskSizeOf,
   type WorkloadContainer,
 } from "@slipway/batch-state";
 import { BATCH_LOG_GROUP, logStreamPrefixOf } from "../../jobs/log-stream.ts";
 import { sizeOf } from "../../resources/size.ts";
 import type { Launch } from "../executor.ts";
+import { jobVariablesOf } from "../job-variables.ts";
 
 /** For an environment that names none, such as an unmanaged one. */
 const ANY_SUBNET = "subnet-00000000";
@@ -112,28 +109,12 @@ function logConfigurationFor(job: Job, given: Batch.LogConfiguration | undefined
 
 /** `environment` is needed only for a job that has its own network. */
 export function runTaskRequestFor(
-  { job, placement, spec }: Launch,
+  launch: Launch,
   taskDefinition: string,
   environment: ComputeEnvironment | undefined,
 ): Ecs.RunTaskRequest {
-  const index = arrayIndexOf(job.id);
-  const node = nodeRunBy(job);
-  const injected = Object.entries({
-    AWS_BATCH_JOB_ID: node ? nodeId(rootIdOf(job.id), node.index) : job.id,
-    AWS_BATCH_JOB_ATTEMPT: String(attemptNumberOf(job)),
-    AWS_BATCH_JQ_NAME: lastArnSegment(job.queueArn),
-    AWS_BATCH_CE_NAME: lastArnSegment(placement.environmentArn),
-    ...(index !== undefined && {
-      AWS_BATCH_JOB_ARRAY_INDEX: String(index),
-      AWS_BATCH_JOB_ARRAY_SIZE: String(spec.arraySize),
-    }),
-    ...(node && {
-      AWS_BATCH_JOB_NODE_INDEX: String(node.index),
-      AWS_BATCH_JOB_MAIN_NODE_INDEX: String(node.main),
-      AWS_BATCH_JOB_NUM_NODES: String(node.count),
-    }),
-    ...(placement.mainAddress && { AWS_BATCH_JOB_MAIN_NODE_PRIVATE_IPV4_ADDRESS: placement.mainAddress }),
-  }).map(([name, value]) => ({ name, value }));
+  const { job, placement, spec } = launch;
+  const injected = jobVariablesOf(launch);
   const containerOverrides = containersOf(spec).map(({ properties, name, overridden }) => ({
     name,
     command: overridden.command ? properties.command : undefined,

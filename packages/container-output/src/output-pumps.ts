@@ -1,8 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { StreamRef } from "@slipway/logs-state";
 import { within } from "@slipway/queues";
-import { copyOutput, type OutputCopy } from "./copy-output.ts";
-import type { CreatedContainer } from "./next-step.ts";
+import { copyOutput, type OutputCopy, type OutputSource } from "./copy-output.ts";
 import { OutputFollower } from "./output-follower.ts";
 
 const TRY_AGAIN_MS = 1_000;
@@ -33,18 +32,14 @@ export class OutputPumps {
   }
 
   /** Copies in the background, through any outage, until `drain` or `stop`. */
-  follow(container: CreatedContainer, stream: StreamRef): void {
+  follow(container: OutputSource, stream: StreamRef): void {
     const { runtimeId } = container;
     if (this.followers.has(runtimeId)) return;
     this.followers.set(runtimeId, new OutputFollower({ ...this.options, container, stream }, this.options.onError));
   }
 
   /** Stores the rest of an ended container's output, in the background if it is long. Answers whether that is done. */
-  async drain(
-    container: CreatedContainer,
-    stream: StreamRef,
-    { hasLostLines, onLate }: DrainOptions,
-  ): Promise<boolean> {
+  async drain(container: OutputSource, stream: StreamRef, { hasLostLines, onLate }: DrainOptions): Promise<boolean> {
     const { runtimeId } = container;
     const begun = this.drains.get(runtimeId);
     if (begun) return begun.isStored;
@@ -71,7 +66,7 @@ export class OutputPumps {
     await Promise.all([...this.drains.values()].map(({ ended }) => ended));
   }
 
-  private async copyRest(container: CreatedContainer, stream: StreamRef, hasLostLines: boolean): Promise<void> {
+  private async copyRest(container: OutputSource, stream: StreamRef, hasLostLines: boolean): Promise<void> {
     const { runtimeId } = container;
     const { signal } = this.stopping;
     await this.followers.get(runtimeId)?.stop();

@@ -1,20 +1,25 @@
 import { ContainerError, type Runtime } from "@slipway/drivers";
 import { type OutputCursor, outputCursors } from "@slipway/ecs-state";
-import { appendLogEvents, type LogLimits, MAX_EVENT_BYTES, type StreamRef } from "@slipway/logs-state";
-import { ContentionError, type Store } from "@slipway/store";
+import { appendLogEvents, finishLogStream, type LogLimits, MAX_EVENT_BYTES, type StreamRef } from "@slipway/logs-state";
+import { ContentionError, type Store, type Transaction } from "@slipway/store";
 import { LineReader } from "./line-reader.ts";
 import { compileEventStart, EventJoiner } from "./multiline-events.ts";
-import type { CreatedContainer } from "./next-step.ts";
 
 /** A commit waits for one of these, or for the read's end, however the runtime cuts up what it sends. */
 const LINES_PER_COMMIT = 10_000;
 const CHARACTERS_PER_COMMIT = 512 * 1024;
 
+export interface OutputSource {
+  runtimeId: string;
+  /** The pattern of a line that begins a log event, if events span lines. */
+  eventStart?: string;
+}
+
 export interface OutputCopy {
   store: Store;
-  runtime: Runtime;
+  runtime: Pick<Runtime, "output" | "awaitOutput">;
   limits: LogLimits;
-  container: Pick<CreatedContainer, "runtimeId" | "eventStart">;
+  container: OutputSource;
   stream: StreamRef;
   signal: AbortSignal;
 }
@@ -93,4 +98,12 @@ export async function copyOutput(copy: OutputCopy, options: CopyOptions): Promis
   if (damage && !isLast) throw damage;
   const openEvent = joiner?.open && (joiner.hasBegunEvent ? "new" : "old");
   return { newestNs: reader.newestNs, hasMoved: foundAt !== undefined, openEvent, searchMs };
+}
+
+/** For the commit that records a container's end, once its last line is stored. */
+export async function finishOutput(tx: Transaction, runtimeId: string, stream: StreamRef): Promise<void> {
+  const cursor = await tx.get(outputCursors, runtimeId);
+  if (!cursor) return;
+  tx.delete(outputCursors, cursor);
+  await finishLogStream(tx, stream);
 }

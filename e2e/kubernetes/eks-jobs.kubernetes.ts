@@ -1,0 +1,107 @@
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { createEksQueue, inPod } from "../batch/eks.ts";
+import { endOf, jobReaches, until } from "../support/jobs.ts";
+import { launch, SLIPWAY } from "../support/process.ts";
+import { TestSlipway } from "../support/slipway.ts";
+import { kubectl } from "./support.ts";
+
+const namespace = `slipway-test-${process.pid}`;
+const POLITE = "trap 'echo bye; exit 0' TERM; echo ready; until [ -e /tmp/open ]; do sleep 0.5; done";
+let slipway;
+let queue;
+
+const logsOf = async (id) => (await launch([...SLIPWAY, "logs", id, "--endpoint", slipway.url]).exited).stdout;
+const podNameOf = async (id) => (await jobReaches(slipway, id, "RUNNING")).eksProperties.podProperties.podName;
+
+// ECS tasks stay on another runtime.
+beforeAll(async () => {
+  await kubectl("create", "namespace", namespace);
+  await until(() => kubectl("get", "serviceaccount", "default", "-n", namespace));
+  slipway = await new TestSlipway({
+    SLIPWAY_KUBE_CONTEXT: (await kubectl("config", "current-context")).trim(),
+  }).start();
+  queue = await createEksQueue(slipway, namespace);
+});
+
+afterAll(async () => {
+  await slipway[Symbol.asyncDispose]();
+  await kubectl("delete", "namespace", namespace, "--wait=false");
+});
+
+describe.concurrent("an EKS job", () => {
+  it("runs its init container first, with overrides, and shows its pod and its output", async ({ expect }) => {
+    const volumeMounts = [{ name: "work", mountPath: "/work" }];
+    const pod = {
+      volumes: [{ name: "work", emptyDir: {} }],
+      initContainers: [inPod("echo hello > /work/word", { name: "first", volumeMounts })],
+      containers: [inPod("echo $(cat /work/word) $(WHO) $AWS_BATCH_JOB_ATTEMPT", { volumeMounts })],
+    };
+    const eksPropertiesOverride = { podProperties: { containers: [{ env: [{ name: "WHO", value: "world" }] }] } };
+    const id = await queue.submit({ pod }, { eksPropertiesOverride });
+    const done = { exitCode: 0, reason: "Completed", containerID: expect.any(String) };
+    const attempt = {
+      podNamespace: namespace,
+      nodeName: expect.any(String),
+      initContainers: [done],
+      containers: [done],
+    };
+    expect(await endOf(slipway, id)).toMatchObject({ status: "SUCCEEDED", attempts: [], eksAttempts: [attempt] });
+    expect(await logsOf(id)).toMatch(/default.*hello world 1\n/);
+  });
+
+  it.for([
+    [
+      { initContainers: [inPod("exit 3", { name: "first" })], containers: [inPod("true")] },
+      { initContainers: [{ exitCode: 3 }] },
+    ],
+    [
+      { containers: [inPod("true"), inPod("sleep 1; exit 4")] },
+      { containers: [{ exitCode: 0 }, { exitCode: 4, reason: "Error" }] },
+    ],
+    [
+      { containers: [inPod("true", { image: "absent", imagePullPolicy: "Never" })] },
+      { containers: [{ reason: "ErrImageNeverPull" }] },
+    ],
+  ])("fails with what went wrong: %#", async ([pod, attempt], { expect }) => {
+    expect(await endOf(slipway, await queue.submit({ pod }))).toMatchObject({
+      status: "FAILED",
+      eksAttempts: [attempt],
+    });
+  });
+
+  it("is terminated with its last line kept", async ({ expect }) => {
+    const jobId = await queue.submit({ pod: { containers: [inPod(POLITE)] } });
+    await until(async () => expect(await logsOf(jobId)).toBe("ready\n"));
+    await slipway.batch.terminateJob({ jobId, reason: "enough" });
+    expect(await endOf(slipway, jobId)).toMatchObject({ status: "FAILED", statusReason: "enough" });
+    expect(await logsOf(jobId)).toBe("ready\nbye\n");
+  });
+
+  it("runs on several nodes, which reach the main one", async ({ expect }) => {
+    const script = `if [ $AWS_BATCH_JOB_NODE_INDEX = 0 ]; then nc -l -p 7000 | grep -x 1
+      else until echo 1 | nc $AWS_BATCH_JOB_MAIN_NODE_PRIVATE_IPV4_ADDRESS 7000; do sleep 1; done; fi`;
+    const id = await queue.submit({ pod: { containers: [inPod(script)] }, numNodes: 2 });
+    expect(await endOf(slipway, id)).toMatchObject({ status: "SUCCEEDED" });
+  });
+});
+
+it("takes up an array after kill -9, retries the child whose pod was deleted, and leaves no pod", async () => {
+  const pod = { containers: [inPod(`[ $AWS_BATCH_JOB_ATTEMPT = 2 ] && exit 0; ${POLITE}`)] };
+  const id = await queue.submit({ pod }, { arrayProperties: { size: 2 }, retryStrategy: { attempts: 2 } });
+  const [kept, deleted] = await Promise.all([0, 1].map((index) => podNameOf(`${id}:${index}`)));
+  await slipway.stop("SIGKILL");
+  await kubectl("delete", "pod", deleted, "-n", namespace, "--wait=false");
+  await kubectl("exec", kept, "-n", namespace, "--", "touch", "/tmp/open");
+  await slipway.start();
+  expect(await endOf(slipway, id)).toMatchObject({ status: "SUCCEEDED" });
+  expect((await endOf(slipway, `${id}:0`)).eksAttempts).toMatchObject([{ podName: kept }]);
+  expect((await endOf(slipway, `${id}:1`)).eksAttempts).toMatchObject([
+    { statusReason: expect.stringMatching(/^Host EC2/) },
+    {},
+  ]);
+  expect(await logsOf(`${id}:0`)).toBe("ready\n");
+
+  await podNameOf(await queue.submit({ pod }));
+  await fetch(`${slipway.url}/_slipway/reset`, { method: "POST" });
+  await until(async () => expect(await kubectl("get", "pods", "-n", namespace)).toBe(""));
+});
