@@ -15,16 +15,16 @@ const slipway = useSlipway();
 async function forgetfulGateway(template) {
   const seen = new Set();
   const server = createServer(async (request, response) => {
-    if (request.method === "GET")
-      return response.writeHead(request.url === "/bucket/stack.yaml" ? 200 : 404).end(template);
+    const { method } = request;
+    if (request.url === "/bucket/stack.yaml") return response.end(template);
     const body = await text(request);
     const headers = Object.entries(request.headers).filter(([name]) =>
       /^(authorization|content-type|x-amz-target)$/.test(name),
     );
-    const answer = await fetch(slipway.url + request.url, { method: "POST", headers, body });
+    const answer = await fetch(slipway.url + request.url, { method, headers, body: body || undefined });
     const reply = await answer.text();
-    const call = `${request.url} ${request.headers["x-amz-target"]} ${body}`;
-    const isLost = !/(^\/v1\/|^\S+ \S+\.|Action=)(describe|list|get)/i.test(call) && !seen.has(call);
+    const call = `${request.url} ${request.headers["x-amz-target"]} ${body} ${method}`;
+    const isLost = !/(^\/v1\/|^\S+ \S+\.|Action=)(describe|list|get)| (GET|HEAD)$/i.test(call) && !seen.has(call);
     seen.add(call);
     response.writeHead(isLost ? 503 : answer.status).end(isLost ? "" : reply);
   }).listen(0, "127.0.0.1");
