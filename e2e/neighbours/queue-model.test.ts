@@ -126,11 +126,13 @@ it("forgets a FIFO message after five minutes, and a purge or a deleted queue af
   expect(await send()).toEqual(first);
   clock.nowMs += 1_000;
   expect((await send()).MessageId).not.toBe(first.MessageId);
-  await expect(call("PurgeQueue", queue)).rejects.toMatchObject({ code: "PurgeQueueInProgress" });
+  await expect(call("PurgeQueue", queue)).rejects.toMatchObject({
+    code: "AWS.SimpleQueueService.PurgeQueueInProgress",
+  });
   clock.nowMs += 59_000;
   await call("PurgeQueue", queue);
   await call("DeleteQueue", queue);
-  await expect(create()).rejects.toMatchObject({ code: "QueueDeletedRecently" });
+  await expect(create()).rejects.toMatchObject({ code: "AWS.SimpleQueueService.QueueDeletedRecently" });
   clock.nowMs += 60_000;
   expect(await create()).toEqual(queue);
 });

@@ -211,7 +211,7 @@ describe.concurrent("a queue", () => {
   it("tells a client of the query protocol, in its own format, to use a newer SDK", async () => {
     const headers = { ...signedFor("sqs"), "content-type": "application/x-www-form-urlencoded" };
     const { body } = await request(slipway.url, { headers, body: "Action=ListQueues" });
-    expect(body).toMatch(/<Code>UnsupportedOperation<.*newer SDK/);
+    expect(body).toMatch(/<Code>AWS.SimpleQueueService.UnsupportedOperation<.*newer SDK/);
   });
 
   it("gets the events of a rule", async () => {

@@ -18,7 +18,7 @@ export interface Dialect {
   secretMembers?: string[];
   /** The input members that name what a call acts on. Each turns a name into the last part of an ARN. */
   resourceMembers?: Record<string, (name: string, input: unknown, operation: string) => string>;
-  /** For a service that also speaks query: the shape of each error whose code there is another. */
+  /** For a service that began with query: the shape of each error whose code there is another. */
   errorShapes?: Record<string, string>;
   refuse(fault: InputFault): AwsError;
   /** The error for a real operation that Slipway does not offer. */

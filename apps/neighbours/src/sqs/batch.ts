@@ -1,5 +1,5 @@
 import { AwsError, type Sqs } from "@slipway/aws-protocol";
-import { queryCodeOf } from "@slipway/aws-protocol/sqs";
+import { sqsError } from "@slipway/aws-protocol/sqs";
 
 const MOST_ENTRIES = 10;
 
@@ -7,21 +7,20 @@ const MOST_ENTRIES = 10;
 export type Outcome<T> = T | AwsError;
 
 export function checkEntries(entries: { Id: string }[]): void {
-  if (entries.length === 0)
-    throw new AwsError("EmptyBatchRequest", "There should be at least one entry in the request.");
+  if (entries.length === 0) throw sqsError("EmptyBatchRequest", "There should be at least one entry in the request.");
   if (entries.length > MOST_ENTRIES) {
     const message = `Maximum number of entries per request are ${MOST_ENTRIES}. You have sent ${entries.length}.`;
-    throw new AwsError("TooManyEntriesInBatchRequest", message);
+    throw sqsError("TooManyEntriesInBatchRequest", message);
   }
   const ids = entries.map(({ Id }) => Id);
   if (!ids.every((id) => /^[\w-]{1,80}$/.test(id))) {
-    throw new AwsError(
+    throw sqsError(
       "InvalidBatchEntryId",
       "A batch entry id can only contain alphanumeric characters, hyphens and underscores. It can be at most 80 letters long.",
     );
   }
   const repeated = ids.find((id, i) => ids.indexOf(id) < i);
-  if (repeated) throw new AwsError("BatchEntryIdsNotDistinct", `Id ${repeated} repeated.`);
+  if (repeated) throw sqsError("BatchEntryIdsNotDistinct", `Id ${repeated} repeated.`);
 }
 
 /** In order. `work` must refuse an entry before it writes anything. */
@@ -44,7 +43,7 @@ export function batchResult<T extends object>(entries: { Id: string }[], outcome
   for (const [i, outcome] of outcomes.entries()) {
     const Id = entries[i]?.Id ?? "";
     if (outcome instanceof AwsError) {
-      Failed.push({ Id, SenderFault: true, Code: queryCodeOf(outcome), Message: outcome.message });
+      Failed.push({ Id, SenderFault: true, Code: outcome.code, Message: outcome.message });
     } else Successful.push({ ...outcome, Id });
   }
   return { Successful, Failed };

@@ -1,15 +1,16 @@
 import { AwsError, refusal } from "@slipway/aws-protocol";
+import { sqsError } from "@slipway/aws-protocol/sqs";
 
-export const invalid = refusal("InvalidParameterValueException");
+export const invalid = refusal("InvalidParameterValue");
 export const invalidAttribute = refusal("InvalidAttributeValue");
 export const overLimit = refusal("OverLimit", 403);
 export const notFound = refusal("ResourceNotFoundException", 404);
 
-export const noQueue = () => new AwsError("QueueDoesNotExist", "The specified queue does not exist.");
+export const noQueue = () => sqsError("NonExistentQueue", "The specified queue does not exist.");
 export const unknownAttribute = (name: string) => new AwsError("InvalidAttributeName", `Unknown Attribute ${name}.`);
 
 export const missing = (parameter: string) =>
-  new AwsError("MissingRequiredParameterException", `The request must contain the parameter ${parameter}.`);
+  new AwsError("MissingParameter", `The request must contain the parameter ${parameter}.`);
 
 export const invalidValue = (parameter: string, value: string | number, reason: string) =>
   invalid(`Value ${String(value).slice(0, 300)} for parameter ${parameter} is invalid. Reason: ${reason}.`);

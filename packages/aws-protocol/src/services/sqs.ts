@@ -3,24 +3,24 @@ import { model } from "../generated/sqs-model.ts";
 import type { Operations, Shapes } from "../generated/sqs-types.ts";
 import { defineService } from "../service.ts";
 
-/** SQS began as a query service. SDKs still give users those codes, which they take from a header. */
-const QUERY_CODES: Record<string, string> = {
-  BatchEntryIdsNotDistinct: "AWS.SimpleQueueService.BatchEntryIdsNotDistinct",
-  BatchRequestTooLong: "AWS.SimpleQueueService.BatchRequestTooLong",
-  EmptyBatchRequest: "AWS.SimpleQueueService.EmptyBatchRequest",
-  InvalidBatchEntryId: "AWS.SimpleQueueService.InvalidBatchEntryId",
-  InvalidParameterValueException: "InvalidParameterValue",
-  MessageNotInflight: "AWS.SimpleQueueService.MessageNotInflight",
-  MissingRequiredParameterException: "MissingParameter",
-  PurgeQueueInProgress: "AWS.SimpleQueueService.PurgeQueueInProgress",
-  QueueDeletedRecently: "AWS.SimpleQueueService.QueueDeletedRecently",
-  QueueDoesNotExist: "AWS.SimpleQueueService.NonExistentQueue",
-  QueueNameExists: "QueueAlreadyExists",
-  TooManyEntriesInBatchRequest: "AWS.SimpleQueueService.TooManyEntriesInBatchRequest",
-  UnsupportedOperation: "AWS.SimpleQueueService.UnsupportedOperation",
-};
+/** The errors whose code, from SQS's days as a query service, is their shape's name after a prefix. */
+const PREFIXED_ERRORS = [
+  "BatchEntryIdsNotDistinct",
+  "BatchRequestTooLong",
+  "EmptyBatchRequest",
+  "InvalidBatchEntryId",
+  "MessageNotInflight",
+  "PurgeQueueInProgress",
+  "QueueDeletedRecently",
+  "TooManyEntriesInBatchRequest",
+  "UnsupportedOperation",
+] as const;
 
-export const queryCodeOf = ({ code }: AwsError) => QUERY_CODES[code] ?? code;
+type PrefixedError = (typeof PREFIXED_ERRORS)[number] | "NonExistentQueue";
+const codeOf = (name: PrefixedError) => `AWS.SimpleQueueService.${name}`;
+
+export const sqsError = (name: PrefixedError, message: string, status = 400) =>
+  new AwsError(codeOf(name), message, { status });
 
 export const sqsService = defineService<Operations, Shapes>({
   signingName: "sqs",
@@ -30,16 +30,15 @@ export const sqsService = defineService<Operations, Shapes>({
   resourceMembers: { QueueName: String, QueueUrl: (url) => url.slice(url.lastIndexOf("/") + 1), SourceArn: String },
   refuse: (fault) =>
     fault.kind === "missing"
-      ? new AwsError("MissingRequiredParameterException", `The request must contain the parameter ${fault.path}.`)
-      : new AwsError(
-          fault.kind === "malformed" ? "SerializationException" : "InvalidParameterValueException",
-          fault.message,
-        ),
-  notBuilt: (message) => new AwsError("UnsupportedOperation", message),
+      ? new AwsError("MissingParameter", `The request must contain the parameter ${fault.path}.`)
+      : new AwsError(fault.kind === "malformed" ? "SerializationException" : "InvalidParameterValue", fault.message),
+  notBuilt: (message) => sqsError("UnsupportedOperation", message),
   throttled: { code: "RequestThrottled", status: 403 },
-  finishError(error) {
-    const { code, message, status, members } = error;
-    const queryError = `${queryCodeOf(error)};${status < 500 ? "Sender" : "Receiver"}`;
-    return new AwsError(code, message, { status, members, headers: { "x-amzn-query-error": queryError } });
+  errorShapes: {
+    ...Object.fromEntries(PREFIXED_ERRORS.map((name) => [codeOf(name), name])),
+    [codeOf("NonExistentQueue")]: "QueueDoesNotExist",
+    InvalidParameterValue: "InvalidParameterValueException",
+    MissingParameter: "MissingRequiredParameterException",
+    QueueAlreadyExists: "QueueNameExists",
   },
 });

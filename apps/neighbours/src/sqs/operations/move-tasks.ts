@@ -1,4 +1,4 @@
-import { AwsError } from "@slipway/aws-protocol";
+import { sqsError } from "@slipway/aws-protocol/sqs";
 import type { Reader } from "@slipway/store";
 import { checkRange, invalid, notFound } from "../errors.ts";
 import { messageIndexes } from "../message.ts";
@@ -33,7 +33,7 @@ export const startMessageMoveTask: Operation<"StartMessageMoveTask"> = (input, {
     const before = await tx.get(moveTasks, sourceId);
     if (before?.latest.status === "RUNNING") {
       const message = "There is already a task running. Only one active task is allowed for each source queue.";
-      throw new AwsError("UnsupportedOperation", message);
+      throw sqsError("UnsupportedOperation", message);
     }
     const latest: MoveTask = {
       handle: Buffer.from(`${sourceId} ${store.newId()}`).toString("base64"),

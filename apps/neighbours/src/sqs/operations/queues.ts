@@ -1,4 +1,5 @@
 import { AwsError, type Caller, pageOfIndex, sameScope } from "@slipway/aws-protocol";
+import { sqsError } from "@slipway/aws-protocol/sqs";
 import { type Reader, sortableNumber, type Transaction } from "@slipway/store";
 import { addTags, removeTags, type Tags } from "../../tags.ts";
 import { checkRange, invalid, invalidValue, unknownAttribute } from "../errors.ts";
@@ -53,7 +54,7 @@ export const createQueue: Operation<"CreateQueue"> = async (input, context) => {
     if (await recall(tx, idOf(named), memoKeys.deletion)) {
       const message =
         "You must wait 60 seconds after deleting a queue before you can create another with the same name.";
-      throw new AwsError("QueueDeletedRecently", message);
+      throw sqsError("QueueDeletedRecently", message);
     }
     const contents = newContents(named, store.newId());
     const queue = { ...named, contents, attributes, tags, createdAtMs: tx.nowMs, modifiedAtMs: tx.nowMs };
@@ -67,7 +68,7 @@ function checkSame(existing: Queue, attributes: Queue["attributes"], names: stri
   const differing = names.find((name) => has[name] !== wants[name]);
   if (!differing) return;
   const message = `A queue already exists with the same name and a different value for attribute ${differing}`;
-  throw new AwsError("QueueNameExists", message);
+  throw new AwsError("QueueAlreadyExists", message);
 }
 
 async function checkDeadLetterQueue(tx: Transaction, queue: Queue): Promise<void> {
@@ -155,7 +156,7 @@ export const purgeQueue: Operation<"PurgeQueue"> = ({ QueueUrl }, { store, setti
   writer.transact(idOfUrl(QueueUrl, scope), async (tx, queue) => {
     if (tx.nowMs - (queue.purgedAtMs ?? -Infinity) < SETTLING_MS / settings.timeScale) {
       const message = `Only one PurgeQueue operation on ${queue.name} is allowed every 60 seconds.`;
-      throw new AwsError("PurgeQueueInProgress", message, { status: 403 });
+      throw sqsError("PurgeQueueInProgress", message, 403);
     }
     tx.put(queues, { ...queue, contents: newContents(queue, store.newId()), purgedAtMs: tx.nowMs });
     return {};

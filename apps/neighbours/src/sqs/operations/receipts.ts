@@ -1,4 +1,5 @@
-import { AwsError, type Caller } from "@slipway/aws-protocol";
+import type { Caller } from "@slipway/aws-protocol";
+import { sqsError } from "@slipway/aws-protocol/sqs";
 import type { Transaction } from "@slipway/store";
 import { batchResult, checkEntries, forEachEntry, soleResult } from "../batch.ts";
 import { checkRange, invalidValue, missing } from "../errors.ts";
@@ -27,7 +28,7 @@ const changeVisibility: Action = async (tx, { ReceiptHandle, VisibilityTimeout: 
     const reason = "Message does not exist or is not available for visibility timeout change";
     throw invalidValue("ReceiptHandle", ReceiptHandle, reason);
   }
-  if (!isLatest) throw new AwsError("MessageNotInflight", "The message referred to isn't in flight.");
+  if (!isLatest) throw sqsError("MessageNotInflight", "The message referred to isn't in flight.");
   const heldSeconds = Math.floor((tx.nowMs - (message.receivedAtMs ?? tx.nowMs)) / 1000);
   if (heldSeconds + seconds > LONGEST_VISIBILITY_SECONDS) {
     const reason = `Total VisibilityTimeout for the message is beyond the limit [${LONGEST_VISIBILITY_SECONDS} seconds]`;

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { AwsError, type Caller, type Sqs } from "@slipway/aws-protocol";
+import type { Caller, Sqs } from "@slipway/aws-protocol";
+import { sqsError } from "@slipway/aws-protocol/sqs";
 import type { Transaction } from "@slipway/store";
 import { batchResult, checkEntries, forEachEntry, soleResult } from "../batch.ts";
 import { checkRange, checkToken, invalid, invalidValue, missing, overLimit } from "../errors.ts";
@@ -24,7 +25,7 @@ export const sendMessageBatch: Operation<"SendMessageBatch"> = async ({ QueueUrl
   const bytes = Entries.reduce((sum, entry) => sum + sizeOf(entry), 0);
   if (bytes > MOST_MESSAGE_BYTES) {
     const message = `Batch requests cannot be longer than ${MOST_MESSAGE_BYTES} bytes. You have sent ${bytes} bytes.`;
-    throw new AwsError("BatchRequestTooLong", message);
+    throw sqsError("BatchRequestTooLong", message);
   }
   return batchResult(Entries, await sendAll(QueueUrl, Entries, context));
 };
