@@ -19,6 +19,7 @@ Resources:
         InstanceRole: ecsInstanceRole
         Subnets: [subnet-0123456789abcdef0]
         SecurityGroupIds: [sg-0123456789abcdef0]
+        SecurityGroupIds: [sg-0123456789abcdef0]
   Queue:
     Type: AWS::Batch::JobQueue
     Properties:

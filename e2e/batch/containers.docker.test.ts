@@ -25,7 +25,7 @@ const WITH_INIT = { linuxParameters: { initProcessEnabled: true } };
 let queue;
 
 beforeAll(async () => {
-  queue = await createQueue(slipway, { resources: { maxvCpus: 4096 } });
+  queue = await createQueue(slipway, { resources: { maxvCpus: 4096, instanceTypes: ["u7in-32tb", "p2"] } });
 });
 
 async function runWith(script, containerProperties) {

@@ -88,6 +88,7 @@ describe("RegisterJobDefinition", () => {
         privileged: true,
         user: "nobody",
         jobRoleArn: "role",
+        executionRoleArn: "role",
       },
     };
     expect(await roundTrip(request)).toEqual(expect.objectContaining(request));

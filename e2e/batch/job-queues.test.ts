@@ -17,7 +17,13 @@ const TIME_LIMIT = {
 const inOrder = (...names) => names.map((computeEnvironment, i) => ({ order: i + 1, computeEnvironment }));
 
 async function createEnvironment(computeEnvironmentName, type = "FARGATE") {
-  const computeResources = { type, maxvCpus: 1, subnets: ["subnet-1"], ...(type === "EC2" && { instanceRole: "r" }) };
+  const computeResources = {
+    type,
+    maxvCpus: 1,
+    subnets: ["subnet-1"],
+    securityGroupIds: ["sg-1"],
+    ...(type === "EC2" && { instanceRole: "r", instanceTypes: ["optimal"] }),
+  };
   await slipway.batch.createComputeEnvironment({ computeEnvironmentName, type: "MANAGED", computeResources });
 }
 

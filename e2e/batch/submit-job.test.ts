@@ -83,6 +83,7 @@ describe("a refused submission stores nothing", () => {
         },
       },
     ],
+    ["RetryAttempts must be provided", { retryStrategy: {} }],
     ["at most 5", { consumableResourcePropertiesOverride: { consumableResourceList: Array(6).fill({}) } }],
   ])("%s", (text, submission) => expectRefusal(submission, text));
 
@@ -99,9 +100,11 @@ describe("a refused submission stores nothing", () => {
     ["platformVersion must be one of", onFargate({ fargatePlatformConfiguration: { platformVersion: "9" } })],
     [
       "does not support the operating system",
-      onFargate({ runtimePlatform: { operatingSystemFamily: "WINDOWS_SERVER_2022_CORE" } }),
+      onFargate({
+        runtimePlatform: { operatingSystemFamily: "WINDOWS_SERVER_2022_CORE" },
+        resourceRequirements: sized(1, 2048),
+      }),
     ],
-    ["executionRoleArn is required", single({ secrets: [SECRET] })],
     [
       "cannot share its name",
       single({ secrets: [SECRET], executionRoleArn: "role" }),
@@ -139,14 +142,12 @@ it("takes empty structures and lists for no override", async () => {
   };
   const empties = [
     {
-      retryStrategy: {},
       containerOverrides: {},
       nodeOverrides: {},
       ecsPropertiesOverride: {},
       eksPropertiesOverride: {},
     },
     {
-      retryStrategy: { evaluateOnExit: [] },
       containerOverrides: { command: [], environment: [], resourceRequirements: [], vcpus: 0, memory: 0 },
       nodeOverrides: { nodePropertyOverrides: [] },
       eksPropertiesOverride: { podProperties: { containers: [] } },
@@ -243,6 +244,11 @@ describe("an accepted job reaches a task whose definition has", () => {
       has(
         logging("awslogs", { "awslogs-group": "/aws/batch/job", "awslogs-region": "us-east-1", mode: "non-blocking" }),
       ),
+    ],
+    [
+      "options that ECS would refuse from a client",
+      single(logging("awslogs", { "awslogs-group": "own", "awslogs-create-group": "false" })),
+      has(logging("awslogs", { "awslogs-create-group": "false" })),
     ],
     [
       "another log driver",

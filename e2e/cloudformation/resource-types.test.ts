@@ -144,8 +144,8 @@ describe.concurrent("resource types", () => {
   it("changes and removes a log group's key in place", async () => {
     const keyed = (KmsKeyId) => ({ Resources: { Group: { Type: "AWS::Logs::LogGroup", Properties: { KmsKeyId } } } });
     const stack = new TestStack(slipway, { name: "keyed" });
-    await stack.create(keyed("first"));
-    for (const key of ["second", undefined]) {
+    await stack.create(keyed("arn:aws:kms:us-east-1:000000000000:key/1"));
+    for (const key of ["arn:aws:kms:us-east-1:000000000000:key/2", undefined]) {
       expect(await stack.update(keyed(key))).toBe("UPDATE_COMPLETE");
       expect((await groupsOf(slipway, "keyed-")).map(({ kmsKeyId }) => kmsKeyId)).toEqual([key]);
     }

@@ -13,7 +13,15 @@ const batch = new Batch({ endpoint: slipway.url, region: "us-east-1", credential
 await batch.createComputeEnvironment({
   computeEnvironmentName: "local",
   type: "MANAGED",
-  computeResources: { type: "EC2", minvCpus: 0, maxvCpus: 8, subnets: ["subnet-1"], instanceRole: "any" },
+  computeResources: {
+    type: "EC2",
+    minvCpus: 0,
+    maxvCpus: 8,
+    subnets: ["subnet-1"],
+    instanceTypes: ["optimal"],
+    securityGroupIds: ["sg-1"],
+    instanceRole: "any",
+  },
 });
 await batch.createJobQueue({
   jobQueueName: "nightly",

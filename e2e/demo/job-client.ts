@@ -31,7 +31,14 @@ export class JobClient {
     await client.batch.createComputeEnvironment({
       computeEnvironmentName: client.queue,
       type: "MANAGED",
-      computeResources: { type: "EC2", maxvCpus: 256, subnets: ["subnet-1"], instanceRole: "ecsInstanceRole" },
+      computeResources: {
+        type: "EC2",
+        maxvCpus: 256,
+        subnets: ["subnet-1"],
+        instanceTypes: ["optimal"],
+        securityGroupIds: ["sg-1"],
+        instanceRole: "ecsInstanceRole",
+      },
     });
     await client.batch.createJobQueue({
       jobQueueName: client.queue,

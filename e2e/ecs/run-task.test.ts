@@ -227,15 +227,20 @@ describe("DescribeTasks", () => {
       expect([arnsOf(tasks), failures]).toEqual([[taskArn], []]);
     }
     const foreign = taskArn.replace("us-east-1", "eu-west-1");
-    const answer = await slipway.ecs.describeTasks({ cluster, tasks: [elsewhere, elsewhere.slice(-32), foreign] });
+    const answer = await slipway.ecs.describeTasks({ cluster, tasks: [elsewhere.slice(-32), foreign] });
     expect(answer.tasks).toEqual([]);
     expect(answer.failures).toEqual(
-      [elsewhere, taskArn.replace(id, elsewhere.slice(-32)), foreign].map((arn) => ({ arn, reason: "MISSING" })),
+      [taskArn.replace(id, elsewhere.slice(-32)), foreign].map((arn) => ({ arn, reason: "MISSING" })),
     );
+    expect(await refusal(slipway.ecs.describeTasks({ cluster, tasks: [elsewhere] }))).toMatchObject({
+      name: "InvalidParameterException",
+      message: `Invalid identifier: Identifier is for cluster default. Your cluster is ${cluster}`,
+    });
   });
 
   it("takes from 1 to 100 tasks", async () => {
-    const describeMany = (length) => slipway.ecs.describeTasks({ tasks: Array.from({ length }, (_, i) => `t${i}`) });
+    const describeMany = (length) =>
+      slipway.ecs.describeTasks({ tasks: Array.from({ length }, (_, i) => `${i}`.padStart(32, "0")) });
     expect((await refusal(describeMany(0))).message).toBe("Tasks cannot be empty.");
     expect((await describeMany(100)).failures).toHaveLength(100);
     expect((await refusal(describeMany(101))).name).toBe("InvalidParameterException");
@@ -255,7 +260,7 @@ describe("StopTask", () => {
   });
 
   it("does not find another cluster's task", async () => {
-    const [task] = arnsOf(await run({}));
+    const task = (await run({}))[0].taskArn.slice(-32);
     expect(await refusal(slipway.ecs.stopTask({ cluster: await aCluster(), task }))).toEqual({
       name: "InvalidParameterException",
       message: "The referenced task was not found.",

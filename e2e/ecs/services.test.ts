@@ -10,7 +10,8 @@ let web;
 
 beforeAll(async () => {
   const definition = { networkMode: "awsvpc", requiresCompatibilities: ["FARGATE"], cpu: "256", memory: "512" };
-  web = await registerScript(slipway, SERVE, { portMappings: [{ name: "http", containerPort: 80 }] }, definition);
+  const container = { portMappings: [{ name: "http", containerPort: 80 }] };
+  web = await registerScript(slipway, SERVE, container, { ...definition, taskRoleArn: "web" });
 });
 
 /** A Fargate service with nothing to run. */

@@ -9,7 +9,8 @@ import { AWSVPC, after, launchTask } from "./launch-task.ts";
 const slipway = useSlipway(["--time-scale", "100"], ON_DOCKER).shareFolder();
 const docker = (...args) => run("docker", args);
 const launch = (...task) => launchTask(slipway, ...task);
-const UNIQUE = `v${process.pid}x${Date.now()}`;
+// In hex digits, as the id of a file system is.
+const UNIQUE = `e${process.pid}f${Date.now()}`;
 const volumesNamed = async (part) =>
   (await docker("volume", "ls", "--quiet", "--filter", `name=${part}`)).split("\n").filter(Boolean);
 

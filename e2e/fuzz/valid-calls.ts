@@ -23,7 +23,14 @@ export const VALID_CALLS = {
       {
         computeEnvironmentName: "environment",
         type: "MANAGED",
-        computeResources: { type: "EC2", maxvCpus: 4, subnets: ["subnet-1"], instanceRole: "role" },
+        computeResources: {
+          type: "EC2",
+          maxvCpus: 4,
+          subnets: ["subnet-1"],
+          instanceTypes: ["optimal"],
+          securityGroupIds: ["sg-1"],
+          instanceRole: "role",
+        },
       },
     ],
     [

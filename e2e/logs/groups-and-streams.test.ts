@@ -109,11 +109,11 @@ describe("groups", () => {
     const [{ logGroupName }] = await newStreams(logs, "s");
     const read = async () => (await logs.describeLogGroups({ logGroupNamePrefix: logGroupName })).logGroups[0];
     const { logGroupArn: resourceIdentifier } = await read();
-    await logs.associateKmsKey({ logGroupName, kmsKeyId: "key" });
+    await logs.associateKmsKey({ logGroupName, kmsKeyId: "arn:aws:kms:us-east-1:000000000000:key/1" });
     for (const request of [{}, { logGroupName, resourceIdentifier }]) {
       expect((await refusal(logs.disassociateKmsKey(request))).name).toBe("InvalidParameterException");
     }
-    expect((await read()).kmsKeyId).toBe("key");
+    expect((await read()).kmsKeyId).toBe("arn:aws:kms:us-east-1:000000000000:key/1");
     await logs.disassociateKmsKey({ resourceIdentifier });
     expect(await read()).not.toHaveProperty("kmsKeyId");
   });

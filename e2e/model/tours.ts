@@ -186,7 +186,7 @@ export async function tourLogs({ logs }) {
   await logs.untagResource({ resourceArn, tagKeys: ["a"] });
   await logs.untagLogGroup({ ...group, tags: ["b"] });
   await logs.deleteRetentionPolicy(group);
-  await logs.associateKmsKey({ ...group, kmsKeyId: "key" });
+  await logs.associateKmsKey({ ...group, kmsKeyId: "arn:aws:kms:us-east-1:000000000000:key/1" });
   await logs.disassociateKmsKey(group);
   await logs.deleteLogStream(stream);
   await logs.deleteLogGroup(group);

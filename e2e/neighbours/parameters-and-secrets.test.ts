@@ -18,6 +18,23 @@ describe.concurrent("a parameter", () => {
   const put = (Name, Value, more) => ssm.putParameter({ Name, Value, Type: "String", ...more });
   const read = async (Name, more) => (await ssm.getParameter({ Name, ...more })).Parameter.Value;
 
+  it("is refused if its name is malformed, or its value nests another", async () => {
+    expect(await codeOf(read("/a//b"))).toBe("ValidationException");
+    expect(await codeOf(put("/nested", "{{ssm:/other}}"))).toBe("ValidationException");
+    await put("/listed", "1,2", { Type: "StringList", AllowedPattern: "\\d" });
+  });
+
+  it("stands for a secret under /aws/reference/secretsmanager/", async () => {
+    await secrets.createSecret({ Name: "by/reference", SecretString: "one" });
+    await secrets.putSecretValue({ SecretId: "by/reference", SecretString: "two" });
+    const name = "/aws/reference/secretsmanager/by/reference";
+    const decrypted = { WithDecryption: true };
+    expect([await read(name, decrypted), await read(`${name}:AWSPREVIOUS`, decrypted)]).toEqual(["two", "one"]);
+    expect(await codeOf(read(name))).toBe("ValidationException");
+    expect(await codeOf(read(`${name}-not`, decrypted))).toBe("ParameterNotFound");
+    expect(await secrets.describeSecret({ SecretId: "by/reference" })).not.toHaveProperty("Tags");
+  });
+
   it("is read by name, ARN, version and label, in its own region only", async () => {
     await put("/app/url", "one");
     expect(await codeOf(put("/app/url", "two"))).toBe("ParameterAlreadyExists");

@@ -15,8 +15,15 @@ export const shell = (script) => ["sh", "-c", script];
 /** A managed environment, on EC2 unless `resources.type` says otherwise. Gives its name. */
 export async function createEnvironment({ batch }, { type = "EC2", ...resources } = {}) {
   const computeEnvironmentName = uniqueName("environment");
-  const computeResources = { type, maxvCpus: 64, subnets: ["subnet-1"], ...resources };
-  if (type === "EC2") computeResources.instanceRole = "instance-role";
+  const computeResources = {
+    type,
+    maxvCpus: 64,
+    subnets: ["subnet-1"],
+    securityGroupIds: ["sg-1"],
+    ...(!type.startsWith("FARGATE") && { instanceRole: "instance-role", instanceTypes: ["optimal", "p5"] }),
+    ...(type === "SPOT" && { spotIamFleetRole: "fleet-role" }),
+    ...resources,
+  };
   await batch.createComputeEnvironment({ computeEnvironmentName, type: "MANAGED", computeResources });
   return computeEnvironmentName;
 }

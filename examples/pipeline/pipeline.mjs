@@ -60,7 +60,14 @@ async function setUp() {
   await s3.createBucket({ Bucket: NAME }).catch(unlessPresent);
   const numbers = Array.from({ length: 19_999 }, (_, i) => i + 2);
   await s3.putObject({ Bucket: NAME, Key: `${run}/input`, Body: JSON.stringify(numbers) });
-  const computeResources = { type: "EC2", maxvCpus: PARTS, subnets: ["subnet-1"], instanceRole: "ecsInstanceRole" };
+  const computeResources = {
+    type: "EC2",
+    maxvCpus: PARTS,
+    subnets: ["subnet-1"],
+    instanceTypes: ["optimal"],
+    securityGroupIds: ["sg-1"],
+    instanceRole: "ecsInstanceRole",
+  };
   await batch
     .createComputeEnvironment({ computeEnvironmentName: NAME, type: "MANAGED", computeResources })
     .catch(unlessPresent);

@@ -65,8 +65,8 @@ const scheduling: CoverageNotes = {
   differences: [
     "`maxvCpus` is a strict bound, and `desiredvCpus` does not follow load. An unmanaged environment has no bound.",
     "Environments and queues are never `UPDATING` or `INVALID`.",
-    "A job is too large for `instanceTypes` only where a type's name shows it. A family or `optimal` holds any job " +
-      "that needs no GPU.",
+    "A job must fit one of `instanceTypes`, with less memory than the type has. Every region has every type, and one " +
+      "whose size Slipway does not know holds any job.",
     "A job that lacks a consumable holds up only jobs that need the same ones. Each attempt uses up a " +
       "non-replenishable one.",
   ],

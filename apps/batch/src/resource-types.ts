@@ -19,6 +19,7 @@ import {
   typesCalling,
   unless,
 } from "@slipway/resource-types";
+import { isSet } from "./resources/input-checks.ts";
 
 const SERVICES = { batch: batchService };
 const defineType = typesCalling(SERVICES);
@@ -153,7 +154,9 @@ const jobQueue = defineType((properties) => toInput(batchService, "CreateJobQueu
 const jobDefinition = defineType(
   ({ ResourceRetentionPolicy, ...properties }) => {
     toPlain({ SkipDeregisterOnUpdate: "boolean" }, ResourceRetentionPolicy, { path: "#/ResourceRetentionPolicy" });
-    return toInput(batchService, "RegisterJobDefinition", properties);
+    const input = toInput(batchService, "RegisterJobDefinition", properties);
+    // The CDK writes an empty one, which CloudFormation takes and the API does not.
+    return isSet(input.retryStrategy) ? input : { ...input, retryStrategy: undefined };
   },
   {
     name: named("JobDefinitionName"),

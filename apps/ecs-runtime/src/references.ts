@@ -1,9 +1,12 @@
 import {
   type Ecs,
   ecsErrors,
+  enforce,
   formatArn,
+  lastArnSegment,
   nameFromReference,
   parseArn,
+  type Rule,
   type Scope,
   scopeOfArn,
 } from "@slipway/aws-protocol";
@@ -27,8 +30,34 @@ export function arnFromReference(
   return name === undefined ? undefined : formatArn("ecs", scope, `${kind}/${name}`);
 }
 
+/** `path` is an ARN's resource, split at its slashes. A plain id has one too, which names no cluster. */
+const REFERENCE_RULES: Rule<{ kind: KindInCluster; cluster: string; path: string[] }>[] = [
+  {
+    evidence: "mightyguava/ecsq 9",
+    refuses: ({ kind, path }) => path[0] !== kind && `Invalid identifier: it is not that of a ${kind}`,
+  },
+  {
+    evidence: "aws-samples/semantic-search-aws-docs 5",
+    refuses: ({ path }) => path.length > 3 && "Invalid identifier: Unexpected number of separators",
+  },
+  {
+    evidence: "aws/aws-toolkit-vscode 2915; asynkron/protoactor-dotnet 2055",
+    refuses: ({ cluster, path }) =>
+      path.length === 3 &&
+      path[1] !== cluster &&
+      `Invalid identifier: Identifier is for cluster ${path[1]}. Your cluster is ${cluster}`,
+  },
+  {
+    evidence: "sil-org/ecs-deploy 43; aws/aws-cli 10057",
+    refuses: ({ kind, path }) =>
+      kind === "task" && ![32, 36].includes(path.at(-1)?.length ?? 0) && "taskId length should be one of [32,36]",
+  },
+];
+
 /** The long ARN of something in a cluster, from its id, its long ARN or the older ARN that names no cluster. */
 export function arnInCluster(clusterArn: string, kind: KindInCluster, reference: string): string {
+  const path = (parseArn(reference)?.resource ?? `${kind}/${reference}`).split("/");
+  enforce(REFERENCE_RULES, { kind, cluster: lastArnSegment(clusterArn), path }, ecsErrors.invalidParameter);
   const id = nameFromReference(reference, "ecs", scopeOfArn(clusterArn), `${kind}/`);
   if (id === undefined || (parseArn(reference) && id.includes("/"))) return reference;
   return arnUnderCluster(clusterArn, kind, id);

@@ -21,9 +21,10 @@ resource "aws_batch_compute_environment" "jobs" {
   name = "jobs"
   type = "MANAGED"
   compute_resources {
-    type      = "FARGATE"
-    max_vcpus = 4
-    subnets   = ["subnet-1"]
+    type               = "FARGATE"
+    max_vcpus          = 4
+    subnets            = ["subnet-1"]
+    security_group_ids = ["sg-1"]
   }
 }
 

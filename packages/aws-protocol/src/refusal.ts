@@ -7,11 +7,3 @@ export const refusal =
   (code: string, status = 400): Refusal =>
   (message) =>
     new AwsError(code, message, { status });
-
-/** Gives a check that a number, if one was sent, lies within bounds. */
-export const rangeCheck =
-  (refuse: Refusal) =>
-  (subject: string, value: number | undefined, least: number, most: number): void => {
-    if (value === undefined || (value >= least && value <= most)) return;
-    throw refuse(`${subject} must be between ${least} and ${most}.`);
-  };

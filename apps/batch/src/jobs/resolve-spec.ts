@@ -42,9 +42,7 @@ export function resolveSpec(id: string, definition: JobDefinition, request: Batc
     tags: request.tags ?? {},
     definitionTags: propagateTags ? definition.tags : undefined,
     propagateTags,
-    retryStrategy: normalizeRetryStrategy(
-      hasContent(request.retryStrategy) ? request.retryStrategy : definition.retryStrategy,
-    ),
+    retryStrategy: normalizeRetryStrategy(request.retryStrategy ?? definition.retryStrategy),
     platformCapabilities: definition.platformCapabilities,
     dependsOn: request.dependsOn ?? [],
     consumableResourceProperties: consumables?.consumableResourceList

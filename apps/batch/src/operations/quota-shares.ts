@@ -64,7 +64,7 @@ export const deleteQuotaShare: Operation<"DeleteQuotaShare"> = ({ quotaShareArn 
 
 function checkSettings(settings: Omit<Batch.UpdateQuotaShareRequest, "quotaShareArn">): void {
   const { strategy, borrowLimit } = settings.resourceSharingConfiguration ?? {};
-  checkCapacityLimits(settings.capacityLimits, 1);
+  checkCapacityLimits(settings.capacityLimits);
   checkAtLeast("borrowLimit", borrowLimit, UNLIMITED);
   demand(
     borrowLimit === undefined || strategy === "LEND_AND_BORROW",

@@ -21,7 +21,7 @@ const namesOf = ({ serviceEnvironmentName, serviceEnvironmentArn }: Batch.Servic
 
 export const createServiceEnvironment: Operation<"CreateServiceEnvironment"> = async (input, context) => {
   checkName("Service environment name", input.serviceEnvironmentName);
-  checkCapacityLimits(input.capacityLimits, 0);
+  checkCapacityLimits(input.capacityLimits);
   checkTags(input.tags);
   const environment: ServiceEnvironment = {
     state: "ENABLED",
@@ -49,7 +49,7 @@ export const updateServiceEnvironment: Operation<"UpdateServiceEnvironment"> = (
   { store, scope },
 ) =>
   store.transact(async (tx) => {
-    checkCapacityLimits(changes.capacityLimits, 0);
+    checkCapacityLimits(changes.capacityLimits);
     const current = await findServiceEnvironment(tx, scope, reference);
     if (!current) throw doesNotExist("service-environment", scope, reference);
     return namesOf(tx.put(serviceEnvironments, { ...current, ...changes }));

@@ -27,6 +27,7 @@ export function newComputeEnvironment(
   } else {
     demand(!isFargateEnvironment(input), "Cannot create an UNMANAGED Fargate Compute Environment.");
     demand(input.serviceRole, "ServiceRole is required.");
+    demand(!isLinkedRole(input.serviceRole), "Service Linked Role cannot be used with UNMANAGED Compute Environment");
   }
   checkUnmanagedVcpus(input.type, input.unmanagedvCpus);
   checkEksConfiguration(input);

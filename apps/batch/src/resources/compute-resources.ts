@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Batch, batchErrors } from "@slipway/aws-protocol";
-import { checkAtLeast, checkCount, checkNotSet, checkRange, demand, isSet } from "./input-checks.ts";
+import { type Batch, batchErrors, enforce } from "@slipway/aws-protocol";
+import { EC2_RULES, ECS_IMAGE_RULES, FARGATE_RULES } from "./compute-resources-rules.ts";
+import { checkNotSet, demand, isSet } from "./input-checks.ts";
 import { checkManagedInstances } from "./managed-instances.ts";
 import { isFargateType } from "./platform.ts";
 
@@ -20,7 +21,6 @@ const FIXED_ON_FARGATE = [
   "updatePolicy",
   "updateToLatestImageVersion",
 ];
-const FARGATE_MEMBERS = ["type", "maxvCpus", "subnets", "securityGroupIds"];
 /** Any other change replaces an EC2 environment's instances. */
 const SCALING_MEMBERS = ["minvCpus", "maxvCpus", "desiredvCpus", "scalingPolicy"];
 
@@ -29,9 +29,7 @@ export function newComputeResources(
   orchestration: Batch.OrchestrationType,
 ): Batch.ComputeResource {
   if (resources.type === "ECS_MANAGED_INSTANCES") return checkManagedInstances(resources);
-  checkResources(resources);
-  demand(isFargateType(resources.type) || resources.instanceRole, "Instance role is required.");
-  demand(isSet(resources.subnets), "Resource subnets are required.");
+  checkResources(resources, orchestration);
   return withDefaults(resources, orchestration);
 }
 
@@ -49,7 +47,7 @@ export function updatedFargateResources(
     );
   }
   const updated = { ...current, ...Object.fromEntries(changes), maxvCpus: update.maxvCpus ?? current.maxvCpus };
-  checkResources(updated);
+  checkResources(updated, "ECS", current);
   return updated;
 }
 
@@ -70,7 +68,7 @@ export function updatedEc2Resources(
   const { minvCpus = 0, maxvCpus, desiredvCpus = 0 } = merged;
   const followed = update.desiredvCpus ?? Math.min(Math.max(desiredvCpus, minvCpus), maxvCpus);
   const updated = withDefaults({ ...merged, desiredvCpus: followed }, orchestration);
-  checkResources(updated);
+  checkResources(updated, orchestration, current);
 
   const replacing = Object.keys(changes).filter(
     (member) =>
@@ -112,32 +110,11 @@ function withDefaults(resources: Batch.ComputeResource, orchestration: Batch.Orc
   };
 }
 
-function checkResources(resources: Batch.ComputeResource): void {
-  checkAtLeast("maxvCpus", resources.maxvCpus, 0);
-  if (isFargateType(resources.type)) checkFargateResources(resources);
-  else checkEc2Resources(resources);
-}
-
-function checkFargateResources(resources: Batch.ComputeResource): void {
-  const others = Object.entries(resources).filter(([member]) => !FARGATE_MEMBERS.includes(member));
-  checkNotSet(Object.fromEntries(others), "Fargate");
-  checkCount("subnets", resources.subnets, 16);
-  checkCount("securityGroupIds", resources.securityGroupIds, 5);
-}
-
-function checkEc2Resources(resources: Batch.ComputeResource): void {
-  const { minvCpus = 0, maxvCpus, launchTemplate = {}, managedInstancesProvider, capacityTags } = resources;
-  checkNotSet({ managedInstancesProvider, capacityTags }, "EC2");
-  checkAtLeast("minvCpus", minvCpus, 0);
-  demand(minvCpus <= maxvCpus, "maxvCpus should be greater than or equal to minvCpus.");
-  checkRange("desiredvCpus", resources.desiredvCpus, minvCpus, maxvCpus);
-  checkRange("bidPercentage", resources.bidPercentage, 0, 100);
-  checkCount("ec2Configuration", resources.ec2Configuration, 2);
-  checkCount("launchTemplate.overrides", launchTemplate.overrides, 10);
-  demand(
-    !(launchTemplate.launchTemplateId && launchTemplate.launchTemplateName),
-    "A launch template takes launchTemplateId or launchTemplateName, but not both.",
-  );
-  // Zero turns the delay off.
-  checkRange("minScaleDownDelayMinutes", resources.scalingPolicy?.minScaleDownDelayMinutes || undefined, 20, 10_080);
+function checkResources(
+  resources: Batch.ComputeResource,
+  orchestration: Batch.OrchestrationType,
+  stored?: Batch.ComputeResource,
+): void {
+  const ec2Rules = orchestration === "ECS" ? [...EC2_RULES, ...ECS_IMAGE_RULES] : EC2_RULES;
+  enforce(isFargateType(resources.type) ? FARGATE_RULES : ec2Rules, resources, batchErrors.invalidInput, stored);
 }

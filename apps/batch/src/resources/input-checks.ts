@@ -1,4 +1,4 @@
-import { batchErrors, rangeCheck } from "@slipway/aws-protocol";
+import { batchErrors, firstObjection, type Objection, rangeCheck } from "@slipway/aws-protocol";
 import { HIGHEST_PRIORITY } from "@slipway/batch-state";
 
 const NAME = /^[\w-]{1,128}$/;
@@ -21,8 +21,15 @@ export function checkAtLeast(label: string, value: number | undefined, least: nu
   demand(value === undefined || value >= least, `${label} must be at least ${least}.`);
 }
 
+function refuse(objection: Objection): void {
+  if (objection) throw batchErrors.invalidInput(objection);
+}
+
+export const tooMany = (label: string, list: unknown[] | undefined, most: number): Objection =>
+  (list?.length ?? 0) > most && `${label} can have at most ${most} ${most === 1 ? "entry" : "entries"}.`;
+
 export function checkCount(label: string, list: unknown[] | undefined, most: number): void {
-  demand((list?.length ?? 0) <= most, `${label} can have at most ${most} ${most === 1 ? "entry" : "entries"}.`);
+  refuse(tooMany(label, list, most));
 }
 
 export function checkOneOf(label: string, value: string | undefined, allowed: readonly string[]): void {
@@ -39,8 +46,11 @@ export function hasContent(value: unknown): boolean {
   return typeof value === "object" && value !== null ? Object.values(value).some(hasContent) : Boolean(value);
 }
 
+export const notApplicable = (members: Record<string, unknown>, target: string): Objection =>
+  firstObjection(Object.entries(members), ([name, value]) => isSet(value) && `${name} not applicable for ${target}.`);
+
 export function checkNotSet(members: Record<string, unknown>, target: string): void {
-  for (const [name, value] of Object.entries(members)) demand(!isSet(value), `${name} not applicable for ${target}.`);
+  refuse(notApplicable(members, target));
 }
 
 export function allDistinct(values: unknown[]): boolean {

@@ -1,6 +1,7 @@
-import type { Batch } from "@slipway/aws-protocol";
+import { type Batch, batchErrors, enforce } from "@slipway/aws-protocol";
 import type { JobDefinition } from "@slipway/batch-state";
 import { checkCount, checkName, checkNotSet, checkPriority, demand } from "./input-checks.ts";
+import { JOB_DEFINITION_RULES } from "./job-definition-rules.ts";
 import { acceptNodeProperties } from "./node-properties.ts";
 import { platformOf } from "./platform.ts";
 import { checkRetryStrategy, checkTimeout, normalizeRetryStrategy } from "./retry-strategy.ts";
@@ -29,9 +30,11 @@ export function acceptJobDefinition(input: Request): Omit<JobDefinition, "jobDef
 
   const onEks = [input, ...(input.nodeProperties?.nodeRangeProperties ?? [])].some((part) => part.eksProperties);
   if (onEks) checkNotSet({ propagateTags, FARGATE: platformOf(input) === "FARGATE" }, "EKS");
+  const workloads = input.type === "multinode" ? acceptMultiNode(input) : acceptSingleNode(input);
+  enforce(JOB_DEFINITION_RULES, input, batchErrors.invalidInput);
   return {
     ...input,
-    ...(input.type === "multinode" ? acceptMultiNode(input) : acceptSingleNode(input)),
+    ...workloads,
     status: "ACTIVE",
     containerOrchestrationType: onEks ? "EKS" : "ECS",
     retryStrategy: normalizeRetryStrategy(input.retryStrategy),

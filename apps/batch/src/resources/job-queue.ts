@@ -10,7 +10,7 @@ import {
   type SchedulingPolicy,
 } from "@slipway/batch-state";
 import type { Reader, Transaction } from "@slipway/store";
-import { checkAtLeast, checkName, checkNotSet, checkRange, demand, isSet } from "./input-checks.ts";
+import { allDistinct, checkAtLeast, checkName, checkNotSet, checkRange, demand, isSet } from "./input-checks.ts";
 import { beingModified, doesNotExist } from "./preconditions.ts";
 import { attachComputeEnvironments, attachServiceEnvironments, queueTypeFor } from "./queue-environments.ts";
 import { checkTags } from "./tags.ts";
@@ -89,6 +89,10 @@ function checkSettings(settings: QueueSettings, isService: boolean): void {
     demand(action === allowed, `The action of a job state time limit must be ${allowed}.`);
     checkRange("maxTimeSeconds", maxTimeSeconds, 600, 86_400);
   }
+  demand(
+    allDistinct(jobStateTimeLimitActions.map(({ state, reason }) => `${state} ${reason}`)),
+    "Duplicate job state limit actions are not allowed.",
+  );
 }
 
 async function replacePolicy(

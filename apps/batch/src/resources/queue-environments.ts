@@ -56,19 +56,10 @@ export async function attachServiceEnvironments(
   scope: Scope,
   entries: Batch.ServiceEnvironmentOrder[],
 ): Promise<Batch.ServiceEnvironmentOrder[]> {
-  demand(entries.length > 0, "serviceEnvironmentOrder must name at least one service environment.");
-  checkCount("serviceEnvironmentOrder", entries, MOST_ENVIRONMENTS);
-  demand(allDistinct(entries.map(({ order }) => order)), "Duplicate ServiceEnvironment order values.");
-  const attached = await Promise.all(
-    entries.map(async ({ order, serviceEnvironment }) => {
-      const environment = await findServiceEnvironment(tx, scope, serviceEnvironment);
-      demand(environment, "Service Environments must be created and valid before attaching them to a job queue");
-      return { order, serviceEnvironment: environment.serviceEnvironmentArn };
-    }),
-  );
-  demand(
-    allDistinct(attached.map(({ serviceEnvironment }) => serviceEnvironment)),
-    "serviceEnvironmentOrder can name each service environment only once.",
-  );
-  return attached;
+  const [entry, ...others] = entries;
+  demand(entry, "serviceEnvironmentOrder must name at least one service environment.");
+  demand(others.length === 0, "Job queue can only have 1 service environment.");
+  const environment = await findServiceEnvironment(tx, scope, entry.serviceEnvironment);
+  demand(environment, "Service Environments must be created and valid before attaching them to a job queue");
+  return [{ order: entry.order, serviceEnvironment: environment.serviceEnvironmentArn }];
 }

@@ -6,8 +6,11 @@ const MOST_RULES = 5;
 const LONGEST_PATTERN = 512;
 const LEAST_TIMEOUT_SECONDS = 60;
 
-export function checkRetryStrategy({ attempts, evaluateOnExit = [] }: Batch.RetryStrategy = {}): void {
-  demand(attempts !== undefined || evaluateOnExit.length === 0, "RetryAttempts must be provided with retry strategy.");
+export function checkRetryStrategy(strategy: Batch.RetryStrategy | undefined): void {
+  if (!strategy) return;
+  const { attempts, evaluateOnExit = [] } = strategy;
+  // Also of an empty one: apache/airflow 35789.
+  demand(attempts !== undefined, "RetryAttempts must be provided with retry strategy.");
   checkRange("RetryAttempts", attempts, 1, MOST_ATTEMPTS);
   checkCount("evaluateOnExit", evaluateOnExit, MOST_RULES);
   for (const { action, onExitCode = "", onReason = "", onStatusReason = "" } of evaluateOnExit) {

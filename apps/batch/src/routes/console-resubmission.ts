@@ -25,7 +25,7 @@ export function resubmissionOf(job: Job, spec: JobSpec): Batch.SubmitJobRequest 
     arrayProperties: job.array && { size: job.array.size },
     dependsOn: spec.dependsOn.filter(({ jobId }) => !jobId),
     parameters: spec.parameters,
-    retryStrategy: spec.retryStrategy,
+    retryStrategy: spec.retryStrategy?.attempts ? spec.retryStrategy : undefined,
     tags: spec.tags,
     propagateTags: spec.propagateTags,
     consumableResourcePropertiesOverride: spec.consumableResourceProperties,

@@ -1,6 +1,6 @@
 import type { ComputeEnvironment, Job, JobQueue } from "@slipway/batch-state";
+import { mayHold } from "../resources/instance-types.ts";
 import { canRun, takesNodes } from "../resources/platform.ts";
-import { mayHold } from "./instance-types.ts";
 
 const TOO_MANY_VCPUS =
   "MISCONFIGURATION:COMPUTE_ENVIRONMENT_MAX_RESOURCE - CE(s) associated with the job queue cannot meet the CPU requirement of the job.";

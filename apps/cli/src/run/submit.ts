@@ -68,7 +68,14 @@ async function ensureQueue({ batch, scope }: Connection): Promise<string> {
   await batch(scope, "CreateComputeEnvironment", {
     computeEnvironmentName: RUN_QUEUE,
     type: "MANAGED",
-    computeResources: { type: "EC2", maxvCpus: MAX_VCPUS, subnets: ["subnet-1"], instanceRole: "ecsInstanceRole" },
+    computeResources: {
+      type: "EC2",
+      maxvCpus: MAX_VCPUS,
+      subnets: ["subnet-1"],
+      instanceTypes: ["optimal"],
+      securityGroupIds: ["sg-1"],
+      instanceRole: "ecsInstanceRole",
+    },
   }).catch(unlessItExists);
   // One that another `run` is making is not ready yet.
   await poll(async () => {

@@ -27,7 +27,13 @@ function checkChanges({ settings = [], configuration }: Changes): void {
       throw invalid(`The value of ${name} must be one of: ${INSIGHTS_LEVELS.join(", ")}.`);
   }
   const { logging, logConfiguration } = configuration?.executeCommandConfiguration ?? {};
-  if (logging === "OVERRIDE" && !logConfiguration) {
-    throw invalid("You must provide a log configuration when logging is set to OVERRIDE.");
+  const hasDestination = Boolean(logConfiguration?.cloudWatchLogGroupName || logConfiguration?.s3BucketName);
+  if (logging === "OVERRIDE" && !hasDestination) {
+    throw invalid(
+      "You must provide a log configuration, with a log group or a bucket, when logging is set to OVERRIDE.",
+    );
+  }
+  if (logging && logging !== "OVERRIDE" && hasDestination) {
+    throw invalid("You must set logging to 'OVERRIDE' when you supply a log configuration.");
   }
 }

@@ -1,4 +1,4 @@
-import { ecsErrors, type Scope } from "@slipway/aws-protocol";
+import { ecsErrors, parseArn, type Scope } from "@slipway/aws-protocol";
 import { type Cluster, clusters, newCluster } from "@slipway/ecs-state";
 import type { Transaction } from "@slipway/store";
 import { arnFromReference } from "../references.ts";
@@ -7,6 +7,9 @@ export const DEFAULT_CLUSTER = "default";
 
 /** The ARN for a request's `cluster` argument. It needs no read, so other reads can run beside the cluster's. */
 export function clusterArnFrom(scope: Scope, reference: string | undefined): string {
+  if (reference && !parseArn(reference) && !/^[\w-]{1,255}$/.test(reference)) {
+    throw ecsErrors.invalidParameter(`Cluster must match ^[a-zA-Z0-9\\-_]{1,255}$, but was ${reference}`);
+  }
   const arn = arnFromReference(scope, "cluster", reference || DEFAULT_CLUSTER);
   if (!arn) throw ecsErrors.clusterNotFound();
   return arn;

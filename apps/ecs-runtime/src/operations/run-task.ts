@@ -2,19 +2,21 @@ import { ecsErrors } from "@slipway/aws-protocol";
 import { clusters, taskArnOf, taskIdForToken, tasks } from "@slipway/ecs-state";
 import { readGeneration } from "@slipway/engine-state";
 import { clusterArnFrom, requireActiveCluster } from "../clusters/find-cluster.ts";
+import { isFromBatch } from "../input-checks.ts";
 import type { Operation } from "../operation.ts";
 import { privateDnsFor } from "../services/cloud-map.ts";
 import { findRevision } from "../task-definitions/find-revision.ts";
 import { planTasks } from "../tasks/plan-tasks.ts";
 import { recordTask } from "../tasks/record-task.ts";
 import { hashRequest } from "../tasks/request-identity.ts";
-import { checkRunRequest, MOST_TASKS_PER_CALL } from "../tasks/request-rules.ts";
+import { checkClientRunRequest, checkRunRequest, MOST_TASKS_PER_CALL } from "../tasks/request-rules.ts";
 import { toWireTasks } from "../tasks/wire-task.ts";
 
 /** Only records the tasks: their wake-ups start them. Given a revision, it costs one round of reads and a commit. */
 export const runTask: Operation<"RunTask"> = async (input, context) => {
   const { store, faults, scope, principal, invocationId, watchers } = context;
   checkRunRequest(input);
+  if (!isFromBatch(principal)) checkClientRunRequest(input);
   const clusterArn = clusterArnFrom(scope, input.cluster);
   const failure = principal.kind === "client" && faults.placementFailure(clusterArn, input);
   if (failure) return { tasks: [], failures: Array.from({ length: input.count ?? 1 }, () => failure) };

@@ -7,7 +7,7 @@ import {
   taskDefinitions,
 } from "@slipway/ecs-state";
 import { idsOf } from "@slipway/store";
-import { refusalFrom } from "../input-checks.ts";
+import { isFromBatch } from "../input-checks.ts";
 import { listIndex } from "../listing.ts";
 import type { Operation } from "../operation.ts";
 import { rootOf } from "../references.ts";
@@ -16,11 +16,12 @@ import { checkDefinition } from "../task-definitions/definition-rules.ts";
 import { fillDefaults } from "../task-definitions/fill-defaults.ts";
 import { findRevision, parseDefinitionReference } from "../task-definitions/find-revision.ts";
 
-export const registerTaskDefinition: Operation<"RegisterTaskDefinition"> = async (input, { store, scope }) => {
+export const registerTaskDefinition: Operation<"RegisterTaskDefinition"> = async (
+  input,
+  { store, scope, principal },
+) => {
   const { tags: sentTags, ...sent } = input;
-  // The rules that it shares with RunTask have another error code here.
-  const refused = refusalFrom(() => checkDefinition(sent));
-  if (refused !== undefined) throw ecsErrors.client(refused);
+  if (!isFromBatch(principal)) checkDefinition(input);
   const tags = addTags([], sentTags);
   const filled = fillDefaults(sent);
   const familyArn = familyArnOf(scope, sent.family);

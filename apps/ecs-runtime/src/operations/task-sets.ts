@@ -1,8 +1,8 @@
-import { AwsError, type Ecs, ecsErrors, type Scope } from "@slipway/aws-protocol";
+import { AwsError, type Ecs, ecsErrors, enforce, type Scope } from "@slipway/aws-protocol";
 import { asTaskSet, changeTaskSet, type Deployment, type Service, services } from "@slipway/ecs-state";
 import type { Transaction } from "@slipway/store";
 import { clusterArnFrom, requireCluster } from "../clusters/find-cluster.ts";
-import { checkRange } from "../input-checks.ts";
+import { checkRange, invalid } from "../input-checks.ts";
 import type { Operation } from "../operation.ts";
 import { requireActiveService, requireService } from "../services/find-service.ts";
 import { nextDeployment } from "../services/next-deployment.ts";
@@ -11,6 +11,7 @@ import { EMPTY_SPEC, mergeSpec, resolveSpec } from "../services/resolve-spec.ts"
 import { arnUnderService } from "../services/service-arns.ts";
 import { toWireTaskSets } from "../services/wire-service.ts";
 import { addTags } from "../tags.ts";
+import { PLACEMENT_RULES } from "../tasks/placement-rules.ts";
 
 const MOST_TASK_SETS = 100;
 
@@ -49,6 +50,7 @@ function answerWith(service: Service, { id }: Deployment): { taskSet?: Ecs.TaskS
 }
 
 export const createTaskSet: Operation<"CreateTaskSet"> = (input, { store, settings, scope, invocationId }) => {
+  enforce(PLACEMENT_RULES, input, invalid);
   const requestKey = requestKeyOf(input, invocationId);
   const wanted = { percent: percentOf(input.scale), externalId: input.externalId, tags: addTags([], input.tags) };
   return store.transact(async (tx) => {

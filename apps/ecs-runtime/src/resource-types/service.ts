@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Ecs, ecsService } from "@slipway/aws-protocol";
 import { anyOf, lowerTags, resourceFault, tagsFrom, toInput, toPlain, unless } from "@slipway/resource-types";
 import { defineType, type Subject } from "./define-type.ts";
@@ -56,12 +57,13 @@ export const service = defineType(
     update({ ecs, name, spec: { input, force } }, before) {
       const { serviceName: _, launchType: __, role: ___, schedulingStrategy: ____, ...settings } = input;
       const defaults = defaultsFor(before.input);
+      const movesProviders = !isDeepStrictEqual(input.capacityProviderStrategy, before.input.capacityProviderStrategy);
       return ecs("UpdateService", {
         ...defaults,
         ...settings,
         deploymentConfiguration: { ...defaults.deploymentConfiguration, ...settings.deploymentConfiguration },
         service: name,
-        forceNewDeployment: force.EnableForceNewDeployment,
+        forceNewDeployment: force.EnableForceNewDeployment || movesProviders,
       });
     },
     async isReady(subject) {

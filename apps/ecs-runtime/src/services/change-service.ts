@@ -5,6 +5,7 @@ import type { Transaction } from "@slipway/store";
 import { configureService } from "./configure-service.ts";
 import { nextDeployment, type RequestMoment } from "./next-deployment.ts";
 import { mergeSpec, resolveSpec } from "./resolve-spec.ts";
+import { checkServiceChange } from "./service-rules.ts";
 
 /** Leaves out what is undefined, as the store does, and Service Connect settings that are switched off. */
 function comparable(spec: Service["spec"]): unknown {
@@ -28,6 +29,7 @@ export async function changeService(
   const service = { ...configured, spec: current.spec };
   const mustResolve = current.controller === "ECS" || request.taskDefinition !== undefined;
   const resolved = mustResolve ? await resolveSpec(tx, cluster, merged, service) : undefined;
+  checkServiceChange({ request, service, definition: resolved?.definition });
   const isSameSpec = isDeepStrictEqual(comparable(resolved?.spec ?? merged), comparable(current.spec));
   if (isSameSpec && !request.forceNewDeployment) return service;
   if (current.controller !== "ECS" || !resolved) {

@@ -5,6 +5,7 @@ import { addTags } from "../tags.ts";
 import { configureService, defaultSettings } from "./configure-service.ts";
 import { nextDeployment, type RequestMoment } from "./next-deployment.ts";
 import { EMPTY_SPEC, mergeSpec, resolveSpec } from "./resolve-spec.ts";
+import { checkServiceChange } from "./service-rules.ts";
 
 /** Checks a CreateService request, and gives the service to store, with its first deployment. */
 export async function newService(
@@ -45,9 +46,11 @@ export async function newService(
     if (request.taskDefinition) {
       throw ecsErrors.invalidParameter("With the EXTERNAL deployment controller, task sets name the task definition.");
     }
+    checkServiceChange({ request, service });
     return service;
   }
   const { spec, definition } = await resolveSpec(tx, cluster, service.spec, { ...service, spec: EMPTY_SPEC });
+  checkServiceChange({ request, service, definition });
   const deployment = await nextDeployment(tx, service, { spec, definition }, moment);
   if (controller === "ECS") return beginDeployment(service, deployment);
   return { ...service, spec, deployments: [asTaskSet(deployment, { status: "PRIMARY", percent: 100, tags: [] })] };

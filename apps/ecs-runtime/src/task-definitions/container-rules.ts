@@ -1,83 +1,186 @@
-import type { Ecs } from "@slipway/aws-protocol";
-import { checkCount, checkName, checkRange, firstRepeat, invalid } from "../input-checks.ts";
+import {
+  AWSLOGS_OPTIONS_RULE,
+  type Ecs,
+  firstObjection,
+  outsideRange,
+  parseArn,
+  type Rule,
+} from "@slipway/aws-protocol";
+import { badName, firstRepeat, tooMany } from "../input-checks.ts";
 
-type Definition = Ecs.RegisterTaskDefinitionRequest;
+export type DefinedContainer = Ecs.ContainerDefinition & { task: Ecs.RegisterTaskDefinitionRequest };
 
-export function checkContainer(container: Ecs.ContainerDefinition, definition: Definition): void {
-  const { name, image, healthCheck, restartPolicy, linuxParameters } = container;
-  checkName("Container.name", name);
-  if (!image) throw invalid("Container.image should not be null or empty.");
-  if (/[^!-~]/.test(image)) throw invalid("Container.image contains invalid characters.");
-  checkRuntimeInputs(container);
-  checkSecrets(container, definition);
-  checkMounts(container, definition);
-  checkNetwork(container, definition);
-  checkLogConfiguration(container);
-  if (healthCheck) checkHealthCheck(healthCheck);
-  for (const field of ["startTimeout", "stopTimeout"] as const) {
-    if ((container[field] ?? 0) < 0) throw invalid(`Invalid '${field}' setting for container '${name}'.`);
-  }
-  checkRange("'restartAttemptPeriod'", restartPolicy?.restartAttemptPeriod, 60, 1800);
-  checkCount("'ignoredExitCodes'", restartPolicy?.ignoredExitCodes, 50);
-  checkRange("'swappiness'", linuxParameters?.swappiness, 0, 100);
-}
+const NOT_IN_AWSVPC = "not supported on container when networkMode=awsvpc.";
+const SECURITY_OPTION = /^(no-new-privileges|apparmor:|label:|credentialspec(domainless)?:)/;
 
-/** The rules for what both a container's definition and its override can hold. */
-export function checkRuntimeInputs(container: Ecs.ContainerOverride): void {
-  const { environment = [], environmentFiles, resourceRequirements = [] } = container;
-  if (environment.some(({ name }) => !name?.trim()))
-    throw invalid("Environment variable name cannot be null or blank.");
-  checkCount("'environmentFiles'", environmentFiles, 10);
-  for (const { type, value } of resourceRequirements) {
-    if (type === "GPU" && !/^(\d+|ALL)$/.test(value)) throw invalid(`Invalid GPU count '${value}'.`);
-  }
-}
+const secretsOf = ({ secrets = [], logConfiguration }: Ecs.ContainerDefinition) => [
+  ...secrets,
+  ...(logConfiguration?.secretOptions ?? []),
+];
 
-function checkSecrets({ secrets = [], environment = [] }: Ecs.ContainerDefinition, definition: Definition): void {
-  if (secrets.length === 0) return;
-  const variables = new Set(environment.map(({ name }) => name));
-  const shared = firstRepeat([...variables, ...secrets.map(({ name }) => name)]);
-  if (shared !== undefined) {
-    throw invalid(
-      `The secret name must be unique and not shared with any new or existing environment variables set on the container, such as '${shared}'.`,
-    );
-  }
-  if (!definition.executionRoleArn) {
-    throw invalid("When you are specifying container secrets, you must also specify a value for 'executionRoleArn'.");
-  }
-}
+/** For what both a container's definition and its override can hold. */
+export const INPUT_RULES: Rule<Ecs.ContainerOverride>[] = [
+  {
+    evidence: "API reference",
+    refuses: ({ environment }) =>
+      environment?.some(({ name }) => !name?.trim()) && "Environment variable name cannot be null or blank.",
+  },
+  {
+    evidence: "cdk-preflight environment-files-max",
+    refuses: ({ environmentFiles }) => tooMany("'environmentFiles'", environmentFiles, 10),
+  },
+  {
+    evidence: "cdk-preflight environment-files-type",
+    refuses: ({ environmentFiles }) =>
+      firstObjection(
+        environmentFiles,
+        ({ value }) => parseArn(value)?.service !== "s3" && `Invalid arn syntax in the environment file '${value}'.`,
+      ),
+  },
+  {
+    evidence: "API reference",
+    refuses: ({ resourceRequirements }) =>
+      firstObjection(
+        resourceRequirements,
+        ({ type, value }) => type === "GPU" && !/^(\d+|ALL)$/.test(value) && `Invalid GPU count '${value}'.`,
+      ),
+  },
+];
 
-function checkMounts({ name, mountPoints = [] }: Ecs.ContainerDefinition, { volumes = [] }: Definition): void {
-  const volumeNames = new Set(volumes.map((volume) => volume.name));
-  for (const { sourceVolume = "", containerPath } of mountPoints) {
-    if (!volumeNames.has(sourceVolume)) throw invalid(`Unknown volume '${sourceVolume}'.`);
-    if (!containerPath) throw invalid(`A mount point of container '${name}' has no 'containerPath'.`);
-  }
-}
-
-function checkNetwork(container: Ecs.ContainerDefinition, { networkMode = "bridge" }: Definition): void {
-  if (container.links?.length && networkMode !== "bridge") {
-    throw invalid(`Links are not supported when networkMode=${networkMode}.`);
-  }
-  if (networkMode !== "awsvpc") return;
-  const unsupported = "not supported on container when networkMode=awsvpc.";
-  if (container.hostname) throw invalid(`hostname is ${unsupported}`);
-  if (container.extraHosts?.length) throw invalid(`Extra hosts are ${unsupported}`);
-  if (container.dnsServers?.length) throw invalid(`DNS servers are ${unsupported}`);
-  if (container.dnsSearchDomains?.length) throw invalid(`DNS search domains are ${unsupported}`);
-  if (container.disableNetworking) throw invalid(`Disable Networking is ${unsupported}`);
-}
-
-function checkLogConfiguration({ logConfiguration }: Ecs.ContainerDefinition): void {
-  if (logConfiguration?.logDriver !== "awslogs") return;
-  const missing = ["awslogs-region", "awslogs-group"].filter((option) => !logConfiguration.options?.[option]);
-  if (missing.length > 0) throw invalid(`Log driver awslogs requires options: ${missing.join(", ")}`);
-}
-
-function checkHealthCheck({ command, interval, timeout, retries, startPeriod }: Ecs.HealthCheck): void {
-  if (command.length === 0) throw invalid("You must specify a health check command.");
-  checkRange("Health check interval", interval, 5, 300);
-  checkRange("Health check timeout", timeout, 2, 60);
-  checkRange("Health check retries", retries, 1, 10);
-  checkRange("Health check startPeriod", startPeriod, 0, 300);
-}
+export const CONTAINER_RULES: Rule<DefinedContainer>[] = [
+  { evidence: "API reference", refuses: ({ name }) => badName("Container.name", name) },
+  {
+    evidence: "API reference",
+    refuses: ({ image }) =>
+      image
+        ? /[^!-~]/.test(image) && "Container.image contains invalid characters."
+        : "Container.image should not be null or empty.",
+  },
+  {
+    evidence: "API reference",
+    refuses: ({ image = "" }) =>
+      image.replace(/@.*/s, "").length > 255 && "Container.image should be 255 characters or less.",
+  },
+  ...INPUT_RULES,
+  {
+    evidence: "ECS's answer",
+    refuses({ secrets = [], environment = [] }) {
+      const shared = firstRepeat([...new Set(environment.map(({ name }) => name)), ...secrets.map(({ name }) => name)]);
+      return (
+        shared !== undefined &&
+        `The secret name must be unique and not shared with any new or existing environment variables set on the container, such as '${shared}'.`
+      );
+    },
+  },
+  {
+    evidence: "cdk-preflight secrets-without-execution-role",
+    refuses: (container) =>
+      secretsOf(container).length > 0 &&
+      !container.task.executionRoleArn &&
+      "When you are specifying container secrets, you must also specify a value for 'executionRoleArn'.",
+  },
+  {
+    evidence: "API reference: what is no ARN is a parameter's name",
+    refuses: (container) =>
+      firstObjection(
+        secretsOf(container),
+        ({ name, valueFrom }) =>
+          !parseArn(valueFrom) &&
+          !/^[\w./:-]+$/.test(valueFrom) &&
+          `The Systems Manager parameter name specified for secret ${name} is invalid.`,
+      ),
+  },
+  {
+    evidence: "cdk-preflight mountpoint-source-volume-missing",
+    refuses({ name, mountPoints, task: { volumes = [] } }) {
+      const known = new Set(volumes.map((volume) => volume.name));
+      return firstObjection(
+        mountPoints,
+        ({ sourceVolume = "", containerPath }) =>
+          (!known.has(sourceVolume) && `Unknown volume '${sourceVolume}'.`) ||
+          (!containerPath && `A mount point of container '${name}' has no 'containerPath'.`),
+      );
+    },
+  },
+  {
+    evidence: "API reference; cdk-preflight fargate-links",
+    refuses: ({ links, task: { networkMode = "bridge" } }) =>
+      links?.length && networkMode !== "bridge" && `Links are not supported when networkMode=${networkMode}.`,
+  },
+  {
+    evidence: "cdk-preflight awsvpc-hostname, awsvpc-extra-hosts, fargate-dns-servers, fargate-disable-networking",
+    refuses: ({ task, hostname, extraHosts, dnsServers, dnsSearchDomains, disableNetworking }) =>
+      task.networkMode === "awsvpc" &&
+      ((hostname && `hostname is ${NOT_IN_AWSVPC}`) ||
+        (extraHosts?.length && `Extra hosts are ${NOT_IN_AWSVPC}`) ||
+        (dnsServers?.length && `DNS servers are ${NOT_IN_AWSVPC}`) ||
+        (dnsSearchDomains?.length && `DNS search domains are ${NOT_IN_AWSVPC}`) ||
+        (disableNetworking && `Disable Networking is ${NOT_IN_AWSVPC}`)),
+  },
+  {
+    evidence: "cdk-preflight awslogs-missing-group",
+    refuses({ logConfiguration }) {
+      if (logConfiguration?.logDriver !== "awslogs") return false;
+      const missing = ["awslogs-region", "awslogs-group"].filter((option) => !logConfiguration.options?.[option]);
+      return missing.length > 0 && `Log driver awslogs requires options: ${missing.join(", ")}`;
+    },
+  },
+  AWSLOGS_OPTIONS_RULE,
+  {
+    evidence: "terraform-linters/tflint-ruleset-aws 348",
+    refuses: ({ logConfiguration }) =>
+      logConfiguration?.logDriver === "awslogs" &&
+      (logConfiguration.options?.["awslogs-create-group"] ?? "true").toLowerCase() !== "true" &&
+      "Log driver awslogs option 'awslogs-create-group' can only be set to 'true' or omitted.",
+  },
+  {
+    evidence: "API reference",
+    refuses: ({ healthCheck }) =>
+      healthCheck &&
+      ((healthCheck.command.length === 0 && "You must specify a health check command.") ||
+        outsideRange("Health check interval", healthCheck.interval, 5, 300) ||
+        outsideRange("Health check timeout", healthCheck.timeout, 2, 60) ||
+        outsideRange("Health check retries", healthCheck.retries, 1, 10) ||
+        outsideRange("Health check startPeriod", healthCheck.startPeriod, 0, 300)),
+  },
+  {
+    evidence: "API reference",
+    refuses: ({ name, startTimeout = 0, stopTimeout = 0 }) =>
+      firstObjection(
+        Object.entries({ startTimeout, stopTimeout }),
+        ([field, seconds]) => seconds < 0 && `Invalid '${field}' setting for container '${name}'.`,
+      ),
+  },
+  {
+    evidence: "API reference",
+    refuses: ({ restartPolicy }) =>
+      outsideRange("'restartAttemptPeriod'", restartPolicy?.restartAttemptPeriod, 60, 1800) ||
+      tooMany("'ignoredExitCodes'", restartPolicy?.ignoredExitCodes, 50),
+  },
+  {
+    evidence: "API reference",
+    refuses: ({ linuxParameters: { swappiness, maxSwap = 0, sharedMemorySize = 0, tmpfs } = {} }) =>
+      outsideRange("'swappiness'", swappiness, 0, 100) ||
+      (Math.min(maxSwap, sharedMemorySize) < 0 && "'maxSwap' and 'sharedMemorySize' cannot be negative.") ||
+      (tmpfs?.some(({ size }) => size < 1) && "The size of a tmpfs must be a positive integer."),
+  },
+  {
+    evidence: "cdk-preflight ulimit-soft-over-hard",
+    // -1 lifts a limit.
+    refuses: ({ ulimits }) =>
+      firstObjection(
+        ulimits,
+        ({ name, softLimit, hardLimit }) =>
+          hardLimit >= 0 && softLimit > hardLimit && `Soft limit exceeds hard limit for ulimit ${name}`,
+      ),
+  },
+  {
+    evidence: "API reference",
+    refuses: ({ dockerSecurityOptions, credentialSpecs }) =>
+      tooMany("'credentialSpecs'", credentialSpecs, 1) ||
+      firstObjection(
+        dockerSecurityOptions,
+        (option) => !SECURITY_OPTION.test(option) && `Invalid docker security option '${option}'.`,
+      ),
+  },
+];

@@ -1,46 +1,177 @@
-import type { Ecs } from "@slipway/aws-protocol";
-import { checkCount, checkName, firstRepeat, invalid } from "../input-checks.ts";
-import { checkContainer } from "./container-rules.ts";
+import {
+  type Ecs,
+  ecsErrors,
+  enforce,
+  firstObjection,
+  forEachOf,
+  parseArn,
+  type Rule,
+  VOLUME_RULES,
+} from "@slipway/aws-protocol";
+import { badName, firstRepeat, refusalFrom, tooMany } from "../input-checks.ts";
+import { CONTAINER_RULES } from "./container-rules.ts";
 import { checkDependencies } from "./dependency-rules.ts";
 import { checkFargate } from "./fargate-rules.ts";
-import { checkPorts } from "./port-rules.ts";
+import { PORT_RULES } from "./port-rules.ts";
 import { checkEphemeralStorage, checkSize, parseTaskSize } from "./sizes.ts";
+
+type Definition = Ecs.RegisterTaskDefinitionRequest;
 
 const MOST_BYTES = 64 * 1024;
 const MOST_CONTAINERS = 10;
+const PROXY_PROPERTIES = ["ProxyIngressPort", "ProxyEgressPort", "AppPorts"];
 
-export function checkDefinition(definition: Ecs.RegisterTaskDefinitionRequest): void {
-  const { containerDefinitions: containers, networkMode = "bridge", requiresCompatibilities = [] } = definition;
-  // First, since it bounds the work of every later rule.
-  const bytes = Buffer.byteLength(JSON.stringify(definition));
-  if (bytes > MOST_BYTES) throw invalid(`Actual length: '${bytes}'. Max allowed length is '${MOST_BYTES}' bytes.`);
-  checkName("Family", definition.family);
-  if (containers.length === 0) throw invalid("Container list cannot be empty.");
-  if (containers.length > MOST_CONTAINERS) throw invalid(`Too many containers. The limit is ${MOST_CONTAINERS}.`);
-  checkVolumes(definition.volumes ?? []);
-  for (const container of containers) checkContainer(container, definition);
-  const repeated = firstRepeat(containers.map(({ name }) => name));
-  if (repeated) throw invalid(`Duplicate container name '${repeated}'. Container names must be unique.`);
-  if (containers.every(({ essential }) => essential === false)) {
-    throw invalid("Task definition doesn't have any essential container.");
-  }
-  checkDependencies(containers);
-  checkPorts(containers, networkMode);
-  checkCount("placementConstraints", definition.placementConstraints, 10);
-  checkEphemeralStorage(definition.ephemeralStorage);
+/** A role may also be given by its name. */
+export const badRole = (role: string | undefined) =>
+  role?.startsWith("arn:") && !parseArn(role)?.resource.startsWith("role/") && `Role is not valid: ${role}`;
 
+const RULES: Rule<Definition>[] = [
+  {
+    evidence: "ECS's quotas",
+    // First, since it bounds the work of every later rule.
+    refuses({ tags: _, ...definition }) {
+      const bytes = Buffer.byteLength(JSON.stringify(definition));
+      return bytes > MOST_BYTES && `Actual length: '${bytes}'. Max allowed length is '${MOST_BYTES}' bytes.`;
+    },
+  },
+  { evidence: "API reference", refuses: ({ family }) => badName("Family", family) },
+  { evidence: "springload/ecs-tool 44", refuses: ({ tags }) => tags?.length === 0 && "Tags can not be empty." },
+  {
+    evidence: "API reference",
+    refuses: ({ taskRoleArn, executionRoleArn }) => badRole(taskRoleArn) || badRole(executionRoleArn),
+  },
+  {
+    evidence: "ECS's quotas; cdk-preflight container-definitions-empty",
+    refuses: ({ containerDefinitions: { length } }) =>
+      (length === 0 && "Container list cannot be empty.") ||
+      (length > MOST_CONTAINERS && `Too many containers. The limit is ${MOST_CONTAINERS}.`),
+  },
+  {
+    evidence: "API reference",
+    refuses({ volumes = [] }) {
+      const repeated = firstRepeat(volumes.map(({ name }) => name));
+      return (
+        firstObjection(volumes, ({ name }) => badName("Volume.name", name)) ||
+        (repeated && `Duplicate volume name '${repeated}'. Volume names must be unique.`)
+      );
+    },
+  },
+  ...forEachOf(({ volumes }: Definition) => volumes, VOLUME_RULES),
+  {
+    evidence: "cdk-preflight efs-transit-encryption-port-without-encryption",
+    refuses: ({ volumes }) =>
+      volumes?.some(
+        ({ efsVolumeConfiguration: efs }) => efs?.transitEncryptionPort && efs.transitEncryption !== "ENABLED",
+      ) && "TransitEncryptionPort requires that TransitEncryption is enabled",
+  },
+  {
+    evidence: "API reference; cdk-preflight volume-not-referenced",
+    refuses({ volumes = [], containerDefinitions }) {
+      const atLaunch = volumes.filter(({ configuredAtLaunch }) => configuredAtLaunch).map(({ name }) => name);
+      const mounts = containerDefinitions.flatMap(({ mountPoints = [] }) => mountPoints);
+      return (
+        tooMany("The list of volumes that are configuredAtLaunch", atLaunch, 1) ||
+        (atLaunch.some((name) => !mounts.some(({ sourceVolume }) => sourceVolume === name)) &&
+          `Volumes [${atLaunch}] are not referenced by any of the containers`)
+      );
+    },
+  },
+  ...forEachOf(
+    (task: Definition) => task.containerDefinitions.map((container) => ({ ...container, task })),
+    CONTAINER_RULES,
+  ),
+  {
+    evidence: "cdk-preflight duplicate-container-names",
+    refuses({ containerDefinitions }) {
+      const repeated = firstRepeat(containerDefinitions.map(({ name }) => name));
+      return repeated && `Duplicate container name '${repeated}'. Container names must be unique.`;
+    },
+  },
+  {
+    evidence: "cdk-preflight essential-container",
+    refuses: ({ containerDefinitions }) =>
+      containerDefinitions.every(({ essential }) => essential === false) &&
+      "Task definition doesn't have any essential container.",
+  },
+  {
+    evidence: "cdk-preflight dependson-*, volumesfrom-source-container-missing",
+    refuses: ({ containerDefinitions }) => refusalFrom(() => checkDependencies(containerDefinitions)),
+  },
+  ...PORT_RULES,
+  {
+    evidence: "API reference",
+    refuses: ({ placementConstraints, ephemeralStorage }) =>
+      tooMany("placementConstraints", placementConstraints, 10) ||
+      refusalFrom(() => checkEphemeralStorage(ephemeralStorage)),
+  },
+  {
+    evidence: "API reference; cdk-preflight fargate-*, container-memory-*",
+    refuses: (definition) => refusalFrom(() => checkSizeAndFargate(definition)),
+  },
+  {
+    evidence: "ECS's guide to external instances",
+    refuses: ({ requiresCompatibilities, networkMode }) =>
+      requiresCompatibilities?.includes("EXTERNAL") &&
+      networkMode === "awsvpc" &&
+      "EXTERNAL compatible task definitions do not support network mode 'awsvpc'.",
+  },
+  {
+    evidence: "cdk-preflight fargate-ephemeral-storage-ec2",
+    refuses: ({ ephemeralStorage, requiresCompatibilities: required }) =>
+      ephemeralStorage &&
+      required?.includes("EC2") &&
+      !required.includes("FARGATE") &&
+      "Tasks using the EC2 launch type do not support EphemeralStorage",
+  },
+  {
+    evidence: "cdk-preflight fargate-inference-accelerator",
+    refuses: ({ inferenceAccelerators }) =>
+      inferenceAccelerators?.length && "Unsupported field 'inferenceAccelerators'",
+  },
+  {
+    evidence: "cdk-preflight windows-arm64, fargate-windows-cpu-under-1vcpu",
+    refuses: ({ runtimePlatform, requiresCompatibilities, cpu }) =>
+      runtimePlatform?.operatingSystemFamily?.startsWith("WINDOWS") &&
+      ((runtimePlatform.cpuArchitecture === "ARM64" && "Windows does not support the ARM64 architecture.") ||
+        (requiresCompatibilities?.includes("FARGATE") &&
+          (parseTaskSize({ cpu }).cpu ?? 0) < 1024 &&
+          "No Fargate configuration exists for given values: Windows needs at least 1024 CPU.")),
+  },
+  {
+    evidence: "cdk-preflight proxy-configuration-awsvpc-required",
+    refuses: ({ proxyConfiguration, networkMode }) =>
+      proxyConfiguration &&
+      networkMode !== "awsvpc" &&
+      "APPMESH proxy configuration is only supported in networkMode=awsvpc",
+  },
+  {
+    evidence: "cdk-preflight proxy-configuration-container-missing",
+    refuses: ({ proxyConfiguration: proxy, containerDefinitions }) =>
+      proxy &&
+      !containerDefinitions.some(({ name }) => name === proxy.containerName) &&
+      `Proxy container [${proxy.containerName}] does not exist`,
+  },
+  {
+    evidence: "API reference; cdk-preflight proxy-configuration-missing-required-props",
+    refuses: ({ proxyConfiguration: proxy }) =>
+      proxy &&
+      firstObjection(
+        PROXY_PROPERTIES,
+        (wanted) =>
+          !proxy.properties?.some(({ name }) => name === wanted) && `The proxy property ${wanted} is required.`,
+      ),
+  },
+];
+
+function checkSizeAndFargate(definition: Definition): void {
+  const { containerDefinitions: containers, requiresCompatibilities = [] } = definition;
   const size = parseTaskSize(definition);
   // Fargate's own words are the clearer ones for a size that is missing, but not for one that cannot be read.
   if (Number.isNaN(size.cpu) || Number.isNaN(size.memory)) checkSize(size, containers);
   if (requiresCompatibilities.includes("FARGATE")) checkFargate(definition);
   checkSize(size, containers);
-  if (requiresCompatibilities.includes("EXTERNAL") && networkMode === "awsvpc") {
-    throw invalid("EXTERNAL compatible task definitions do not support network mode 'awsvpc'.");
-  }
 }
 
-function checkVolumes(volumes: Ecs.Volume[]): void {
-  for (const { name } of volumes) checkName("Volume.name", name);
-  const repeated = firstRepeat(volumes.map(({ name }) => name));
-  if (repeated) throw invalid(`Duplicate volume name '${repeated}'. Volume names must be unique.`);
+export function checkDefinition(definition: Definition): void {
+  enforce(RULES, definition, ecsErrors.client);
 }

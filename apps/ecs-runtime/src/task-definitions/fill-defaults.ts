@@ -9,15 +9,22 @@ type Definition = Ecs.RegisterTaskDefinitionRequest;
 export function fillDefaults(definition: Definition): Ecs.TaskDefinition {
   const { cpu, memory } = parseTaskSize(definition);
   return {
-    volumes: [],
     placementConstraints: [],
     ...definition,
+    volumes: definition.volumes?.map(fillVolume) ?? [],
     containerDefinitions: definition.containerDefinitions.map((container) => fillContainer(container, definition)),
     cpu: cpu?.toString(),
     memory: memory?.toString(),
     compatibilities: compatibilitiesOf(definition),
     requiresAttributes: requiredAttributesOf(definition),
   };
+}
+
+function fillVolume(volume: Ecs.Volume): Ecs.Volume {
+  const { name: _, configuredAtLaunch, ...kinds } = volume;
+  const { efsVolumeConfiguration: efs } = kinds;
+  if (efs) return { ...volume, efsVolumeConfiguration: { ...efs, rootDirectory: efs.rootDirectory || "/" } };
+  return configuredAtLaunch || Object.values(kinds).some(Boolean) ? volume : { ...volume, host: {} };
 }
 
 function fillContainer(container: Ecs.ContainerDefinition, { networkMode }: Definition): Ecs.ContainerDefinition {

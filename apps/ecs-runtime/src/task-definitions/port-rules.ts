@@ -1,40 +1,99 @@
-import type { Ecs } from "@slipway/aws-protocol";
-import { checkRange, firstRepeat, invalid } from "../input-checks.ts";
+import { type Ecs, forEachOf, outsideRange, type Rule } from "@slipway/aws-protocol";
+import { firstRepeat } from "../input-checks.ts";
+
+type Definition = Ecs.RegisterTaskDefinitionRequest;
+type Mapping = Ecs.PortMapping & { networkMode: Ecs.NetworkMode };
 
 const LAST_PORT = 65_535;
 
-export function checkPorts(containers: Ecs.ContainerDefinition[], networkMode: Ecs.NetworkMode): void {
-  const mappings = containers.flatMap(({ portMappings = [] }) => portMappings);
-  if (networkMode === "none" && mappings.length > 0)
-    throw invalid("Port mappings are not supported when networkMode=none.");
-  for (const mapping of mappings) checkMapping(mapping, networkMode);
+const mappingsOf = ({ containerDefinitions, networkMode = "bridge" }: Definition): Mapping[] =>
+  containerDefinitions.flatMap(({ portMappings = [] }) => portMappings.map((each) => ({ ...each, networkMode })));
 
-  const repeatedName = firstRepeat(mappings.flatMap(({ name }) => name || []));
-  if (repeatedName)
-    throw invalid(`The port mapping name '${repeatedName}' is used more than once in the task definition.`);
-  const hostPortsOf = ({ portMappings = [] }: Ecs.ContainerDefinition) =>
-    portMappings.flatMap(({ containerPort, hostPort, protocol = "tcp" }) => {
-      const port = networkMode === "bridge" ? hostPort : containerPort;
-      return port ? [`${protocol.toUpperCase()} host port '${port}'`] : [];
-    });
-  const repeatedPort = firstRepeat(containers.flatMap(hostPortsOf));
-  if (repeatedPort) throw invalid(`${repeatedPort} is mapped multiple times in task.`);
+function rangeOf({ containerPort = 0, containerPortRange = `${containerPort}-${containerPort}` }: Ecs.PortMapping) {
+  const [first = 0, last = 0] = /^(\d+)-(\d+)$/.exec(containerPortRange)?.slice(1).map(Number) ?? [];
+  return { first, last };
 }
 
-function checkMapping(mapping: Ecs.PortMapping, networkMode: Ecs.NetworkMode): void {
-  const { containerPort, hostPort, containerPortRange } = mapping;
-  if (containerPortRange !== undefined) {
-    if (containerPort || hostPort)
-      throw invalid("A port mapping with 'containerPortRange' cannot also name a single port.");
-    if (networkMode === "host") throw invalid("'containerPortRange' is not supported when networkMode=host.");
-    const [first = 0, last = 0] = /^(\d+)-(\d+)$/.exec(containerPortRange)?.slice(1).map(Number) ?? [];
-    if (first < 1 || first >= last || last > LAST_PORT)
-      throw invalid(`Invalid 'containerPortRange' '${containerPortRange}'.`);
-    return;
-  }
-  checkRange("'containerPort'", containerPort ?? 0, 1, LAST_PORT);
-  checkRange("'hostPort'", hostPort, 0, LAST_PORT);
-  if (networkMode !== "bridge" && hostPort && hostPort !== containerPort) {
-    throw invalid(`When networkMode=${networkMode}, the host ports and container ports in port mappings must match.`);
-  }
+/** Whether a range holds a port of another mapping. One port may be mapped to several host ports. */
+function hasOverlap(mappings: Ecs.PortMapping[]): boolean {
+  const spans = mappings.map((mapping) => ({ ...rangeOf(mapping), protocol: mapping.protocol ?? "tcp" }));
+  return spans.some(
+    (range) =>
+      range.first < range.last &&
+      spans.some(
+        (other) =>
+          other !== range &&
+          other.protocol === range.protocol &&
+          other.first <= range.last &&
+          range.first <= other.last,
+      ),
+  );
 }
+
+const MAPPING_RULES: Rule<Mapping>[] = [
+  {
+    evidence: "API reference",
+    refuses: ({ networkMode }) => networkMode === "none" && "Port mappings are not supported when networkMode=none.",
+  },
+  {
+    evidence: "API reference; cdk-preflight port-range-with-host-port, port-range-reversed",
+    refuses(mapping) {
+      const { containerPortRange: range, containerPort, hostPort, networkMode } = mapping;
+      if (range === undefined) return false;
+      if (containerPort || hostPort) return "A port mapping with 'containerPortRange' cannot also name a single port.";
+      if (networkMode === "host") return "'containerPortRange' is not supported when networkMode=host.";
+      const { first, last } = rangeOf(mapping);
+      return (first < 1 || first >= last || last > LAST_PORT) && `Invalid 'containerPortRange' '${range}'.`;
+    },
+  },
+  {
+    evidence: "API reference",
+    refuses: ({ containerPortRange, containerPort = 0, hostPort }) =>
+      containerPortRange === undefined &&
+      (outsideRange("'containerPort'", containerPort, 1, LAST_PORT) ||
+        outsideRange("'hostPort'", hostPort, 0, LAST_PORT)),
+  },
+  {
+    evidence: "API reference; cdk-preflight host-network-host-port-mismatch",
+    refuses: ({ networkMode, hostPort, containerPort }) =>
+      networkMode !== "bridge" &&
+      hostPort &&
+      hostPort !== containerPort &&
+      `When networkMode=${networkMode}, the host ports and container ports in port mappings must match.`,
+  },
+  {
+    evidence: "API reference",
+    refuses: ({ name }) => name && !/^\w[\w-]{0,63}$/.test(name) && `The port mapping name '${name}' is not valid.`,
+  },
+];
+
+export const PORT_RULES: Rule<Definition>[] = [
+  ...forEachOf(mappingsOf, MAPPING_RULES),
+  {
+    evidence: "cdk-preflight port-mapping-duplicate-name",
+    refuses(definition) {
+      const repeated = firstRepeat(mappingsOf(definition).flatMap(({ name }) => name || []));
+      return repeated && `The port mapping name '${repeated}' is used more than once in the task definition.`;
+    },
+  },
+  {
+    evidence: "ECS's answer",
+    refuses(definition) {
+      const hostPorts = mappingsOf(definition).flatMap(({ networkMode, containerPort, hostPort, protocol = "tcp" }) => {
+        const port = networkMode === "bridge" ? hostPort : containerPort;
+        return port ? [`${protocol.toUpperCase()} host port '${port}'`] : [];
+      });
+      const repeated = firstRepeat(hostPorts);
+      return repeated && `${repeated} is mapped multiple times in task.`;
+    },
+  },
+  {
+    evidence: "API reference; cdk-preflight port-range-overlap",
+    // In bridge mode each container has ports of its own.
+    refuses: (definition) =>
+      (definition.networkMode === "awsvpc"
+        ? hasOverlap(mappingsOf(definition))
+        : definition.containerDefinitions.some(({ portMappings = [] }) => hasOverlap(portMappings))) &&
+      "A container port is used multiple times in task.",
+  },
+];

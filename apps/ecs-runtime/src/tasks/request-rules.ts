@@ -1,11 +1,27 @@
-import { type Ecs, ecsService } from "@slipway/aws-protocol";
+import { type Ecs, ecsService, enforce, forEachOf, type Rule } from "@slipway/aws-protocol";
 import { checkStrategy } from "../clusters/capacity-providers.ts";
 import { checkCount, checkRange, firstRepeat, invalid } from "../input-checks.ts";
-import { checkRuntimeInputs } from "../task-definitions/container-rules.ts";
+import { INPUT_RULES } from "../task-definitions/container-rules.ts";
+import { badRole } from "../task-definitions/definition-rules.ts";
 import { checkEphemeralStorage } from "../task-definitions/sizes.ts";
+import { PLACEMENT_RULES } from "./placement-rules.ts";
 
 export const MOST_TASKS_PER_CALL = 10;
 const MOST_OVERRIDE_CHARACTERS = 8192;
+
+const CLIENT_RULES: Rule<Ecs.RunTaskRequest>[] = [
+  ...PLACEMENT_RULES,
+  ...forEachOf(({ overrides }: Ecs.RunTaskRequest) => overrides?.containerOverrides, INPUT_RULES),
+  {
+    evidence: "API reference",
+    refuses: ({ overrides }) => badRole(overrides?.taskRoleArn) || badRole(overrides?.executionRoleArn),
+  },
+];
+
+/** The further checks on a request that does not come from a stored job or service. */
+export function checkClientRunRequest(request: Ecs.RunTaskRequest): void {
+  enforce(CLIENT_RULES, request, invalid);
+}
 
 /** The checks on RunTask that need nothing stored. */
 export function checkRunRequest(request: Ecs.RunTaskRequest): void {
@@ -41,6 +57,5 @@ function checkOverrides(overrides: Ecs.TaskOverride): void {
   const { containerOverrides = [] } = overrides;
   const repeated = firstRepeat(containerOverrides.map(({ name }) => name));
   if (repeated) throw invalid(`There is more than one override for the container named ${repeated}.`);
-  for (const override of containerOverrides) checkRuntimeInputs(override);
   checkEphemeralStorage(overrides.ephemeralStorage);
 }

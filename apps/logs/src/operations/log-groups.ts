@@ -1,6 +1,7 @@
 import { type Logs, logsErrors } from "@slipway/aws-protocol";
 import { findLogGroup, logGroups, newLogGroup, removeLogGroup, requireLogGroup } from "@slipway/logs-state";
 import { changeLogGroup } from "../change-log-group.ts";
+import { checkGroupSettings } from "../log-group-rules.ts";
 import type { Operation } from "../operation.ts";
 
 const RETENTION_DAYS = [
@@ -9,6 +10,7 @@ const RETENTION_DAYS = [
 
 export const createLogGroup: Operation<"CreateLogGroup"> = ({ logGroupName, ...options }, { store, scope }) =>
   store.transact(async (tx) => {
+    checkGroupSettings(options);
     if (await findLogGroup(tx, scope, logGroupName)) {
       throw logsErrors.alreadyExists("The specified log group already exists");
     }
@@ -48,8 +50,10 @@ function keyedGroupOf({ logGroupName, resourceIdentifier }: Logs.DisassociateKms
   return identifier;
 }
 
-export const associateKmsKey: Operation<"AssociateKmsKey"> = (input, context) =>
-  changeLogGroup(context, keyedGroupOf(input), () => ({ kmsKeyId: input.kmsKeyId }));
+export const associateKmsKey: Operation<"AssociateKmsKey"> = (input, context) => {
+  checkGroupSettings(input);
+  return changeLogGroup(context, keyedGroupOf(input), () => ({ kmsKeyId: input.kmsKeyId }));
+};
 
 export const disassociateKmsKey: Operation<"DisassociateKmsKey"> = (input, context) =>
   changeLogGroup(context, keyedGroupOf(input), () => ({ kmsKeyId: undefined }));

@@ -2,6 +2,7 @@ import { logsErrors, parseArn } from "@slipway/aws-protocol";
 import type { LogGroup } from "@slipway/logs-state";
 import { changeLogGroup } from "../change-log-group.ts";
 import { resolveLogGroup } from "../group-reference.ts";
+import { checkGroupSettings } from "../log-group-rules.ts";
 import type { Operation } from "../operation.ts";
 
 const MAX_TAGS = 50;
@@ -32,6 +33,7 @@ function checkedArn(resourceArn: string): string {
 const tagsOf = ({ tags }: LogGroup) => ({ tags: Object.fromEntries(tags) });
 
 const adding = (added: Record<string, string>, refusal: (message: string) => Error) => (group: LogGroup) => {
+  checkGroupSettings({ tags: added });
   const tags = [...new Map([...group.tags, ...Object.entries(added)])];
   if (tags.length > MAX_TAGS) throw refusal(`A log group can have at most ${MAX_TAGS} tags.`);
   return { tags };

@@ -4,6 +4,7 @@ import type { SecretsOperation } from "../operation.ts";
 import { addTags } from "../tags.ts";
 import {
   changeSecret,
+  checkName,
   findSecret,
   identityOf,
   invalidParameter,
@@ -26,11 +27,7 @@ function refuseExternal(type: string | undefined): void {
 
 export const createSecret: SecretsOperation<"CreateSecret"> = async (input, { store, scope }) => {
   const { Name: name, ClientRequestToken: versionId = store.newId() } = input;
-  if (!/^[\w/+=.@!-]+$/.test(name)) {
-    throw refusal("ValidationException")(
-      "Invalid name. Must be a valid name containing alphanumeric characters, or any of the following: -/_+=.@!",
-    );
-  }
+  checkName(name);
   if (input.AddReplicaRegions) throw secretsManagerService.notBuilt("Slipway does not replicate secrets.");
   refuseExternal(input.Type);
   const tags = addTags([], input.Tags, invalidParameter);
@@ -65,7 +62,10 @@ export const createSecret: SecretsOperation<"CreateSecret"> = async (input, { st
 
 export const describeSecret: SecretsOperation<"DescribeSecret"> = async ({ SecretId }, { store, scope }) => {
   const secret = await requireSecret(store, scope, SecretId, store.nowMs());
-  return { ...toWireSecret(secret), VersionIdsToStages: stagesByVersion(secret) };
+  return {
+    ...toWireSecret(secret),
+    VersionIdsToStages: secret.versions.length > 0 ? stagesByVersion(secret) : undefined,
+  };
 };
 
 export const updateSecret: SecretsOperation<"UpdateSecret"> = async (input, context) => {

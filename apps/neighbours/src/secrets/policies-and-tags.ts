@@ -26,6 +26,10 @@ export const tagResource: SecretsOperation<"TagResource"> = async ({ SecretId, T
 };
 
 export const untagResource: SecretsOperation<"UntagResource"> = async ({ SecretId, TagKeys }, context) => {
-  await changeSecret(context, SecretId, (secret) => ({ ...secret, tags: removeTags(secret.tags, TagKeys) }));
+  await changeSecret(context, SecretId, (secret) => ({
+    ...secret,
+    tags: removeTags(secret.tags, TagKeys),
+    hadTags: secret.hadTags || secret.tags.length > 0,
+  }));
   return {};
 };

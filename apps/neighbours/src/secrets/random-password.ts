@@ -16,11 +16,13 @@ export const getRandomPassword: SecretsOperation<"GetRandomPassword"> = async (i
     input.ExcludeNumbers ? "" : "0123456789",
     input.ExcludePunctuation ? "" : PUNCTUATION,
   ]
-    .map(usable)
-    .filter((characters) => characters.length > 0);
+    .filter(Boolean)
+    .map(usable);
   const all = [...kinds.flat(), ...usable(input.IncludeSpace ? " " : "")];
   const required = RequireEachIncludedType ? kinds : [];
   if (all.length === 0) throw invalidParameter("All characters have been excluded from selection.");
+  if (required.some(({ length }) => length === 0))
+    throw invalidParameter("All characters of the desired type have been excluded.");
   if (required.length > PasswordLength)
     throw invalidParameter("Password length is too short based on the required types.");
   const password = Array.from({ length: PasswordLength - required.length }, () => pickFrom(all));

@@ -1,4 +1,4 @@
-import { nameFromReference, refusal, type Scope, type SecretsManager, scopeKey } from "@slipway/aws-protocol";
+import { nameFromReference, parseArn, refusal, type Scope, type SecretsManager, scopeKey } from "@slipway/aws-protocol";
 import { defineCollection, joinKey, type Reader, type Store, sortableNumber, type Transaction } from "@slipway/store";
 import { z } from "zod";
 import { scopeSchema } from "../scope-schema.ts";
@@ -17,6 +17,8 @@ const secretSchema = z.object({
   kmsKeyId: z.string().optional(),
   policy: z.string().optional(),
   tags: tagsSchema,
+  /** AWS leaves `Tags` out of its answers until there have been some. */
+  hadTags: z.boolean().optional(),
   /** Oldest first. Their values are records of their own. */
   versions: z.array(z.object({ id: z.string(), stages: z.array(z.string()), createdAtMs: z.number() })),
   createdAtMs: z.number(),
@@ -56,6 +58,13 @@ export const secretValues = defineCollection({
 /** Past its recovery window. The record goes when its name is used again. */
 export const isGone = ({ deletion }: Secret, nowMs: number) => deletion !== undefined && deletion.dueAtMs <= nowMs;
 
+export function checkName(name: string): void {
+  if (/^[\w/+=.@!-]+$/.test(name)) return;
+  throw refusal("ValidationException")(
+    "Invalid name. Must be a valid name containing alphanumeric characters, or any of the following: -/_+=.@!",
+  );
+}
+
 /** By name, by ARN, or by an ARN without its six random characters. */
 export async function findSecret(
   reader: Reader,
@@ -63,6 +72,7 @@ export async function findSecret(
   reference: string,
   nowMs: number,
 ): Promise<Secret | undefined> {
+  if (!parseArn(reference)) checkName(reference);
   const name = nameFromReference(reference, "secretsmanager", scope, "secret:");
   if (name === undefined) return undefined;
   const named = (wanted: string) => reader.get(secrets, secretId({ scope, name: wanted }));
@@ -101,7 +111,7 @@ export function toWireSecret(secret: Secret) {
     ...identityOf(secret),
     Description: secret.description,
     KmsKeyId: secret.kmsKeyId,
-    Tags: secret.tags,
+    Tags: secret.tags.length > 0 || secret.hadTags ? secret.tags : undefined,
     CreatedDate: secret.createdAtMs / 1000,
     LastChangedDate: secret.changedAtMs / 1000,
     DeletedDate: secret.deletion && secret.deletion.requestedAtMs / 1000,

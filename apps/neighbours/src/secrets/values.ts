@@ -6,6 +6,7 @@ import {
   changeSecret,
   identityOf,
   invalidParameter,
+  invalidRequest,
   notFound,
   refuseDeleted,
   requireSecret,
@@ -21,6 +22,9 @@ export const getSecretValue: SecretsOperation<"GetSecretValue"> = async (input, 
     ({ id, stages }) => (!VersionId || id === VersionId) && (!VersionStage || stages.includes(VersionStage)),
   );
   const value = version && (await store.get(secretValues, valueId(secret.arn, version.id)));
+  if (!version && VersionStage && secret.versions.some(({ id }) => id === VersionId)) {
+    throw invalidRequest("You provided a VersionStage that is not associated to the provided VersionId.");
+  }
   if (!version || !value) {
     const wanted = VersionId ? `VersionId: ${VersionId}` : `staging label: ${VersionStage}`;
     throw notFound(`Secrets Manager can't find the specified secret value for ${wanted}`);

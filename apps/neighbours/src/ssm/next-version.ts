@@ -1,24 +1,54 @@
 import { runInNewContext } from "node:vm";
-import { parseJson, refusal, type Ssm } from "@slipway/aws-protocol";
+import { enforce, parseJson, type Rule, refusal, type Ssm } from "@slipway/aws-protocol";
 import { ssmService } from "@slipway/aws-protocol/ssm";
 import { invalid, type Version } from "./parameter.ts";
 
 const MOST_BYTES = { Standard: 4096, Advanced: 8192 };
 const DATA_TYPES = ["text", "aws:ec2:image", "aws:ssm:integration"];
 const MATCH_WITHIN_MS = 1_000;
+const MATCH = "expression.test(value) || items.every((item) => expression.test(item))";
+
+const RULES: Rule<Ssm.PutParameterRequest & { DataType: string }>[] = [
+  {
+    evidence: "cdk-preflight parameter-value",
+    refuses: ({ Value }) => !Value && "The parameter value must have length greater than or equal to 1.",
+  },
+  {
+    evidence: "API reference; cdk-preflight parameter-value",
+    refuses: ({ Value, Type }) =>
+      Type !== "SecureString" &&
+      /\{\{[\w\s./:-]*\}\}/.test(Value) &&
+      `Parameter value can't nest another parameter. Do not use "{{}}" in the value.`,
+  },
+  {
+    evidence: "API reference",
+    refuses: ({ DataType }) =>
+      !DATA_TYPES.includes(DataType) && `The following data type is not supported: ${DataType}`,
+  },
+  {
+    evidence: "cdk-preflight parameter-value",
+    refuses: ({ DataType, Type }) =>
+      DataType === "aws:ec2:image" &&
+      Type !== "String" &&
+      `The aws:ec2:image data type is not supported for the following input type: ${Type}`,
+  },
+  {
+    evidence: "API reference",
+    refuses: ({ KeyId, Type }) =>
+      KeyId && Type !== "SecureString" && "KeyId is required for SecureString type parameter only.",
+  },
+];
 
 /** What a put makes of the version before it. No error here repeats the value. */
 export function nextVersion(before: Version | undefined, input: Ssm.PutParameterRequest, nowMs: number): Version {
   const { Value: value, Type: type = before?.type, DataType: dataType = before?.dataType ?? "text" } = input;
   if (!type) throw invalid("A parameter type is required when you create a parameter.");
-  if (!value) throw invalid("The parameter value must have length greater than or equal to 1.");
-  if (!DATA_TYPES.includes(dataType)) throw invalid(`The following data type is not supported: ${dataType}`);
-  if (input.KeyId && type !== "SecureString") throw invalid("KeyId is required for SecureString type parameter only.");
+  enforce(RULES, { ...input, Type: type, DataType: dataType }, invalid);
   if (input.Policies && JSON.stringify(parseJson(input.Policies)) !== "[]") {
     throw ssmService.notBuilt("Slipway does not support parameter policies.");
   }
   const allowedPattern = input.AllowedPattern ?? before?.allowedPattern;
-  if (allowedPattern) checkPattern(allowedPattern, value);
+  if (allowedPattern) checkPattern(allowedPattern, value, type === "StringList" ? value.split(",") : [value]);
   return {
     number: (before?.number ?? 0) + 1,
     type,
@@ -44,12 +74,13 @@ function tierFor(bytes: number, asked: Ssm.ParameterTier | undefined, had: Versi
   return tier;
 }
 
-function checkPattern(pattern: string, value: string): void {
+/** A list passes as a whole, or by each of its items. */
+function checkPattern(pattern: string, value: string, items: string[]): void {
   let matches: unknown;
   try {
     // The timeout is what stops a pattern that backtracks without end.
     const expression = new RegExp(`^(?:${pattern})$`);
-    matches = runInNewContext("expression.test(value)", { expression, value }, { timeout: MATCH_WITHIN_MS });
+    matches = runInNewContext(MATCH, { expression, value, items }, { timeout: MATCH_WITHIN_MS });
   } catch {
     throw refusal("InvalidAllowedPatternException")("The allowed pattern is not valid, or takes too long to match.");
   }

@@ -1,10 +1,11 @@
-import { nameFromReference, refusal, type Scope, scopeKey } from "@slipway/aws-protocol";
+import { nameFromReference, parseArn, refusal, type Scope, scopeKey } from "@slipway/aws-protocol";
 import { defineCollection, joinKey, type Reader } from "@slipway/store";
 import { z } from "zod";
 import { scopeSchema } from "../scope-schema.ts";
 import { tagsSchema } from "../tags.ts";
 
 export const MOST_VERSIONS = 100;
+const LONGEST_NAME = 1011;
 
 export const invalid = refusal("ValidationException");
 export const badToken = refusal("InvalidNextToken");
@@ -70,6 +71,15 @@ export async function findParameter(reader: Reader, scope: Scope, reference: str
   return name === undefined ? undefined : reader.get(parameters, parameterId({ scope, name }));
 }
 
+export const levelsOf = (name: string) => name.replace(/^\//, "").split("/");
+
+export function checkNameForm(name: string): void {
+  if (name.length <= LONGEST_NAME && levelsOf(name).every((level) => /^[\w.-]+$/.test(level))) return;
+  throw invalid(
+    `Parameter name: at most ${LONGEST_NAME} characters. If formed as a path, it can consist of sub-paths divided by slash symbol; each sub-path can be formed as a mix of letters, numbers and the following 3 symbols .-_`,
+  );
+}
+
 export const versionNotFound = (name: string, version: string | number) =>
   refusal("ParameterVersionNotFound")(
     `Systems Manager could not find version ${version} of ${name}. Verify the version and try again.`,
@@ -77,8 +87,9 @@ export const versionNotFound = (name: string, version: string | number) =>
 
 export async function requireParameter(reader: Reader, scope: Scope, reference: string): Promise<Parameter> {
   const parameter = await findParameter(reader, scope, reference);
-  if (!parameter) throw refusal("ParameterNotFound")(`Parameter ${reference} not found.`);
-  return parameter;
+  if (parameter) return parameter;
+  if (!parseArn(reference)) checkNameForm(reference.trim());
+  throw refusal("ParameterNotFound")(`Parameter ${reference} not found.`);
 }
 
 export function labelsOf(parameter: Parameter, version: number): string[] {

@@ -3,6 +3,7 @@ import { type Reader, sortableNumber } from "@slipway/store";
 import type { SsmOperation } from "../operation.ts";
 import { badToken, findVersion, labelsOf, pastVersionsOf, requireParameter, versionNotFound } from "./parameter.ts";
 import { publicParameter } from "./public-parameters.ts";
+import { readSecretReference, SECRET_PREFIX } from "./secret-reference.ts";
 import { shownValue, toWireParameter, toWireVersion } from "./wire-parameter.ts";
 
 /** A name or an ARN, which may end in `:version` or `:label`. */
@@ -21,16 +22,22 @@ async function read(reader: Reader, scope: Scope, reference: string, decrypt?: b
   return { ...toWireParameter(parameter, version, decrypt), Selector: `:${selector}` };
 }
 
-export const getParameter: SsmOperation<"GetParameter"> = async ({ Name, WithDecryption }, { store, scope }) => ({
-  Parameter: await read(store, scope, Name, WithDecryption),
+function readAny(context: Parameters<typeof getParameter>[1], name: string, decrypt?: boolean): Promise<Ssm.Parameter> {
+  return name.startsWith(SECRET_PREFIX)
+    ? readSecretReference(context, name, decrypt)
+    : read(context.store, context.scope, name, decrypt);
+}
+
+export const getParameter: SsmOperation<"GetParameter"> = async ({ Name, WithDecryption }, context) => ({
+  Parameter: await readAny(context, Name, WithDecryption),
 });
 
-export const getParameters: SsmOperation<"GetParameters"> = async ({ Names, WithDecryption }, { store, scope }) => {
+export const getParameters: SsmOperation<"GetParameters"> = async ({ Names, WithDecryption }, context) => {
   const names = [...new Set(Names)].sort();
   const found = await Promise.all(
     names.map((name) =>
-      read(store, scope, name, WithDecryption).catch((error) => {
-        if (!(error instanceof AwsError)) throw error;
+      readAny(context, name, WithDecryption).catch((error) => {
+        if (!(error instanceof AwsError) || error.status >= 500) throw error;
         return undefined;
       }),
     ),

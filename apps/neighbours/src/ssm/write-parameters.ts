@@ -4,9 +4,11 @@ import type { SsmOperation } from "../operation.ts";
 import { addTags } from "../tags.ts";
 import { nextVersion } from "./next-version.ts";
 import {
+  checkNameForm,
   findParameter,
   invalid,
   labelsOf,
+  levelsOf,
   MOST_VERSIONS,
   type Parameter,
   parameterId,
@@ -18,15 +20,10 @@ import {
 } from "./parameter.ts";
 
 const MOST_LEVELS = 15;
-const LONGEST_NAME = 1011;
 
 function checkName(name: string): void {
-  const levels = name.replace(/^\//, "").split("/");
-  if (name.length > LONGEST_NAME || !levels.every((level) => /^[\w.-]+$/.test(level))) {
-    throw invalid(
-      `Parameter name: at most ${LONGEST_NAME} characters. If formed as a path, it can consist of sub-paths divided by slash symbol; each sub-path can be formed as a mix of letters, numbers and the following 3 symbols .-_`,
-    );
-  }
+  checkNameForm(name);
+  const levels = levelsOf(name);
   if (levels.length > 1 && !name.startsWith("/")) throw invalid("Parameter name must be a fully qualified name.");
   if (/^\/?(aws|ssm)/i.test(name))
     throw invalid(`Parameter name: can't be prefixed with "aws" or "ssm" (case-insensitive).`);

@@ -35,6 +35,7 @@ resource "aws_ecs_task_definition" "web" {
 # Only the tags of these two change, which takes no new revision.
 resource "aws_ecs_task_definition" "worker" {
   family                = "worker"
+  task_role_arn         = local.role
   container_definitions = jsonencode([{ name = "worker", image = "busybox", memory = 32, command = ["sleep", "3600"] }])
 }
 
@@ -160,7 +161,12 @@ resource "aws_ecs_task_definition" "proxied" {
     name                = "disk"
     configure_at_launch = true
   }
-  container_definitions = jsonencode([{ name = "proxy", image = "envoy", portMappings = [{ containerPort = 8080, hostPort = 8080 }] }])
+  container_definitions = jsonencode([{
+    name         = "proxy"
+    image        = "envoy"
+    portMappings = [{ containerPort = 8080, hostPort = 8080 }]
+    mountPoints  = [{ sourceVolume = "disk", containerPath = "/disk" }]
+  }])
 }
 
 resource "aws_ecs_task_definition" "on_host" {

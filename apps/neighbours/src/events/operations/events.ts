@@ -4,7 +4,7 @@ import { parseShallowObject } from "@slipway/targets";
 import type { EventsOperation } from "../../operation.ts";
 import { Field } from "../field.ts";
 import { READY_EVENT, type ReadyEvent } from "../journal-events.ts";
-import { compilePattern } from "../pattern.ts";
+import { acceptPattern } from "../pattern-rules.ts";
 import { invalid, requireBus } from "../rule.ts";
 
 const MOST_BYTES = 256 * 1024;
@@ -52,7 +52,7 @@ export const putEvents: EventsOperation<"PutEvents"> = async ({ Entries }, { sto
 };
 
 export const testEventPattern: EventsOperation<"TestEventPattern"> = async ({ EventPattern, Event }) => {
-  const matches = compilePattern(EventPattern);
+  const matches = acceptPattern(EventPattern);
   const event = Buffer.byteLength(Event) <= MOST_BYTES ? parseShallowObject(Event) : undefined;
   if (!event || !ENVELOPE_FIELDS.every((field) => field in event)) {
     throw invalid(`Parameter Event is not valid. It must be a JSON object with ${ENVELOPE_FIELDS.join(", ")}.`);

@@ -1,7 +1,7 @@
 import { type Events, pageOfIndex } from "@slipway/aws-protocol";
 import type { EventsOperation } from "../../operation.ts";
 import { addTags } from "../../tags.ts";
-import { compilePattern } from "../pattern.ts";
+import { acceptPattern } from "../pattern-rules.ts";
 import {
   DEFAULT_BUS,
   invalid,
@@ -38,7 +38,7 @@ export const putRule: EventsOperation<"PutRule"> = async (input, { store, scope 
   const [pattern, schedule] = [input.EventPattern || undefined, input.ScheduleExpression || undefined];
   if (!pattern && !schedule) throw invalid("Parameter(s) EventPattern or ScheduleExpression must be specified.");
   if (schedule && !isRuleSchedule(schedule)) throw invalid("Parameter ScheduleExpression is not valid.");
-  if (pattern) compilePattern(pattern);
+  if (pattern) acceptPattern(pattern);
   return store.transact(async (tx) => {
     const { name: bus } = await requireBus(tx, scope, input.EventBusName);
     if (schedule && bus !== DEFAULT_BUS)

@@ -1,0 +1,62 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Ecs, enforce, forEachOf, type Rule } from "@slipway/aws-protocol";
+import type { Service } from "@slipway/ecs-state";
+import { withStrategyDefaults } from "../clusters/capacity-providers.ts";
+import { invalid } from "../input-checks.ts";
+import { PLACEMENT_RULES } from "../tasks/placement-rules.ts";
+
+/** The rules judge what is sent, so a stored service that breaks one can still be scaled and deployed. */
+interface Change {
+  request: Partial<Ecs.CreateServiceRequest & Ecs.UpdateServiceRequest>;
+  /** With the request's settings applied. On an update its spec is still the old one. */
+  service: Pick<Service, "controller" | "spec">;
+  definition?: Ecs.TaskDefinition;
+}
+
+const isOwnRole = (role: string | undefined) => Boolean(role && !role.endsWith("AWSServiceRoleForECS"));
+
+const RULES: Rule<Change>[] = [
+  ...forEachOf(({ request }: Change) => [request], PLACEMENT_RULES),
+  {
+    evidence: "API reference; cdk-preflight svc-role-without-load-balancers",
+    refuses: ({ request: { role, loadBalancers } }) =>
+      isOwnRole(role) &&
+      !loadBalancers?.length &&
+      "IAM roles are only valid for services configured to use load balancers.",
+  },
+  {
+    evidence: "API reference; cdk-preflight svc-role-with-awsvpc",
+    refuses: ({ request: { role }, definition }) =>
+      isOwnRole(role) &&
+      definition?.networkMode === "awsvpc" &&
+      "You cannot specify an IAM role for services that require a service linked role.",
+  },
+  {
+    evidence: "API reference; cdk-preflight svc-circuit-breaker-with-code-deploy",
+    refuses: ({ request, service: { controller } }) =>
+      controller !== "ECS" &&
+      request.deploymentConfiguration?.deploymentCircuitBreaker?.enable &&
+      `The deployment circuit breaker is not supported with the ${controller} deployment controller.`,
+  },
+  {
+    evidence: "aws/aws-toolkit-jetbrains 3649",
+    refuses: ({ request, definition }) =>
+      request.enableExecuteCommand &&
+      definition &&
+      !definition.taskRoleArn &&
+      "The service couldn't be updated because a valid taskRoleArn is not being used. Specify a valid task role in your task definition and try again.",
+  },
+  {
+    evidence: "pipe-cd/pipecd 6385",
+    refuses: ({ request: { service: updated, capacityProviderStrategy: sent, forceNewDeployment }, service }) =>
+      updated &&
+      sent?.length &&
+      !forceNewDeployment &&
+      !isDeepStrictEqual(new Set(withStrategyDefaults(sent)), new Set(service.spec.capacityProviderStrategy)) &&
+      "When switching from launch type to capacity provider strategy on an existing service, or making a change to a capacity provider strategy on a service that is already using one, you must force a new deployment.",
+  },
+];
+
+export function checkServiceChange(change: Change): void {
+  enforce(RULES, change, invalid);
+}

@@ -1,0 +1,49 @@
+import { type Ecs, firstObjection, forEachOf, type Rule } from "@slipway/aws-protocol";
+
+type Request = Pick<Ecs.RunTaskRequest, "placementStrategy" | "placementConstraints" | "networkConfiguration">;
+
+const STRATEGY_RULES: Rule<Ecs.PlacementStrategy>[] = [
+  {
+    evidence: "API reference; cdk-preflight svc-binpack-field",
+    refuses: ({ type, field = "" }) =>
+      type === "binpack" && !/^(cpu|memory)$/i.test(field) && `binpack field '${field}' is invalid`,
+  },
+  {
+    evidence: "cdk-preflight svc-random-with-field",
+    refuses: ({ type, field }) => type === "random" && field && "random field should not be specified",
+  },
+  {
+    evidence: "API reference",
+    refuses: ({ type, field }) => type === "spread" && !field && "spread field should be specified",
+  },
+];
+
+const CONSTRAINT_RULES: Rule<Ecs.PlacementConstraint>[] = [
+  {
+    evidence: "API reference; cdk-preflight svc-placement-constraint-distinct-instance-expression",
+    refuses: ({ type, expression }) =>
+      type === "distinctInstance" && expression && "distinctInstance expression should not be specified",
+  },
+  {
+    evidence: "API reference",
+    refuses: ({ type, expression = "" }) =>
+      type === "memberOf" &&
+      (!expression || expression.length > 2000) &&
+      "memberOf expression should have 1 to 2000 characters",
+  },
+];
+
+/** For where a request, for a task or a service, asks that its tasks be put. */
+export const PLACEMENT_RULES: Rule<Request>[] = [
+  ...forEachOf(({ placementStrategy }: Request) => placementStrategy, STRATEGY_RULES),
+  ...forEachOf(({ placementConstraints }: Request) => placementConstraints, CONSTRAINT_RULES),
+  {
+    evidence: "EC2's API reference: no subnet or group has an id of another form",
+    refuses: ({ networkConfiguration: { awsvpcConfiguration: vpc } = {} }) =>
+      firstObjection(vpc?.subnets, (id) => !/^subnet-[\w-]+$/.test(id) && `The subnet ID '${id}' is malformed.`) ||
+      firstObjection(
+        vpc?.securityGroups,
+        (id) => !/^sg-[\w-]+$/.test(id) && `The security group ID '${id}' is malformed.`,
+      ),
+  },
+];

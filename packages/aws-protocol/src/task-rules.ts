@@ -1,0 +1,63 @@
+// The rules that Batch's job definitions share with ECS's task definitions.
+import type * as Batch from "./generated/batch-types.ts";
+import type * as Ecs from "./generated/ecs-types.ts";
+import { forEachOf, isPlaceholder, outsideRange, type Rule } from "./rules.ts";
+
+/** Those of ECS's guide, and those that only Docker documents, which AWS may take too. */
+const AWSLOGS_OPTION =
+  /^(mode|max-buffer-size|tag|awslogs-(group|region|stream-prefix|create-group|datetime-format|multiline-pattern|endpoint|format|force-flush-interval-seconds|max-buffered-events))$/;
+
+const EFS_RULES: Rule<Ecs.EFSVolumeConfiguration>[] = [
+  {
+    evidence: "cdk-preflight jd-efs-file-system-id-format",
+    refuses: ({ fileSystemId }) =>
+      !/^fs-[0-9a-f]+$/.test(fileSystemId) &&
+      !isPlaceholder(fileSystemId) &&
+      `EFS configuration fileSystemId is not valid: ${fileSystemId}.`,
+  },
+  {
+    evidence: "API reference; aws/aws-cdk 10683",
+    refuses: ({ authorizationConfig, rootDirectory }) =>
+      authorizationConfig?.accessPointId &&
+      (rootDirectory || "/") !== "/" &&
+      'When using an EFS access point, the root directory must either be set to "/" or be omitted.',
+  },
+  {
+    evidence: "API reference; cdk-preflight jd-efs-access-point-transit-encryption",
+    refuses: ({ authorizationConfig, transitEncryption }) =>
+      authorizationConfig?.accessPointId &&
+      transitEncryption !== "ENABLED" &&
+      "EFS IAM access point requires TransitEncryption to be enabled.",
+  },
+  {
+    evidence: "API reference; cdk-preflight efs-iam-without-transit-encryption",
+    refuses: ({ authorizationConfig, transitEncryption }) =>
+      authorizationConfig?.iam === "ENABLED" &&
+      transitEncryption !== "ENABLED" &&
+      "EFS IAM authorization requires TransitEncryption to be enabled.",
+  },
+  {
+    evidence: "API reference",
+    refuses: ({ transitEncryptionPort }) => outsideRange("TransitEncryptionPort", transitEncryptionPort, 0, 65_535),
+  },
+];
+
+export const VOLUME_RULES: Rule<Ecs.Volume>[] = [
+  {
+    evidence: "cdk-preflight jd-volume-config-exclusive",
+    // Clients send an empty `host` beside another kind.
+    refuses: ({ name: _, configuredAtLaunch: __, host, ...others }) =>
+      [host?.sourcePath, ...Object.values(others)].filter(Boolean).length > 1 &&
+      "When the volume parameter is specified, only one volume configuration type should be used.",
+  },
+  ...forEachOf(({ efsVolumeConfiguration: efs }: Ecs.Volume) => efs && [efs], EFS_RULES),
+];
+
+export const AWSLOGS_OPTIONS_RULE: Rule<{ logConfiguration?: Batch.LogConfiguration | Ecs.LogConfiguration }> = {
+  evidence: "cdk-preflight jd-log-awslogs-unknown-option",
+  refuses({ logConfiguration }) {
+    if (logConfiguration?.logDriver !== "awslogs") return false;
+    const unknown = Object.keys(logConfiguration.options ?? {}).filter((option) => !AWSLOGS_OPTION.test(option));
+    return unknown.length > 0 && `Log driver awslogs disallows options: ${unknown.join(", ")}`;
+  },
+};
