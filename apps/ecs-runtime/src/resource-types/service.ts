@@ -29,7 +29,8 @@ function defaultsFor(before: Ecs.CreateServiceRequest): Partial<Ecs.UpdateServic
 
 async function serviceOf({ ecs, name, spec }: Subject<{ input: { cluster?: string } }>) {
   const call = ecs("DescribeServices", { cluster: spec.input.cluster, services: [name], include: ["TAGS"] });
-  return (await unless("ClusterNotFoundException", call))?.services?.find(({ status }) => status !== "INACTIVE");
+  const answer = await unless(["ClusterNotFoundException", "InvalidParameterException"], call);
+  return answer?.services?.find(({ status }) => status !== "INACTIVE");
 }
 
 export const service = defineType(
