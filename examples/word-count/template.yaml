@@ -17,7 +17,13 @@ Resources:
     Type: AWS::Batch::ComputeEnvironment
     Properties:
       Type: MANAGED
-      ComputeResources: { Type: EC2, MaxvCpus: 4, InstanceRole: ecsInstanceRole, Subnets: [subnet-0123456789abcdef0] }
+      ComputeResources:
+        Type: EC2
+        MaxvCpus: 4
+        InstanceTypes: [optimal]
+        InstanceRole: ecsInstanceRole
+        Subnets: [subnet-0123456789abcdef0]
+        SecurityGroupIds: [sg-0123456789abcdef0]
   Queue:
     Type: AWS::Batch::JobQueue
     Properties:

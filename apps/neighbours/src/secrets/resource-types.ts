@@ -65,7 +65,10 @@ const secret = defineType(readSecret, {
   isReplacedBy: anyOf(),
   async find({ secrets, name }) {
     // Nothing has a malformed name, so a stack that tried one can roll back.
-    const detail = await unless(["ResourceNotFoundException", "ValidationException"], secrets("DescribeSecret", { SecretId: name }));
+    const detail = await unless(
+      ["ResourceNotFoundException", "ValidationException"],
+      secrets("DescribeSecret", { SecretId: name }),
+    );
     return detail?.ARN ? { id: detail.ARN, attributes: { Id: detail.ARN }, tags: tagsFrom(detail.Tags) } : undefined;
   },
   create: async (subject) =>

@@ -22,7 +22,8 @@ const parameter = defineType(
     isReplacedBy: anyOf(),
     async find({ ssm, name }) {
       // Nothing has a malformed name, so a stack that tried one can roll back.
-      const detail = (await unless(["ParameterNotFound", "ValidationException"], ssm("GetParameter", { Name: name })))?.Parameter;
+      const detail = (await unless(["ParameterNotFound", "ValidationException"], ssm("GetParameter", { Name: name })))
+        ?.Parameter;
       if (!detail) return undefined;
       const { TagList } = await ssm("ListTagsForResource", byName(name));
       return {
