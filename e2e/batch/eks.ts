@@ -15,6 +15,8 @@ export async function createEksQueue(slipway, kubernetesNamespace) {
     eksConfiguration: { eksClusterArn: "arn:aws:eks:us-east-1:000000000000:cluster/any", kubernetesNamespace },
     computeResources: {
       ...{ type: "EC2", maxvCpus: 64, subnets: ["subnet-1"], instanceRole: "instance-role" },
+      instanceTypes: ["m6i", "p5"],
+      securityGroupIds: ["sg-1"],
       allocationStrategy: "BEST_FIT_PROGRESSIVE",
     },
   });
