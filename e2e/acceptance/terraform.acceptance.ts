@@ -105,6 +105,19 @@ describe("Terraform", () => {
     expect(terraform.state).toEqual({});
   });
 
+  it("makes, updates and destroys Cloud Map, scaling, alarms and schedules, with no drift", async () => {
+    await using slipway = new TestSlipway();
+    await slipway.start();
+    const terraform = new TestTerraform(slipway, "e2e/acceptance/terraform/scaling");
+    await terraform.apply();
+    await terraform.expectEmptyPlan();
+    terraform.variables = { revision: 2 };
+    expect(await terraform.apply()).toEqual([]);
+    await terraform.expectEmptyPlan();
+    await terraform.destroy();
+    expect(terraform.state).toEqual({});
+  });
+
   it("deploys the example, which runs a job and has an empty plan after a restart", async () => {
     await using slipway = new TestSlipway();
     await slipway.start();

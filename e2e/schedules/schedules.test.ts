@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { EventBridge } from "@aws-sdk/client-eventbridge";
 import { Scheduler } from "@aws-sdk/client-scheduler";
+import { SFN } from "@aws-sdk/client-sfn";
+import { SQS } from "@aws-sdk/client-sqs";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { TestStack } from "../cloudformation/stacks.ts";
 import { connect, refusal, uniqueName } from "../support/clients.ts";
 import { allOutputOf, createQueue, endOf, outputOf, shell, until } from "../support/jobs.ts";
 import { launch, SLIPWAY } from "../support/process.ts";
-import { registerScript } from "../support/services.ts";
+import { eventually, registerScript } from "../support/services.ts";
 import { useSlipway } from "../support/slipway.ts";
 
 const RoleArn = "arn:aws:iam::000000000000:role/scheduler";
@@ -75,6 +77,27 @@ describe.concurrent("schedules", () => {
 
     await scheduler().deleteScheduleGroup({ Name: "group" });
     expect((await scheduler().listSchedules({ NamePrefix: "task" })).Schedules).toEqual([]);
+  });
+
+  it("start an execution, send a message, and put what is refused in a dead-letter queue", async () => {
+    const [sfn, sqs] = [connect(SFN, slipway), connect(SQS, slipway)];
+    const definition = JSON.stringify({ StartAt: "A", States: { A: { Type: "Succeed" } } });
+    const { stateMachineArn } = await sfn.createStateMachine({ name: "machine", definition, roleArn: RoleArn });
+    const { QueueUrl } = await sqs.createQueue({ QueueName: "letters" });
+    const queue = { Arn: "arn:aws:sqs:us-east-1:000000000000:letters" };
+    const now = "at(2020-01-01T00:00:00)";
+    const receive = async () =>
+      (await sqs.receiveMessage({ QueueUrl, WaitTimeSeconds: 20, MessageAttributeNames: ["All"] })).Messages;
+
+    await create("execution", now, { Arn: stateMachineArn, Input: "{}" });
+    await eventually(() => sfn.listExecutions({ stateMachineArn }), { executions: [{ status: "SUCCEEDED" }] });
+    await create("message", now, { ...queue, Input: "at <aws.scheduler.scheduled-time>" });
+    const [{ ReceiptHandle }] = await eventually(receive, [{ Body: "at 2020-01-01T00:00:00Z" }]);
+    await sqs.deleteMessage({ QueueUrl, ReceiptHandle });
+    await create("refused", now, { Arn: `${stateMachineArn}-absent`, Input: "[]", DeadLetterConfig: queue });
+    await eventually(receive, [
+      { Body: "[]", MessageAttributes: { ERROR_CODE: { StringValue: "StateMachineDoesNotExist" } } },
+    ]);
   });
 
   it("refuse what AWS refuses", async () => {
