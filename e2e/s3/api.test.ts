@@ -43,6 +43,12 @@ describe("a bucket", () => {
     expect(await codeOf(put("a"))).toBe("NoSuchBucket");
   });
 
+  it("is not what a path of S3 Control names", async () => {
+    const headers = { "x-amz-account-id": "000000000000" };
+    const { body } = await raw("GET", "/v20180820/tags/arn%3Aaws%3As3%3A%3A%3Adata", { headers });
+    expect(body).toMatch(/^<ErrorResponse>.*<Code>MethodNotAllowed</);
+  });
+
   it("gives back its settings, and refuses what its defaults forbid", async () => {
     const { call, put } = await createBucket(slipway);
     const Rules = [{ ID: "old", Status: "Enabled", Filter: { Prefix: "tmp/" }, Expiration: { Days: 3 } }];

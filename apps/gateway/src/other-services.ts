@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { AwsError, type RequestHead, serviceUnavailable, signingNameOf } from "@slipway/aws-protocol";
+import { AwsError, type RequestHead, S3_CONTROL, serviceUnavailable, signingNameOf } from "@slipway/aws-protocol";
 import { Forwarder, HEALTH_PATH, headOf } from "@slipway/service";
 import type { onRequestAsyncHookHandler } from "fastify";
 
@@ -33,5 +33,7 @@ function refusalOf(request: RequestHead): AwsError {
     return new AwsError("UnknownOperationException", message, { status: 404 });
   }
   const message = `Slipway does not provide ${service}. To pass it to another emulator, start Slipway with --upstream URL.`;
+  // On this error, Terraform's provider goes on to use S3's own calls for a bucket's tags.
+  if (service === S3_CONTROL) return new AwsError("MethodNotAllowed", message, { status: 405 });
   return new AwsError("UnsupportedService", message);
 }

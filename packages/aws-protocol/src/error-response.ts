@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { AwsError } from "./errors.ts";
 import type { Protocol } from "./model.ts";
-import { signingNameOf } from "./scope.ts";
+import { S3_CONTROL, signingNameOf } from "./scope.ts";
 import { jsonContentType, type RequestHead, type WireResponse } from "./wire.ts";
 import { element, escapeText, XML_CONTENT_TYPE } from "./xml/write.ts";
 
@@ -9,6 +9,7 @@ import { element, escapeText, XML_CONTENT_TYPE } from "./xml/write.ts";
 export function guessProtocol(request: Pick<RequestHead, "url" | "headers">): Protocol {
   const service = signingNameOf(request);
   if (service === "s3") return "rest-xml";
+  if (service === S3_CONTROL) return "query";
   if (service === "ec2") return "ec2";
   if (request.headers["x-amz-target"]) return "json";
   return service && request.headers["content-type"]?.includes("x-www-form-urlencoded") ? "query" : "rest-json";

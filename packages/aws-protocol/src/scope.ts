@@ -8,6 +8,7 @@ export interface Scope {
 }
 
 export const DEFAULT_SCOPE: Scope = { account: "000000000000", region: "us-east-1" };
+export const S3_CONTROL = "s3-control";
 const CREDENTIAL = /Credential=([^\s,]*)\/\d{8}\/([^/\s,]*)\/([^/\s,]+)\/aws4_request/;
 /** An access key is an account's number, or one that AssumeRole made: `ASIA`, the account and a session's id. */
 const ACCOUNT_IN_KEY = /^(?:(\d{12})|ASIA(\d{12})[A-Z0-9]+)$/;
@@ -25,7 +26,9 @@ function credentialOf(request: Signed): (string | undefined)[] {
 /** The service that a request was signed for. */
 export function signingNameOf(request: Signed): string | undefined {
   const isOldS3Url = !request.headers.authorization && /[?&]AWSAccessKeyId=/.test(request.url);
-  return isOldS3Url ? "s3" : credentialOf(request)[2];
+  const name = isOldS3Url ? "s3" : credentialOf(request)[2];
+  // Another API signs as S3, and its paths would pass for buckets.
+  return name === "s3" && request.headers["x-amz-account-id"] ? S3_CONTROL : name;
 }
 
 export function accessKeyOf(request: Signed): string | undefined {

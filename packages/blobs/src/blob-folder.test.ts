@@ -32,6 +32,15 @@ it("never passes off a short or missing file as whole", async () => {
   await expect(text(folder.read(ID, { start: 0, end: 1 }))).rejects.toThrow(MissingBlobError);
 });
 
+it("tells a write that a shutdown overtakes to try again", async () => {
+  const folder = openFolder();
+  async function* source() {
+    await folder.close();
+    yield Buffer.from("a");
+  }
+  await expect(folder.write(ID, source(), 1)).rejects.toThrow("shutting down");
+});
+
 it("finds a range across blobs", () => {
   const blobs = [..."abcd"].map((id) => ({ id, size: 5 }));
   expect(piecesOf(blobs, { start: 7, end: 15 })).toEqual([

@@ -2,7 +2,7 @@ import { type FileHandle, mkdir, open, readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { diskIsFull, freeBytes, hasCode } from "@slipway/managed-redis";
 import { BLOB_ID, type ByteRange } from "./blob.ts";
-import { DiskFullError, MissingBlobError } from "./errors.ts";
+import { DiskFullError, MissingBlobError, shuttingDown } from "./errors.ts";
 
 /** Left for Redis, so that on a full disk it can still record the deletes that make room. */
 const RESERVED_BYTES = 16 * 1024 * 1024;
@@ -15,6 +15,7 @@ export class BlobFolder {
   readonly #dataDir: string;
   /** Held open, to be synced. */
   readonly #shards = new Map<string, Promise<FileHandle>>();
+  #isClosed = false;
 
   constructor(path: string, dataDir: string) {
     this.#path = path;
@@ -35,6 +36,7 @@ export class BlobFolder {
         await file.close();
       }
     } catch (error) {
+      if (this.#isClosed) throw shuttingDown();
       throw hasCode(error, "ENOSPC", "EDQUOT") ? new DiskFullError(diskIsFull(this.#dataDir)) : error;
     }
   }
@@ -70,6 +72,7 @@ export class BlobFolder {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     await Promise.allSettled(Array.from(this.#shards.values(), async (shard) => (await shard).close()));
   }
 

@@ -9,6 +9,7 @@ import { lockDataFolder } from "@slipway/managed-redis";
 import { originalStoreId, type Store, StoreUnavailableError } from "@slipway/store";
 import { type Blob, type ByteRange, NAMED_BLOBS, piecesOf, sizeOf } from "./blob.ts";
 import { BlobFolder, syncFolder } from "./blob-folder.ts";
+import { shuttingDown } from "./errors.ts";
 
 /** A commit that got no answer may still apply, but not after this long. */
 const COMMIT_SETTLES_WITHIN_MS = 60_000;
@@ -92,7 +93,7 @@ export class BlobStore {
 
   async close(): Promise<void> {
     const opened = await this.#opening?.catch(() => undefined);
-    this.#opening = Promise.reject(new StoreUnavailableError("Slipway is shutting down."));
+    this.#opening = Promise.reject(shuttingDown());
     this.#opening.catch(() => {});
     await opened?.folder.close();
     await opened?.lock.release();

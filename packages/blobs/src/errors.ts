@@ -1,3 +1,7 @@
+import { StoreUnavailableError } from "@slipway/store";
+
+export const shuttingDown = () => new StoreUnavailableError("Slipway is shutting down.");
+
 /** Nothing was stored. */
 export class DiskFullError extends Error {
   override name = "DiskFullError";
