@@ -36,6 +36,7 @@ describe("a bucket", () => {
     const { Bucket, call, put } = await createBucket(slipway);
     expect(await raw("DELETE", `/${Bucket}?acl`)).toMatchObject({ status: 405 });
     expect(await raw("PUT", `/${Bucket}/a?uploadId=1`, { body: "x" })).toMatchObject({ status: 405 });
+    expect((await raw("GET", `/${Bucket}?max-keys=many`)).body).toContain("<Code>InvalidArgument<");
     await put("a");
     expect(await codeOf(call("deleteBucket"))).toBe("BucketNotEmpty");
     await call("deleteObjects", { Delete: { Objects: [{ Key: "a" }, { Key: "absent" }] } });

@@ -73,7 +73,7 @@ function describeIssue(dialect: Dialect, issue: z.core.$ZodIssue, input: unknown
   if (value === undefined) return { kind: "missing", path, message: violation("null", "Member must not be null") };
   if (issue.code === "invalid_type") {
     const expected = { int: "integer", record: "object" }[String(issue.expected)] ?? issue.expected;
-    return { kind: "malformed", message: `The value at '${path}' has the wrong type: expected ${expected}.` };
+    return { kind: "malformed", path, message: `The value at '${path}' has the wrong type: expected ${expected}.` };
   }
   if (dialect.secretMembers?.includes(path)) {
     return { kind: "constraint", path, message: violation("(not shown)", issue.message) };

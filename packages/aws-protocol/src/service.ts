@@ -6,7 +6,7 @@ import type { RequestHead } from "./wire.ts";
 
 /** Why a request was refused before any handler saw it. */
 export type InputFault =
-  | { kind: "malformed" | "tooLarge"; message: string }
+  | { kind: "malformed" | "tooLarge"; message: string; path?: string }
   | { kind: "missing" | "constraint"; message: string; path: string };
 
 /** What sets one AWS service's wire behaviour apart from another's. */

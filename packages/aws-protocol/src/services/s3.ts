@@ -13,7 +13,7 @@ const SHARED_ERRORS: Record<string, { code: string; status: number }> = {
 };
 
 function codeOf(fault: InputFault): string {
-  if (!("path" in fault)) return fault.kind === "tooLarge" ? "MaxMessageLengthExceeded" : "MalformedXML";
+  if (!fault.path) return fault.kind === "tooLarge" ? "MaxMessageLengthExceeded" : "MalformedXML";
   if (fault.path === "StorageClass") return "InvalidStorageClass";
   // Only a member of the body lies inside another.
   return fault.path.includes(".") ? "MalformedXML" : "InvalidArgument";
