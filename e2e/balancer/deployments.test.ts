@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
+import { CloudWatch } from "@aws-sdk/client-cloudwatch";
 import { describe, expect, it } from "vitest";
 import { command } from "../cli/support.ts";
 import { AWSVPC } from "../ecs/launch-task.ts";
-import { refusal } from "../support/clients.ts";
+import { connect, refusal } from "../support/clients.ts";
 import { createService, eventually, registerScript } from "../support/services.ts";
 import { useSlipway } from "../support/slipway.ts";
 import { constantTraffic, createBalancer, createGroup, elbOf, forwardTo, open, visit } from "./support.ts";
@@ -17,6 +18,7 @@ const BREAKER = {
 const SERVER = `const [, version, port, healthStatus] = process.argv;
   http.createServer((request, response) => {
     if (request.url === "/health") response.writeHead(+healthStatus).end();
+    else if (request.url === "/error") response.writeHead(500).end();
     else if (request.url === "/held") request.pipe(response);
     else setTimeout(() => response.end(version), 40);
   }).listen(port, "127.0.0.1")`;
@@ -66,6 +68,7 @@ async function serve(deploymentConfiguration) {
   };
   return {
     ...service,
+    balancerArn: balancer.LoadBalancerArn,
     group: first,
     url: production.url,
     testUrl: test.url,
@@ -156,6 +159,29 @@ describe.concurrent("a service behind a load balancer", () => {
     await eventually(web.latest, { status: "ROLLBACK_SUCCESSFUL" });
     expect((await traffic.end()).sort()).toEqual(["200 v1", "200 v2"]);
     expect([await web.weights(), (await visit(web.testUrl)).body]).toEqual([[100, 0], "v1"]);
+  });
+
+  it("rolls back when an alarm on the balancer's own count of errors goes off in the bake time", async () => {
+    const alarms = { alarmNames: ["errors"], enable: true, rollback: true };
+    const web = await serve({ strategy: "BLUE_GREEN", bakeTimeInMinutes: DAY, alarms });
+    await connect(CloudWatch, slipway).putMetricAlarm({
+      ...{ AlarmName: "errors", Namespace: "AWS/ApplicationELB", MetricName: "HTTPCode_Target_5XX_Count" },
+      ...{
+        Statistic: "Sum",
+        Period: 60,
+        EvaluationPeriods: 1,
+        Threshold: 0,
+        ComparisonOperator: "GreaterThanThreshold",
+      },
+      Dimensions: [{ Name: "LoadBalancer", Value: web.balancerArn.split(":loadbalancer/")[1] }],
+    });
+    await web.deploy("v2");
+    await eventually(web.latest, { lifecycleStage: "BAKE_TIME", alarms: { status: "MONITORING" } });
+    await eventually(() => visit(`${web.url}/error`).then(web.latest), {
+      status: "ROLLBACK_SUCCESSFUL",
+      alarms: { status: "TRIGGERED", triggeredAlarmNames: ["errors"] },
+    });
+    expect((await visit(web.url)).body).toBe("v1");
   });
 
   it("is refused a target group that could bring it no request", async () => {

@@ -50,7 +50,7 @@ const serviceNotes: CoverageNotes = {
     "`vpcLatticeConfigurations`": "Nothing is routed or registered.",
     "`placementConstraints`, `placementStrategy`, `availabilityZoneRebalancing`": "There is one place to run.",
     "`role`, `monitoring`": "",
-    "Of `deploymentConfiguration`: `lifecycleHooks`, `alarms`, `earlySuccessCriteria`": "",
+    "Of `deploymentConfiguration`: `lifecycleHooks`, `earlySuccessCriteria`": "",
     "Of `serviceConnectConfiguration`: logs, `timeout`, `tls`, `ingressPortOverride`, `testTrafficRules`": "",
   },
   refused: {

@@ -1,6 +1,8 @@
 import { hasBalancing } from "@slipway/balancer-state/activity";
 import type { AppDefinition } from "@slipway/service";
 
+const loadSampler = async () => (await import("./metrics.ts")).sampleTraffic;
+
 export const loadBalancer: AppDefinition = {
   name: "load-balancer",
   port: 4573,
@@ -9,6 +11,7 @@ export const loadBalancer: AppDefinition = {
       name: "load-balancer",
       signingName: "elasticloadbalancing",
       canGoUpstream: true,
+      metrics: { "AWS/ApplicationELB": loadSampler, "AWS/NetworkELB": loadSampler },
       isNeededAtStart: ({ store }) => hasBalancing(store),
       api: async () => (await import("@slipway/aws-protocol/elbv2")).elbService,
       load: () => import("./service.ts"),

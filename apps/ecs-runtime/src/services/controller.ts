@@ -1,29 +1,31 @@
-import { beginStop, planService, SERVICE_QUEUE, services, tasks } from "@slipway/ecs-state";
+import { beginStop, planService, SERVICE_QUEUE, services, tasks, watchedAlarmsOf } from "@slipway/ecs-state";
 import { ECS_RUNTIME, isRuntimeAvailable } from "@slipway/engine-state";
 import { type NextLook, QueueWorker } from "@slipway/queues";
 import type { AppContext } from "@slipway/service";
 import { launchTasks } from "./launch-tasks.ts";
+import { readAlarming } from "./read-alarms.ts";
 import { saveService } from "./save-service.ts";
 import { moveTargets, withTargets } from "./targets.ts";
 
 const CONCURRENT_LOOKS = 8;
 const OUTAGE_POLL_MS = 1_000;
+const ALARM_POLL_MS = 1_000;
 
 /** Every ecs-runtime process may run one: it touches no container, and each commit is guarded by the service. */
-export function createServiceWorker({ store, transport, settings, log }: AppContext): QueueWorker {
+export function createServiceWorker({ store, transport, settings, gateway, log }: AppContext): QueueWorker {
   return new QueueWorker({
     store,
     transport,
     queue: SERVICE_QUEUE,
     concurrency: CONCURRENT_LOOKS,
-    look: (arn) => lookAtService({ store, settings }, arn),
+    look: (arn) => lookAtService({ store, settings, gateway }, arn),
     onError: log.failure,
   });
 }
 
 /** Commits a service's next step together with the tasks that it launches and stops. */
 export function lookAtService(
-  { store, settings }: Pick<AppContext, "store" | "settings">,
+  { store, settings, gateway }: Pick<AppContext, "store" | "settings"> & Partial<Pick<AppContext, "gateway">>,
   arn: string,
 ): Promise<NextLook> {
   const { timeScale } = settings;
@@ -38,12 +40,22 @@ export function lookAtService(
     // commit of the service adds a task, so a stale read cannot lead to too many.
     const taskIds = service.members.map(({ taskId }) => taskId);
     const known = await withTargets(store, service, await store.getMany(tasks, taskIds));
-    const plan = planService(service, known, { nowMs: tx.nowMs, newId: store.newId, deploymentWaitMs, timeScale });
+    // If CloudWatch does not answer, tasks are still kept running, but no more traffic is shifted.
+    const alarming = gateway && (await readAlarming(gateway, service).catch(() => undefined));
+    const plan = planService(service, known, {
+      nowMs: tx.nowMs,
+      newId: store.newId,
+      deploymentWaitMs,
+      timeScale,
+      alarming,
+    });
     for (const task of await tx.getMany(tasks, plan.runningChecks)) {
       if (!task.runningCheck && task.desiredStatus === "RUNNING") tx.put(tasks, { ...task, runningCheck: "requested" });
     }
+    const isWatching = watchedAlarmsOf(plan.service).length > 0;
+    const againAtMs = isWatching ? Math.min(plan.againAtMs ?? Infinity, tx.nowMs + ALARM_POLL_MS) : plan.againAtMs;
     await moveTargets(tx, plan);
-    if (plan.service === service) return plan.againAtMs;
+    if (plan.service === service) return againAtMs;
 
     for (const task of await tx.getMany(
       tasks,
@@ -56,6 +68,6 @@ export function lookAtService(
     }
     for (const launch of plan.launches) await launchTasks(tx, store, { service: plan.service, ...launch, known });
     await saveService(tx, plan.service);
-    return plan.againAtMs;
+    return againAtMs;
   });
 }

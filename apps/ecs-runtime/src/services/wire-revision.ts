@@ -42,13 +42,20 @@ export function toWireServiceDeployment(revision: ServiceRevision): Ecs.ServiceD
       threshold: breaker.threshold,
     },
     lifecycleStage: isUnderWay(rollout) ? rollout.shift?.stage : undefined,
-    alarms: { status: "DISABLED" },
+    alarms: alarmsOf(rollout),
     rollback: rollback && {
       reason: rollback.reason,
       startedAt: toSeconds(rollback.startedAtMs),
       serviceRevisionArn: arnOf(rollback.deploymentId),
     },
   };
+}
+
+function alarmsOf(rollout: Rollout): Ecs.ServiceDeploymentAlarms {
+  const { enable, alarmNames } = rollout.configuration.alarms ?? {};
+  if (!enable) return { status: "DISABLED" };
+  if (rollout.triggeredAlarms) return { status: "TRIGGERED", alarmNames, triggeredAlarmNames: rollout.triggeredAlarms };
+  return { status: isUnderWay(rollout) ? "MONITORING" : "MONITORING_COMPLETE", alarmNames };
 }
 
 function breakerStatusOf(rollout: Rollout): Ecs.ServiceDeploymentRollbackMonitorsStatus {

@@ -54,7 +54,11 @@ async function onPod(overrides = {}) {
     slots: new ContainerSlots(Infinity),
     pumps: { forget() {} },
     faults: { pullFailure() {}, beforeRecording() {} },
-    containerEndpoint: { hostAddress: async () => "127.0.0.1", equip: (spec) => spec },
+    containerEndpoint: {
+      hostAddress: async () => "127.0.0.1",
+      registryFor: async () => undefined,
+      equip: (spec) => spec,
+    },
     isShuttingDown: () => false,
   });
   async function after(change) {

@@ -140,7 +140,7 @@ resource "aws_ecs_service" "gradual" {
     container_name   = "web"
     container_port   = 8080
     advanced_configuration {
-      alternate_target_group_arn = aws_lb_target_group.web[1].arn
+      alternate_target_group_arn = aws_lb_target_group.alternate.arn
       production_listener_rule   = aws_lb_listener_rule.gradual.arn
       role_arn                   = local.role
     }

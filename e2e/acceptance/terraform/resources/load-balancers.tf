@@ -7,8 +7,7 @@ resource "aws_lb" "web" {
 }
 
 resource "aws_lb_target_group" "web" {
-  count                = 2
-  name                 = "web-${count.index}"
+  name                 = "web"
   port                 = 8080
   protocol             = "HTTP"
   target_type          = "ip"
@@ -23,6 +22,14 @@ resource "aws_lb_target_group" "web" {
     type    = "lb_cookie"
     enabled = local.first
   }
+}
+
+resource "aws_lb_target_group" "alternate" {
+  name        = "alternate"
+  port        = 8080
+  protocol    = "HTTP"
+  target_type = "ip"
+  vpc_id      = "vpc-1"
 }
 
 resource "aws_lb_listener" "http" {
@@ -46,7 +53,7 @@ resource "aws_lb_listener" "https" {
   tags              = local.tags
   default_action {
     type             = "forward"
-    target_group_arn = aws_lb_target_group.web[0].arn
+    target_group_arn = aws_lb_target_group.web.arn
   }
 }
 
@@ -56,12 +63,13 @@ resource "aws_lb_listener_rule" "gradual" {
   action {
     type = "forward"
     forward {
-      dynamic "target_group" {
-        for_each = aws_lb_target_group.web
-        content {
-          arn    = target_group.value.arn
-          weight = 1 - target_group.key
-        }
+      target_group {
+        arn    = aws_lb_target_group.web.arn
+        weight = 1
+      }
+      target_group {
+        arn    = aws_lb_target_group.alternate.arn
+        weight = 0
       }
     }
   }

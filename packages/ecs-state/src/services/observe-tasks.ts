@@ -40,7 +40,7 @@ export interface PlanContext extends Moment {
   deploymentWaitMs: number;
   /** Divides bake times. */
   timeScale: number;
-  /** The service's alarms that have gone into ALARM since its deployment began. */
+  /** The service's alarms that have gone into ALARM since its deployment began. Absent if that is not known. */
   alarming?: string[];
 }
 

@@ -1,4 +1,4 @@
-import { applyAlarms } from "./alarms.ts";
+import { applyAlarms, watchedAlarmsOf } from "./alarms.ts";
 import { chooseMoves } from "./choose-moves.ts";
 import { applyCircuitBreaker, completeDeployment, goalOf, isUnderWay } from "./deployments.ts";
 import { addEvent, addEventOnce } from "./events.ts";
@@ -36,7 +36,8 @@ export function planService(before: Service, tasks: ServiceTask[], moment: PlanC
   const { service: observed, replicas } = observeTasks(before, tasks, moment);
   const targets = planTargets(observed, tasks, moment);
   let service = applyAlarms(applyCircuitBreaker(targets.service, moment), moment.alarming ?? [], moment);
-  service = shiftTraffic(service, replicas, moment);
+  const isHeld = !moment.alarming && watchedAlarmsOf(service).length > 0;
+  if (!isHeld || service.deployments[0]?.rolloutState === "FAILED") service = shiftTraffic(service, replicas, moment);
   const moves = chooseMoves(service, replicas, nowMs);
 
   const stops = moves.stops
