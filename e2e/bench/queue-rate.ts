@@ -1,3 +1,5 @@
+import { setMaxListeners } from "node:events";
+import { interrupted } from "../demo/program.ts";
 import { CONNECTIONS, send, sqsCall } from "./http-load.ts";
 import { compared, type Measurement, rateAtOnce, sample } from "./measurement.ts";
 import { NO_MOTO, startMoto } from "./moto.ts";
@@ -21,6 +23,8 @@ async function cycleRate(url: string, amount: number): Promise<number> {
 export const queueRate: Measurement = async ({ slipway, rounds }) => {
   const name = "SQS messages sent, received and deleted";
   if (NO_MOTO) return [{ name, notRun: NO_MOTO }];
+  // Each call in flight listens for it.
+  setMaxListeners(CONNECTIONS * 2, interrupted);
   await using moto = await startMoto();
   const pairs = await sample(Math.ceil(rounds / ROUNDS_PER_SAMPLE), async () => ({
     ours: await cycleRate(slipway.url, MESSAGES_PER_SAMPLE),
