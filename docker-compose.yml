@@ -48,7 +48,7 @@ services:
     ports: ["127.0.0.1:${SLIPWAY_PORT:-4566}:4566"]
     networks:
       default:
-      services:
+      services: { aliases: [gateway.slipway.internal] }
       tasks:
         # A user's own service may well be called gateway.
         aliases: [slipway]
@@ -143,7 +143,9 @@ services:
     <<: *slipway
     command: [serve, load-balancer]
     environment:
-      <<: *service-settings
+      # It shares the tasks' network, where a user's own service may be called redis or gateway.
+      SLIPWAY_REDIS_URL: redis://redis.slipway.internal:6379
+      SLIPWAY_GATEWAY_URL: http://gateway.slipway.internal:4566
       SLIPWAY_PORT: 4573
       # Its API is only on the services' network, and its listeners only on the tasks'.
       SLIPWAY_HOST: load-balancer.slipway.internal
@@ -194,7 +196,7 @@ services:
       timeout: 5s
       start_period: 5m
     volumes: [redis-data:/data]
-    networks: [store]
+    networks: { store: { aliases: [redis.slipway.internal] } }
 
 networks:
   # Jobs and tasks share this one with the gateway, which serves no admin route on it, and the balancers' listeners.
