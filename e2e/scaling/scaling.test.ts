@@ -123,7 +123,7 @@ describe.concurrent("a service", () => {
   });
 
   it("tracks a target, through alarms that go with the policy", async () => {
-    const service = await scalableService(0, 3);
+    const service = await scalableService(0, 2);
     const [Namespace, MetricName] = [uniqueName("app"), "backlog"];
     const CustomizedMetricSpecification = { Namespace, MetricName, Statistic: "Average" };
     const { Alarms } = await scaling().putScalingPolicy({
@@ -135,6 +135,8 @@ describe.concurrent("a service", () => {
       expect((await service.read()).desiredCount).toBe(2);
     });
     const AlarmNames = Alarms.map(({ AlarmName }) => AlarmName);
+    // The high alarm still holds, and would undo what the low one does.
+    await cloudWatch().disableAlarmActions({ AlarmNames: [AlarmNames[0]] });
     const StateReasonData = JSON.stringify({ threshold: 9, recentDatapoints: [0] });
     await cloudWatch().setAlarmState({
       AlarmName: AlarmNames[1],
