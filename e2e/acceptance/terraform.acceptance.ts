@@ -105,10 +105,13 @@ describe("Terraform", () => {
     expect(terraform.state).toEqual({});
   });
 
-  it("makes, updates and destroys Cloud Map, scaling, alarms and schedules, with no drift", async () => {
+  it.each([
+    ["Cloud Map, scaling, alarms and schedules", "scaling"],
+    ["a state machine, its alias and an activity", "workflows"],
+  ])("makes, updates and destroys %s, with no drift", async (_resources, folder) => {
     await using slipway = new TestSlipway();
     await slipway.start();
-    const terraform = new TestTerraform(slipway, "e2e/acceptance/terraform/scaling");
+    const terraform = new TestTerraform(slipway, `e2e/acceptance/terraform/${folder}`);
     await terraform.apply();
     await terraform.expectEmptyPlan();
     terraform.variables = { revision: 2 };

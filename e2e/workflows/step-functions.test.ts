@@ -234,7 +234,7 @@ describe("other tasks", () => {
     expect(await endOf(executionArn)).toMatchObject({ error: "No", cause: "Cannot" });
   });
 
-  it.each(["lambda:invoke", "glue:startJobRun.sync", "aws-sdk:kinesis:putRecord"])(
+  it.each(["lambda:invoke", "sns:publish", "dynamodb:getItem", "glue:startJobRun.sync", "aws-sdk:kinesis:putRecord"])(
     "fails %s, past any catcher",
     async (resource) => {
       expect(

@@ -31,6 +31,7 @@ export function toApiInput(model: ServiceModel, shapeName: string, value: Json, 
     if (shape?.type === "blob" && shape.isStreamed) return JSON.stringify(part);
     if (shape?.type === "blob")
       return Buffer.from(typeof part === "string" ? part : JSON.stringify(part)).toString("base64");
+    if (shape?.type === "integer" && typeof part === "string" && /^-?\d+$/.test(part)) return Number(part);
     if (shape?.type !== "string" || typeof part === "string") return part;
     if (takesJsonAsText) return JSON.stringify(part);
     throw new UnfitParameters(`The value for the field '${field}' must be a STRING`);

@@ -9,7 +9,7 @@ import { type Connection, TaskFailure } from "./connection.ts";
 import { failureOfApi } from "./error-names.ts";
 import { OPTIMISED, type Runner } from "./integrations.ts";
 import { toApiInput, toResult, UnfitParameters } from "./members.ts";
-import { dynamoDb, lambda, lambdaFunction } from "./upstream.ts";
+import { dynamoDb, lambda, lambdaFunction, snsPublish } from "./upstream.ts";
 
 /** The gateway's answer for a service that it lacks, when it has no upstream. */
 const NOT_PROVIDED = "UnsupportedService";
@@ -36,6 +36,7 @@ export async function runnerFor(resource: string, modules: ServiceModule[]): Pro
   const operation = action.replace(/^./, (first) => first.toUpperCase());
   if (!action) return lambdaFunction(resource);
   if (service === "dynamodb") return dynamoDb(operation, isSdk);
+  if (service === "sns" && operation === "Publish") return snsPublish(isSdk);
   const optimised = isSdk ? undefined : own({ ...OPTIMISED, lambda }, service);
   if (optimised) return optimised;
   const api = isSdk ? await moduleFor(resource, modules)?.api() : undefined;

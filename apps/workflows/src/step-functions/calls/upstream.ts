@@ -1,6 +1,14 @@
-// Lambda and DynamoDB, which only an upstream can provide. Neither needs a model: their members are spelt `LikeThis`.
+// Lambda, DynamoDB and SNS, which only an upstream can provide. Their members are spelt `LikeThis` already.
 import { toUSVString } from "node:util";
-import { AwsError, authorizationFor, jsonContentType, parseJson, type WireRequest } from "@slipway/aws-protocol";
+import {
+  AwsError,
+  authorizationFor,
+  jsonContentType,
+  parseJson,
+  type ServiceModel,
+  type WireRequest,
+} from "@slipway/aws-protocol";
+import { readQueryResult } from "@slipway/aws-protocol/xml";
 import { isObject, type Json, type JsonObject } from "../language/json.ts";
 import { type Connection, TaskFailure } from "./connection.ts";
 import type { Runner } from "./integrations.ts";
@@ -69,5 +77,41 @@ export const dynamoDb = (operation: string, isSdk: boolean): Runner => ({
     const headers = { "content-type": jsonContentType("1.0"), "x-amz-target": `DynamoDB_20120810.${operation}` };
     const { json } = await post(connection, "dynamodb", "/", headers, parameters);
     return { result: isSdk || !isObject(json) ? json : { ...json, ...connection.metadata() } };
+  },
+});
+
+/** All that is needed to read the answer to Publish. */
+const SNS_MODEL: ServiceModel = {
+  protocol: "query",
+  operations: { Publish: { method: "POST", path: "/", output: "Answer" } },
+  shapes: {
+    Answer: { type: "structure", members: { MessageId: "Text", SequenceNumber: "Text" } },
+    Text: { type: "string" },
+  },
+};
+
+export const snsPublish = (isSdk: boolean): Runner => ({
+  async start({ connection, parameters }) {
+    const { MessageAttributes, ...members }: JsonObject = isObject(parameters) ? parameters : {};
+    const form = new URLSearchParams({ Action: "Publish", Version: "2010-03-31" });
+    const add = (prefix: string, fields: Json | undefined) => {
+      for (const [name, value] of Object.entries(isObject(fields) ? fields : {})) {
+        form.append(prefix + name, typeof value === "string" ? value : JSON.stringify(value));
+      }
+    };
+    add("", members);
+    for (const [i, [Name, value]] of Object.entries(MessageAttributes ?? {}).entries()) {
+      add(`MessageAttributes.entry.${i + 1}.`, { Name });
+      add(`MessageAttributes.entry.${i + 1}.Value.`, value);
+    }
+    const headers = {
+      "content-type": "application/x-www-form-urlencoded; charset=utf-8",
+      authorization: authorizationFor(connection.scope, "sns"),
+    };
+    const response = await connection.endpoint({ method: "POST", url: "/", headers, body: Buffer.from(String(form)) });
+    const answer = readQueryResult(SNS_MODEL, "Publish", response);
+    if (answer instanceof AwsError) throw answer;
+    if (!isObject(answer)) throw new AwsError("ServiceException", response.body, { status: response.status });
+    return { result: isSdk ? answer : { ...answer, ...connection.metadata() } };
   },
 });

@@ -10,6 +10,7 @@ import { loadProgram } from "./programs.ts";
 export const MOST_EVENTS = 25_000;
 /** A turn ends after about this much, so that its commit stays small and other executions get theirs. */
 const MOST_STEPS = 200;
+const LONGEST_TURN_MS = 250;
 const MOST_CHARACTERS = 2 * 1024 * 1024;
 
 export type EventType = StepFunctions.HistoryEventType;
@@ -42,6 +43,7 @@ export class Turn {
   readonly #timeScale: number;
   readonly #stored: Progress;
   readonly #parsed = new Map<string, Json>();
+  #firstStepAt: number | undefined;
   #steps = 0;
   #characters = 0;
 
@@ -72,10 +74,12 @@ export class Turn {
   }
 
   get isSpent(): boolean {
-    return this.#steps >= MOST_STEPS || this.#characters >= MOST_CHARACTERS;
+    const isLong = performance.now() - (this.#firstStepAt ?? Infinity) > LONGEST_TURN_MS;
+    return isLong || this.#steps >= MOST_STEPS || this.#characters >= MOST_CHARACTERS;
   }
 
   spend(characters = 0): void {
+    this.#firstStepAt ??= performance.now();
     this.#steps++;
     this.#characters += characters;
   }

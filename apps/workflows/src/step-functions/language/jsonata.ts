@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import jsonata from "jsonata";
 import { QUERY_EVALUATION_ERROR, StateError } from "./errors.ts";
 import { HASH_ALGORITHMS, hash, type NewId, partition, randomFrom, range } from "./functions.ts";
@@ -8,6 +9,7 @@ import { MOST_EVALUATION_MS, withTimeLimit } from "./time-limit.ts";
 const MOST_WEIGHT = 16 * MOST_DATA_BYTES;
 const MOST_TEXT_MADE = 1024 * MOST_DATA_BYTES;
 const MOST_ITEMS = MOST_DATA_BYTES;
+const SLICE_MS = 20;
 const AFTER_EACH_STEP = Symbol.for("jsonata.__evaluate_exit");
 
 class TimeLimitedRegExp extends RegExp {
@@ -17,7 +19,6 @@ class TimeLimitedRegExp extends RegExp {
 }
 
 const OPTIONS = {
-  timeout: MOST_EVALUATION_MS,
   stack: 1000,
   sequence: MOST_ITEMS,
   RegexEngine: TimeLimitedRegExp as RegExpConstructor,
@@ -87,7 +88,25 @@ function addFunctions(compiled: jsonata.Expression, newId: NewId): void {
 const isFunction = (value: unknown) =>
   typeof value === "function" || Object(value)._jsonata_lambda === true || Object(value)._jsonata_function === true;
 
-function limitMemory(compiled: jsonata.Expression): void {
+/** Gives the step that lets other work in after each slice of time. Only the expression's own time counts against it. */
+function timeSlicer(): () => Promise<void> | undefined {
+  let [spentMs, sliceBeganAt] = [0, performance.now()];
+  let pause: Promise<void> | undefined;
+  return () => {
+    const sliceMs = performance.now() - sliceBeganAt;
+    if (pause || sliceMs < SLICE_MS) return pause;
+    spentMs += sliceMs;
+    if (spentMs > MOST_EVALUATION_MS) refuse("Expression evaluation time limit exceeded");
+    pause = setImmediate().then(() => {
+      pause = undefined;
+      sliceBeganAt = performance.now();
+    });
+    return pause;
+  };
+}
+
+function limitTimeAndMemory(compiled: jsonata.Expression): void {
+  const endSliceIfDue = timeSlicer();
   const known = new WeakMap<object, number>();
   let textMade = 0;
   const check = ({ type }: jsonata.ExprNode, _input: unknown, _environment: unknown, result: unknown) => {
@@ -95,6 +114,7 @@ function limitMemory(compiled: jsonata.Expression): void {
     // What is only read is there already.
     const weight = type === "variable" || type === "name" || isFunction(result) ? 0 : weigh(result, known);
     if (weight > MOST_WEIGHT || textMade > MOST_TEXT_MADE) refuse("Expression evaluation memory limit exceeded");
+    return endSliceIfDue();
   };
   // The library's types leave out that a name may be a symbol.
   compiled.assign(AFTER_EACH_STEP as unknown as string, check);
@@ -117,7 +137,7 @@ export async function evaluateJsonata(
   try {
     const compiled = jsonata(expression, OPTIONS);
     addFunctions(compiled, newId);
-    limitMemory(compiled);
+    limitTimeAndMemory(compiled);
     result = await compiled.evaluate(undefined, variables);
   } catch (error) {
     throw queryError(expression, location, `threw an error during evaluation. ${describe(error)}`);

@@ -64,6 +64,7 @@ describe("JSONata", () => {
     ["$string($reduce([1..40], function($x, $i) { {'a': $x, 'b': $x} }, 1))", "memory limit"],
     ["($f := function($n) { 1 + $f($n) }; $f(1))", "Stack overflow"],
     ["[1..9000000]", "D2015"],
+    ["($f := function() { $f() }; $f())", "time limit"],
     ["$eval('1')", "not available"],
   ])("gives up on %s", (expression, problem) => expect(jsonata(expression)).rejects.toThrow(problem));
 });
