@@ -1,5 +1,6 @@
 import { S3 } from "@aws-sdk/client-s3";
 import { expect, it } from "vitest";
+import { TestStack } from "../cloudformation/stacks.ts";
 import { connect } from "../support/clients.ts";
 import { until } from "../support/jobs.ts";
 import { ROOT } from "../support/process.ts";
@@ -7,7 +8,8 @@ import { useSlipway } from "../support/slipway.ts";
 import { chain, stateMachinesAt } from "../support/state-machines.ts";
 
 const slipway = useSlipway(["--init", `${ROOT}examples/word-count/template.yaml`]);
-const { run } = stateMachinesAt(slipway);
+const machines = stateMachinesAt(slipway);
+const { run } = machines;
 const Bucket = "counts";
 const put = (Key, Body, bucket = Bucket) => connect(S3, slipway).putObject({ Bucket: bucket, Key, Body });
 const read = async (Key) =>
@@ -50,4 +52,26 @@ it("writes a map run's results, and fails one whose file is missing", async () =
   const { ResultFiles } = await read(output.ResultWriterDetails.Key);
   expect(await read(ResultFiles.SUCCEEDED[0].Key)).toMatchObject([{ Input: "1", Output: "1", Status: "SUCCEEDED" }]);
   expect(await mapOver("none", { InputType: "JSON" })).toMatchObject({ error: "States.ItemReaderFailed" });
+});
+
+it("deploys a SAM state machine from S3, with an alias and the rule that starts it", async () => {
+  await put("definition.yaml", `StartAt: Say\nStates:\n  Say: { Type: Pass, Result: "\${Word}", End: true }`);
+  const Pattern = { source: ["aws.s3"], detail: { object: { key: ["go"] } } };
+  const Properties = {
+    DefinitionUri: `s3://${Bucket}/definition.yaml`,
+    DefinitionSubstitutions: { Word: "hello" },
+    AutoPublishAlias: "live",
+    Events: {
+      Go: { Type: "EventBridgeRule", Properties: { Pattern } },
+      Daily: { Type: "ScheduleV2", Properties: { ScheduleExpression: "rate(1 day)", State: "DISABLED" } },
+    },
+  };
+  const stack = new TestStack(slipway);
+  const Resources = { Flow: { Type: "AWS::Serverless::StateMachine", Properties } };
+  expect(await stack.create({ Transform: "AWS::Serverless-2016-10-31", Resources })).toBe("CREATE_COMPLETE");
+  const { Flow: stateMachineArn, FlowAliaslive } = await stack.ids();
+  await put("go", "now", "inbox");
+  await until(async () => expect((await machines.sfn.listExecutions({ stateMachineArn })).executions).toHaveLength(1));
+  expect(await run(FlowAliaslive)).toMatchObject({ output: "hello" });
+  expect(await stack.delete()).toBe("DELETE_COMPLETE");
 });

@@ -64,6 +64,11 @@ Resources:
               Action: sts:AssumeRole,
               Principal: { Service: [states.amazonaws.com, events.amazonaws.com] },
             }
+      Policies:
+        - PolicyName: count
+          PolicyDocument:
+            Version: 2012-10-17
+            Statement: [{ Effect: Allow, Action: ["batch:*", "events:*", "s3:*", "states:*"], Resource: "*" }]
   WordCount:
     Type: AWS::StepFunctions::StateMachine
     Properties:

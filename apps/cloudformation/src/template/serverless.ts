@@ -1,6 +1,7 @@
 // As much of the SAM transform as a template needs when its functions and APIs are skipped, or when it has none.
 
-import { type Fields, isFields, mapFields, type Value } from "@slipway/resource-types";
+import { type Fields, isFields, mapFields } from "@slipway/resource-types";
+import { expandStateMachine, fieldsOf } from "./serverless-state-machine.ts";
 
 export const SERVERLESS = "AWS::Serverless-2016-10-31";
 
@@ -9,14 +10,17 @@ const LAMBDA_TRUST = {
   Statement: [{ Effect: "Allow", Action: "sts:AssumeRole", Principal: { Service: "lambda.amazonaws.com" } }],
 };
 
-const fieldsOf = (value: Value | undefined) => (isFields(value) ? value : {});
-
 export function expandServerless({ Globals: _, ...root }: Fields): Fields {
   const { Resources } = root;
   if (!isFields(Resources)) return root;
   const implied = Object.entries(Resources).flatMap(([name, each]) => Object.entries(impliedBy(name, fieldsOf(each))));
   const written = mapFields(Resources, (each) => (isFields(each) ? rewritten(each) : each));
-  return { ...root, Resources: { ...Object.fromEntries(implied), ...written } };
+  const expanded = Object.entries(written).flatMap(([name, each]) =>
+    isFields(each) && each.Type === "AWS::Serverless::StateMachine"
+      ? Object.entries(expandStateMachine(name, each))
+      : [[name, each]],
+  );
+  return { ...root, Resources: Object.fromEntries([...implied, ...expanded]) };
 }
 
 /** An application that names a template, and not an entry of AWS's repository, is a nested stack. */

@@ -22,6 +22,7 @@ import {
   typesCalling,
   unless,
 } from "@slipway/resource-types";
+import { parse } from "yaml";
 import { unqualified } from "./arns.ts";
 import { textOf } from "./s3-text.ts";
 
@@ -67,9 +68,9 @@ async function requestFor({ s3, name, spec }: Subject<ReturnType<typeof readMach
   const { Bucket = "", Key = "", Version: VersionId } = spec.place || {};
   let { text } = spec;
   if (spec.place) {
-    // YAML takes in JSON too.
-    const [{ parse }, { Body }] = await Promise.all([import("yaml"), s3("GetObject", { Bucket, Key, VersionId })]);
+    const { Body } = await s3("GetObject", { Bucket, Key, VersionId });
     try {
+      // YAML takes in JSON too.
       text = JSON.stringify(parse(textOf(Body), { logLevel: "error" }));
     } catch {
       throw resourceFault(`s3://${Bucket}/${Key} is neither JSON nor YAML.`);

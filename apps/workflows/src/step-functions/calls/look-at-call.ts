@@ -146,7 +146,8 @@ class CallLook {
   async #cancel({ resource, startedAtMs, started }: Call): Promise<void> {
     if (this.#isSync && startedAtMs !== undefined) {
       const runner = await runnerFor(resource, this.#context.modules);
-      await runner.stop?.(this.#request, started ?? (await runner.start(this.#request)).started ?? []);
+      const send = () => this.#request.connection.asRole(() => runner.start(this.#request));
+      await runner.stop?.(this.#request, started ?? (await send()).started ?? []);
     }
     await this.#change(() => undefined);
   }
