@@ -44,19 +44,23 @@ beforeAll(async () => {
 
 describe("the CDK", () => {
   it("deploys, updates and destroys a Batch queue and a Fargate service", async () => {
+    await cdk("bootstrap");
     await deploy("--all");
     expect(await greeting()).toEqual(["hello"]);
     const web = new TestStack(slipway, { name: "Web" });
-    const { ClusterName: cluster, ServiceName } = await web.outputs();
+    const { ClusterName: cluster, ServiceName, ...others } = await web.outputs();
+    const [, url] = Object.entries(others).find(([key]) => key.includes("ServiceURL"));
+    expect((await launch(["curl", "--silent", url]).exited).stdout).toBe("serving\n");
     expect((await slipway.ecs.describeServices({ cluster, services: [ServiceName] })).services).toMatchObject([
       { runningCount: 1 },
     ]);
 
+    expect(await cdk("diff", "Jobs", "--context", "greeting=again")).toContain("again");
     expect(await deploy("--all", "--force", "--context", "greeting=again")).toMatch(/Web \(no changes\)/);
     expect(await greeting()).toEqual(["again"]);
 
     await cdk("destroy", "--all", "--force");
-    expect((await web.api.describeStacks({})).Stacks).toEqual([]);
+    expect((await web.api.describeStacks({})).Stacks).toMatchObject([{ StackName: "CDKToolkit" }]);
     expect((await slipway.batch.describeJobQueues({})).jobQueues).toEqual([]);
     expect((await slipway.ecs.listClusters({})).clusterArns).toEqual([]);
   });

@@ -1,26 +1,20 @@
-import { App, CfnOutput, LegacyStackSynthesizer, RemovalPolicy, Size, Stack } from "aws-cdk-lib";
+import { App, CfnOutput, RemovalPolicy, Size, Stack } from "aws-cdk-lib";
 import * as batch from "aws-cdk-lib/aws-batch";
 import * as ec2 from "aws-cdk-lib/aws-ec2";
 import * as ecs from "aws-cdk-lib/aws-ecs";
-import * as logs from "aws-cdk-lib/aws-logs";
+import * as patterns from "aws-cdk-lib/aws-ecs-patterns";
+import * as s3 from "aws-cdk-lib/aws-s3";
+import { Asset } from "aws-cdk-lib/aws-s3-assets";
 
 const app = new App();
 const image = ecs.ContainerImage.fromRegistry("busybox");
 
-/** A stack that needs no `cdk bootstrap`, and a network that it does not make. Slipway accepts made-up ids. */
-function stackWithNetwork(name) {
-  const stack = new Stack(app, name, { synthesizer: new LegacyStackSynthesizer() });
-  const vpc = ec2.Vpc.fromVpcAttributes(stack, "Vpc", {
-    vpcId: "vpc-0123456789abcdef0",
-    availabilityZones: ["us-east-1a"],
-    privateSubnetIds: ["subnet-0123456789abcdef0"],
-    privateSubnetRouteTableIds: ["rtb-0123456789abcdef0"],
-  });
-  return { stack, vpc };
-}
+const vpc = new ec2.Vpc(new Stack(app, "Network"), "Vpc", { natGateways: 1 });
 
 function jobs() {
-  const { stack, vpc } = stackWithNetwork("Jobs");
+  const stack = new Stack(app, "Jobs");
+  const input = new Asset(stack, "Input", { path: "cdk.json" });
+  const results = new s3.Bucket(stack, "Results", { removalPolicy: RemovalPolicy.DESTROY, autoDeleteObjects: true });
   const queue = new batch.JobQueue(stack, "Queue");
   queue.addComputeEnvironment(new batch.FargateComputeEnvironment(stack, "Environment", { vpc, maxvCpus: 4 }), 1);
   const definition = new batch.EcsJobDefinition(stack, "Job", {
@@ -29,6 +23,7 @@ function jobs() {
       cpu: 0.25,
       memory: Size.mebibytes(512),
       command: ["echo", app.node.tryGetContext("greeting") ?? "hello"],
+      environment: { INPUT: input.s3ObjectUrl, RESULTS: results.bucketName },
     }),
   });
   new CfnOutput(stack, "QueueArn", { value: queue.jobQueueArn });
@@ -36,20 +31,17 @@ function jobs() {
 }
 
 function web() {
-  const { stack, vpc } = stackWithNetwork("Web");
+  const stack = new Stack(app, "Web");
   const cluster = new ecs.Cluster(stack, "Cluster", { vpc, enableFargateCapacityProviders: true });
-  const taskDefinition = new ecs.FargateTaskDefinition(stack, "Task");
-  const logGroup = new logs.LogGroup(stack, "Logs", { removalPolicy: RemovalPolicy.DESTROY });
-  taskDefinition.addContainer("web", {
-    image,
-    command: ["sh", "-c", "trap exit TERM; echo serving; sleep 86400 & wait"],
-    logging: ecs.LogDrivers.awsLogs({ logGroup, streamPrefix: "web" }),
-  });
-  const service = new ecs.FargateService(stack, "Service", {
+  const { service } = new patterns.ApplicationLoadBalancedFargateService(stack, "Service", {
     cluster,
-    taskDefinition,
     minHealthyPercent: 100,
     circuitBreaker: { rollback: true },
+    taskImageOptions: {
+      image,
+      containerPort: 8080,
+      command: ["sh", "-c", "cd $(mktemp -d); echo serving > index.html; exec busybox httpd -f -p 8080"],
+    },
   });
   new CfnOutput(stack, "ClusterName", { value: cluster.clusterName });
   new CfnOutput(stack, "ServiceName", { value: service.serviceName });

@@ -23,14 +23,13 @@ const notes: CoverageNotes = {
   refused: {
     "Stack policies, `ResourceTypes`, `DeploymentMode`, and change sets of type `IMPORT`": "",
     "Macros, and custom resources other than the CDK's that are listed above": "",
-    "`Fn::RefAll`, `Fn::ValueOf`, `Fn::ValueOfAll`": "",
     "`Users` and `Groups` of IAM policies": "There are only roles.",
   },
   differences: [
     "A resource carries the tag `slipway:cloudformation:id`, and no `aws:cloudformation:` tags.",
     "A resource that was deleted and made again by hand is never changed or deleted by its stack, unless its type has no tags.",
     "YAML anchors, aliases and merge keys work. Unquoted `yes`, `no`, `on` and `off` stay text unless the property is a boolean.",
-    "Parameters of types such as `AWS::EC2::VPC::Id` take made-up ids.",
+    "Parameters of types such as `AWS::EC2::VPC::Id` take made-up ids, so a rule that uses `Fn::RefAll`, `Fn::ValueOf` or `Fn::ValueOfAll` is not checked.",
     "A security group whose `VpcId` is made up goes in the default VPC, and its rules for made-up groups are left out. Any other EC2 resource that names a made-up id is stored only.",
     "A change set does not look into nested stacks, and shows a resource that `ImportExistingResources` will import as `Add`.",
     "SAM's `Globals` and `Connectors` are ignored, and the role that it adds for a function has no policies.",

@@ -57,7 +57,8 @@ const ifChanged = (actions: Elb.Action[], before: Elb.Action[]) =>
   JSON.stringify(actions) === JSON.stringify(before) ? undefined : actions;
 
 const loadBalancer = defineType(
-  ({ LoadBalancerAttributes, ...properties }) => ({
+  // Security groups keep nobody out, so there is nothing to enforce.
+  ({ LoadBalancerAttributes, EnforceSecurityGroupInboundRulesOnPrivateLinkTraffic: _, ...properties }) => ({
     input: toInput(elbService, "CreateLoadBalancer", properties),
     attributes: readAttributes(LoadBalancerAttributes, "LoadBalancerAttributes"),
   }),

@@ -102,6 +102,8 @@ export class Evaluator {
     if (name === "Condition") return this.condition(text(value, "a condition's name"), path);
     if (name === "Ref") return value === PENDING ? PENDING : this.reference(text(value, "a name"), path);
     if (name === "Fn::GetAtt") return this.attribute(value, path);
+    // These ask the account about network ids, which may be made up here.
+    if (path[0] === "Rules" && /^Fn::(RefAll|ValueOf|ValueOfAll)$/.test(name)) return PENDING;
     const apply = own(FUNCTIONS, name);
     if (!apply) throw new ArgumentFault("is not a function that Slipway supports");
     if (isPending(value)) return PENDING;

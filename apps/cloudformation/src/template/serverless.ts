@@ -5,6 +5,10 @@ import { expandStateMachine, fieldsOf } from "./serverless-state-machine.ts";
 
 export const SERVERLESS = "AWS::Serverless-2016-10-31";
 
+const FUNCTION = "AWS::Serverless::Function";
+/** SAM drops any other from its own types. */
+const KEPT_ATTRIBUTES = /^(Type|Properties|Condition|DependsOn|Metadata|(Deletion|UpdateReplace)Policy)$/;
+
 const LAMBDA_TRUST = {
   Version: "2012-10-17",
   Statement: [{ Effect: "Allow", Action: "sts:AssumeRole", Principal: { Service: "lambda.amazonaws.com" } }],
@@ -23,24 +27,30 @@ export function expandServerless({ Globals: _, ...root }: Fields): Fields {
   return { ...root, Resources: Object.fromEntries([...implied, ...expanded]) };
 }
 
-/** An application that names a template, and not an entry of AWS's repository, is a nested stack. */
-function rewritten({ Connectors: _, IgnoreGlobals: __, ...resource }: Fields): Fields {
-  const { Location, Tags, ...properties } = fieldsOf(resource.Properties);
-  if (resource.Type !== "AWS::Serverless::Application" || !Location || fieldsOf(Location).ApplicationId)
-    return resource;
+function rewritten(written: Fields): Fields {
+  if (typeof written.Type !== "string" || !written.Type.startsWith("AWS::Serverless::")) return written;
+  const resource = mapFields(written, (member, key) => (KEPT_ATTRIBUTES.test(key) ? member : undefined));
+  const properties = fieldsOf(resource.Properties);
+  // A function's events become resources of their own, so it does not depend on what they name.
+  if (resource.Type === FUNCTION)
+    return { ...resource, Properties: mapFields(properties, (member, key) => (key === "Events" ? undefined : member)) };
+  // An application that names a template, and not an entry of AWS's repository, is a nested stack.
+  const { Location, Tags, ...rest } = properties;
+  if (resource.Type !== "AWS::Serverless::Application" || !Location || fieldsOf(Location).ApplicationId) return resource;
   const tags = Object.entries(fieldsOf(Tags)).map(([Key, Value]) => ({ Key, Value }));
-  const Properties = { ...properties, TemplateURL: Location, Tags: tags };
-  return { ...resource, Type: "AWS::CloudFormation::Stack", Properties };
+  return { ...resource, Type: "AWS::CloudFormation::Stack", Properties: { ...rest, TemplateURL: Location, Tags: tags } };
 }
 
-/** The resources that SAM adds for a function, by the names under which a template may refer to them. */
+/** The resources that SAM adds for a function or an API, by the names under which a template may refer to them. */
 function impliedBy(name: string, { Type, Condition, Properties }: Fields): Fields {
-  if (Type !== "AWS::Serverless::Function") return {};
-  const { Role, FunctionUrlConfig, Events } = fieldsOf(Properties);
+  const { Role, FunctionUrlConfig, Events, StageName } = fieldsOf(Properties);
+  const condition: Fields = Condition ? { Condition } : {};
+  if (Type === "AWS::Serverless::Api" && typeof StageName === "string" && /^[A-Za-z0-9]+$/.test(StageName))
+    return { [`${name}${StageName}Stage`]: { Type: "AWS::ApiGateway::Stage", Properties: { StageName }, ...condition } };
+  if (Type !== FUNCTION) return {};
   const events = Object.values(fieldsOf(Events)).map(fieldsOf);
   const needsApi = (kind: string, idKey: string) =>
     events.some((event) => event.Type === kind && !fieldsOf(event.Properties)[idKey]);
-  const condition: Fields = Condition ? { Condition } : {};
   const role = { Type: "AWS::IAM::Role", Properties: { AssumeRolePolicyDocument: LAMBDA_TRUST }, ...condition };
   return {
     ...(!Role && { [`${name}Role`]: role }),

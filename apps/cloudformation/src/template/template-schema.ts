@@ -28,7 +28,7 @@ const outputSchema = z.strictObject({
 
 const ruleSchema = z.strictObject({
   RuleCondition: anyValue.optional(),
-  Assertions: listSchema(z.strictObject({ Assert: anyValue, AssertDescription: scalarText.optional() })),
+  Assertions: listSchema(z.object({ Assert: anyValue, AssertDescription: scalarText.optional() })),
 });
 
 export const templateSchema = z.strictObject({

@@ -139,6 +139,18 @@ Conditions: { Yes: !Equals [1, "1"], No: !And [!Condition Yes, !Not [!Condition 
     ["!Ref Names", /must evaluate to a String/],
   ])("refuses %s", (expression, message) => expect(() => valueFor(expression)).toThrow(message));
 
+  it("gives a SAM template the resources that SAM adds, and no cycle through a function's events", () => {
+    const plan = planOf(`Transform: AWS::Serverless-2016-10-31
+Resources:
+  Api: { Type: AWS::Serverless::Api, Properties: { StageName: Prod, DefinitionBody: { uri: !GetAtt Work.Arn } } }
+  Work:
+    Type: AWS::Serverless::Function
+    Description: ignored
+    Properties: { Events: { A: { Type: Api, Properties: { RestApiId: !Ref Api } }, B: { Type: HttpApi } } }
+Outputs: { Stage: { Value: !Ref Api.Stage } }`);
+    expect([...plan.needs.keys()].sort()).toEqual(["Api", "ApiProdStage", "ServerlessHttpApi", "Work", "WorkRole"]);
+  });
+
   it("repeats resources with Fn::ForEach, and leaves out those whose condition fails", () => {
     const plan = planOf(
       `Transform: AWS::LanguageExtensions

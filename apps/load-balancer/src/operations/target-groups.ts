@@ -56,7 +56,8 @@ function readSettings(input: Elb.CreateTargetGroupInput) {
   if (!port) throw invalid("A port must be specified");
   if (!vpcId) throw invalid("A VPC ID must be specified");
   checkIsBuilt(protocol);
-  const { ProtocolVersion = "HTTP1" } = input;
+  // Terraform sends an empty one for the default.
+  const ProtocolVersion = input.ProtocolVersion || "HTTP1";
   if (ProtocolVersion.toUpperCase() !== "HTTP1") throw unsupported(`the protocol version ${ProtocolVersion}`);
   if (input.IpAddressType === "ipv6") throw unsupported("IPv6 targets");
   if (input.TargetControlPort) throw unsupported("a target control port");
