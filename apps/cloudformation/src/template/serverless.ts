@@ -36,9 +36,14 @@ function rewritten(written: Fields): Fields {
     return { ...resource, Properties: mapFields(properties, (member, key) => (key === "Events" ? undefined : member)) };
   // An application that names a template, and not an entry of AWS's repository, is a nested stack.
   const { Location, Tags, ...rest } = properties;
-  if (resource.Type !== "AWS::Serverless::Application" || !Location || fieldsOf(Location).ApplicationId) return resource;
+  if (resource.Type !== "AWS::Serverless::Application" || !Location || fieldsOf(Location).ApplicationId)
+    return resource;
   const tags = Object.entries(fieldsOf(Tags)).map(([Key, Value]) => ({ Key, Value }));
-  return { ...resource, Type: "AWS::CloudFormation::Stack", Properties: { ...rest, TemplateURL: Location, Tags: tags } };
+  return {
+    ...resource,
+    Type: "AWS::CloudFormation::Stack",
+    Properties: { ...rest, TemplateURL: Location, Tags: tags },
+  };
 }
 
 /** The resources that SAM adds for a function or an API, by the names under which a template may refer to them. */
@@ -46,7 +51,9 @@ function impliedBy(name: string, { Type, Condition, Properties }: Fields): Field
   const { Role, FunctionUrlConfig, Events, StageName } = fieldsOf(Properties);
   const condition: Fields = Condition ? { Condition } : {};
   if (Type === "AWS::Serverless::Api" && typeof StageName === "string" && /^[A-Za-z0-9]+$/.test(StageName))
-    return { [`${name}${StageName}Stage`]: { Type: "AWS::ApiGateway::Stage", Properties: { StageName }, ...condition } };
+    return {
+      [`${name}${StageName}Stage`]: { Type: "AWS::ApiGateway::Stage", Properties: { StageName }, ...condition },
+    };
   if (Type !== FUNCTION) return {};
   const events = Object.values(fieldsOf(Events)).map(fieldsOf);
   const needsApi = (kind: string, idKey: string) =>
