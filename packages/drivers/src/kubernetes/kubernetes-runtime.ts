@@ -81,7 +81,11 @@ export class KubernetesRuntime implements Runtime<PodObservation> {
     };
   }
 
-  refusal(_task: RuntimeTask, specs: Launch["specs"]): ReturnType<Runtime["refusal"]> {
+  refusal(task: RuntimeTask, specs: Launch["specs"]): ReturnType<Runtime["refusal"]> {
+    const portless = task.containers.find(({ serves }) => serves.some(({ routes }) => routes.length === 0));
+    if (portless) {
+      return { container: portless.name, reason: "The Kubernetes runtime does not support a name with no TCP port." };
+    }
     for (const [container, spec] of specs) {
       const reason = podRefusal(spec, [...specs.values()]);
       if (reason) return { container, reason };
