@@ -62,14 +62,14 @@ describe.concurrent("a command with no Slipway to call", () => {
 
 it("keeps the server's code and the other commands' apart in the bundle", ({ expect }) => {
   const dist = join(ROOT, "apps/cli/dist");
+  // The bundler breaks long lines, also inside a string.
+  const read = (file) => readFileSync(join(dist, file), "utf8").replaceAll("\\\n", "");
   const loadedBy = (file) => {
-    const text = readFileSync(join(dist, file), "utf8");
+    const text = read(file);
     return [text, ...[...text.matchAll(/(?:from|import)\s*"\.\/([^"]+)"/g)].map(([, next]) => loadedBy(next))].join();
   };
   const codeWith = (words) =>
-    loadedBy(
-      readdirSync(dist).find((file) => /\.js$/.test(file) && readFileSync(join(dist, file), "utf8").includes(words)),
-    );
+    loadedBy(readdirSync(dist).find((file) => /\.js$/.test(file) && read(file).includes(words)));
   expect(codeWith("Terminated the job")).not.toMatch(/FST_ERR|slipwayCommit/);
   expect(codeWith("slipwayCommit") + codeWith("FST_ERR")).not.toMatch(/leaveOnClosedPipe/);
 });
