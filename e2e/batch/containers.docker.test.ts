@@ -127,7 +127,10 @@ describe.concurrent("a job's container", () => {
 
   it("asks the engine for its GPUs, and fails if that has too few", async () => {
     const job = await runWith("true", { resourceRequirements: [...sized(1, 64), { type: "GPU", value: "16" }] });
-    expect(job).toMatchObject({ status: "FAILED", container: { reason: expect.stringMatching(/gpu|nvidia/i) } });
+    expect(job).toMatchObject({
+      status: "FAILED",
+      container: { reason: expect.stringMatching(/(gpu|nvidia).*--gpus ignore/is) },
+    });
     expect(job.container.exitCode).toBeUndefined();
   });
 

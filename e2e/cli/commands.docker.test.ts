@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { run } from "../engine/programs.ts";
 import { clientsFor } from "../support/clients.ts";
@@ -7,7 +9,7 @@ import { ON_DOCKER, useSlipway } from "../support/slipway.ts";
 import { startStallingRegistry } from "./stalling-registry.ts";
 import { command, launchCommand, whyOf } from "./support.ts";
 
-const slipway = useSlipway([], ON_DOCKER);
+const slipway = useSlipway([], ON_DOCKER).shareFolder();
 
 /** Starts a task with a shared volume, and gives a function that lists what its store has on the engine. */
 async function occupy({ ecs }) {
@@ -77,4 +79,12 @@ it("removes its own containers and volumes on reset, and an ephemeral one remove
   ]);
   expect(await other.signal("SIGTERM")).toMatchObject({ code: 0 });
   expect(await others()).toEqual({ containers: 0, volumes: 0 });
+});
+
+it("mounts a folder with -v, for reading alone if asked", async () => {
+  const write = (mode, word) =>
+    command(slipway, "run", "-v", `${slipway.shared}:/v${mode}`, "busybox", "--", ...shell(`echo ${word} > /v/note`));
+  expect(await write("", "written")).toMatchObject({ code: 0 });
+  expect(await write(":ro", "changed")).toMatchObject({ code: 1, stdout: expect.stringContaining("Read-only") });
+  expect(readFileSync(join(slipway.shared, "note"), "utf8")).toBe("written\n");
 });

@@ -1,7 +1,7 @@
 import { describe, it } from "vitest";
-import { createGate, createQueue, describeJob, jobReaches, shell } from "../support/jobs.ts";
+import { createGate, createQueue, describeJob, endOf, jobReaches, shell } from "../support/jobs.ts";
 import { launch, SLIPWAY } from "../support/process.ts";
-import { useSlipway } from "../support/slipway.ts";
+import { TestSlipway, useSlipway } from "../support/slipway.ts";
 import { command, launchCommand, whyOf } from "./support.ts";
 
 const slipway = useSlipway();
@@ -17,6 +17,31 @@ describe.concurrent("run", () => {
     const { code, stdout, stderr } = await run(["-e", "WORDS=a = 'b'"], 'echo "$WORDS"; seq 12000; exit 7');
     expect(stdout).toBe(`a = 'b'\n${Array.from({ length: 12_000 }, (_, i) => `${i + 1}\n`).join("")}`);
     expect({ code, stderr }).toEqual({ code: 7, stderr: expect.stringMatching(/failed: it exited with code 7\.\n$/) });
+  });
+
+  it("runs a job again by its name, with its command and variables", async ({ expect }) => {
+    await run(["--name", "twice", "-e", "WORD=same"], "echo $WORD $AWS_BATCH_JOB_ID; exit 4");
+    const first = JSON.parse((await command(slipway, "why", "twice", "--json")).stdout).jobId;
+    const { code, stdout } = await command(slipway, "rerun", "twice");
+    expect({ code, stdout }).toEqual({ code: 4, stdout: expect.stringMatching(/^same [\w-]{36}\n$/) });
+    expect(stdout).not.toContain(first);
+    expect(await command(slipway, "rerun", "no-such-job")).toMatchObject({ code: 125, stdout: "" });
+  });
+
+  it("runs a job that needs a GPU only where GPUs are ignored", async ({ expect }) => {
+    await using ignoring = await new TestSlipway().start(["--gpus", "ignore"]);
+    const [refused, ran] = await Promise.all(
+      [slipway, ignoring].map(async (each) => {
+        const queue = await createQueue(each, { resources: { instanceTypes: ["g4dn"] } });
+        const containerOverrides = { command: ["true"], resourceRequirements: [{ type: "GPU", value: "1" }] };
+        return endOf(each, await queue.submit({ containerOverrides }));
+      }),
+    );
+    expect(refused).toMatchObject({
+      status: "FAILED",
+      container: { reason: expect.stringContaining("--gpus ignore") },
+    });
+    expect(ran.status).toBe("SUCCEEDED");
   });
 
   it("prints each attempt's lines once, as JSON if asked", async ({ expect }) => {
@@ -57,6 +82,7 @@ describe.concurrent("run", () => {
     [["busybox", "--", "/no/such"], /could not start: CannotStartContainerError/],
     [["busybox", "--vcpus", "17", "--region", "eu-west-1"], /error: .* cannot start: it needs 17 vCPUs/],
     [["busybox", "echo", "-e", "a=b"], /^error: Put -- before the command/],
+    [["busybox", "-v", "data"], /must be like \.\/data:\/data/],
     [["busybox", "--aray", "2"], /Did you mean --array/],
   ])("exits with 125 when %j gives no code", async ([args, message], { expect }) => {
     expect(await command(slipway, "run", ...args)).toMatchObject({ code: 125, stderr: expect.stringMatching(message) });

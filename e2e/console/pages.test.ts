@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { range, registerNodes } from "../batch/multi-node.ts";
 import { createGate, createQueue, describeJob, endOf, jobReaches, until } from "../support/jobs.ts";
+import { launch } from "../support/process.ts";
 import { createService, registerScript } from "../support/services.ts";
 import { TestSlipway, useSlipway } from "../support/slipway.ts";
 import { chain, jobState, stateMachinesAt } from "../support/state-machines.ts";
@@ -43,6 +44,28 @@ describe("the console", () => {
     await tab.shows("There is no job");
     await tab.link("000000000000 · eu-north-1").click();
     await tab.hasStatus("Failed");
+  });
+
+  it("offers a command that makes a first job in this account and region, as pasted", async () => {
+    await using tab = await openAt("jobs?region=ca-central-1&account=111122223333");
+    const pasted = await tab.page.locator(".empty > code").textContent();
+    expect(await launch(["sh", "-c", pasted]).exited).toMatchObject({ code: 0, stdout: "hello\n" });
+    await tab.lists("Jobs", ["busybox"]);
+  });
+
+  it("submits a job again once, though the first answer is lost", async () => {
+    const clients = slipway.as({ region: "sa-east-1" });
+    const id = await (await createQueue(clients)).submit({ jobName: "first" });
+    await using tab = await openAt(`jobs/${id}?region=sa-east-1`);
+    await tab.page.route("**/v1/submitjob", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await tab.act("Submit again", "second");
+    await tab.page.locator("dialog [role=alert]").waitFor();
+    await tab.button("Submit").click();
+    await tab.page.getByRole("heading", { name: "second" }).waitFor();
+    await tab.page.goto(`${slipway.url}/_slipway/#/jobs?region=sa-east-1`);
+    await tab.lists("Jobs", ["second", "first"]);
+    await tab.page.getByRole("searchbox").fill(`arn:aws:batch:sa-east-1:000000000000:job/${id}:3`);
+    await tab.lists("Jobs", ["first"]);
   });
 
   it("follows a job's logs through a retry, and keeps markup as text", async () => {

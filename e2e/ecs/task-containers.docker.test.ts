@@ -7,6 +7,9 @@ import { ON_DOCKER, useSlipway } from "../support/slipway.ts";
 import { AWSVPC, after, launchTask } from "./launch-task.ts";
 
 const slipway = useSlipway(["--time-scale", "100"], ON_DOCKER).shareFolder();
+const efsFolder = join(slipway.folder, "efs");
+mkdirSync(join(efsFolder, "data"), { recursive: true });
+slipway.env.SLIPWAY_EFS = `fs-0000abcd=${efsFolder}`;
 const docker = (...args) => run("docker", args);
 const launch = (...task) => launchTask(slipway, ...task);
 // In hex digits, as the id of a file system is.
@@ -97,6 +100,13 @@ describe.concurrent("a volume", () => {
     await reasonOf(withVolume(efs("/data"), "touch /v/kept"));
     const readers = await Promise.all([withVolume(efs("data/"), "ls /v"), withVolume(efs("/other"), "ls /v")]);
     expect(await Promise.all(readers.map((reader) => reader.finalOutput()))).toEqual([["kept"], []]);
+  });
+
+  it("is a host folder if --efs names its file system, and no link leads out of that", async () => {
+    const efs = (rootDirectory) => ({ efsVolumeConfiguration: { fileSystemId: "fs-0000abcd", rootDirectory } });
+    await reasonOf(withVolume(efs("/../data"), "echo kept > /v/note; ln -s /etc /v/out"));
+    expect(readFileSync(join(efsFolder, "data/note"), "utf8")).toBe("kept\n");
+    expect(await reasonOf(withVolume(efs("/data/out"), "true"))).toContain("--allow-mount");
   });
 
   it("takes driver options, but reaches the host only with consent", async () => {

@@ -8,6 +8,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   start: async () => (await import("./commands/start.ts")).startCommand(),
   serve: async () => (await import("./commands/start.ts")).serveCommand(),
   run: async () => (await import("./commands/run.ts")).runCommand(),
+  rerun: async () => (await import("./commands/rerun.ts")).rerunCommand(),
   jobs: async () => (await import("./commands/jobs.ts")).jobsCommand(),
   tasks: async () => (await import("./commands/tasks.ts")).tasksCommand(),
   urls: async () => (await import("./commands/urls.ts")).urlsCommand(),
@@ -31,7 +32,7 @@ const program = new Command("slipway")
   .enablePositionalOptions()
   .addHelpText(
     "after",
-    "\nExit codes: 0 done, 1 failed, 2 bad usage, 3 no Slipway answers. `run` and `exec` have their own.",
+    "\nExit codes: 0 done, 1 failed, 2 bad usage, 3 no Slipway answers. `run`, `rerun` and `exec` have their own.",
   );
 
 const all = Object.entries(COMMANDS);
@@ -41,7 +42,7 @@ for (const [, load] of asked.length > 0 ? asked : all) program.addCommand(await 
 /** Commander exits with 1 on bad usage, which a script could not tell from a failure. */
 function markUsageErrors(command: Command): void {
   // From these, 2 would pass for the code of the container's command.
-  const usageCode = ["run", "exec"].includes(command.name()) ? NO_EXIT_CODE : EXIT.usage;
+  const usageCode = ["run", "rerun", "exec"].includes(command.name()) ? NO_EXIT_CODE : EXIT.usage;
   command.exitOverride(({ code, exitCode }) => {
     const isUsage = exitCode !== 0 && code !== "commander.error";
     process.exit(isUsage ? usageCode : exitCode);

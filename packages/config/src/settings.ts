@@ -164,6 +164,24 @@ export const SETTINGS = {
     help: "let tasks mount host paths inside this folder",
     schema: z.array(path).default([]),
   }),
+  efs: setting({
+    value: "ID=DIR",
+    repeatable: true,
+    help: "keep an EFS file system in this folder, which tasks may then mount",
+    schema: z
+      .array(
+        z
+          .string()
+          .regex(/^fs-[\da-f]+=./s, "must be a file system's id and a folder, such as fs-12345678=./data")
+          .transform((text) => ({ id: text.replace(/=.*/s, ""), folder: resolve(text.replace(/^.*?=/, "")) })),
+      )
+      .default([]),
+  }),
+  gpus: setting({
+    value: "MODE",
+    help: "ask the runtime for a task's GPUs, or ignore them and run it without",
+    schema: choice("ask", "ignore").default("ask"),
+  }),
   allowPrivileged: setting({
     help: "let tasks use privileged mode, devices, added capabilities and host namespaces",
     schema: toggle,

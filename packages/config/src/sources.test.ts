@@ -42,10 +42,13 @@ describe("a settings file", () => {
 
   it("reads like a clean one with a BOM and CRLF, and its paths start at its folder", () => {
     expect(
-      readFile('\ufeff{\r\n"dataDir": "d",\r\n"allowMount": ["a", "/b"], "allowHost": "x"\r\n}\r\n'),
+      readFile(
+        '\ufeff{\r\n"dataDir": "d",\r\n"allowMount": ["a", "/b"], "efs": "fs-1a=c=d", "allowHost": "x"\r\n}\r\n',
+      ),
     ).toMatchObject({
       dataDir: join(folder, "d"),
-      allowMount: [join(folder, "a"), "/b"],
+      allowMount: [join(folder, "a"), "/b", join(folder, "c=d")],
+      efs: [{ id: "fs-1a", folder: join(folder, "c=d") }],
       allowHost: ["x"],
     });
   });

@@ -11,7 +11,8 @@ export interface Source {
   faults: string[];
 }
 
-const PATH_VALUES = ["DIR", "FILE", "PATH"];
+/** Which part is a path, for each kind of value that has one. */
+const PATH_PARTS: Record<string, RegExp> = { DIR: /.+/s, FILE: /.+/s, PATH: /.+/s, "ID=DIR": /(?<==).+/s };
 
 function sourceOf(
   definitions: Definitions,
@@ -51,8 +52,9 @@ export function fromObject(definitions: Definitions, object: object, file?: stri
     else if (given !== undefined && given !== null) {
       const entries: unknown[] = setting.repeatable && Array.isArray(given) ? given : [given];
       const texts = entries.flatMap((entry) => textOf(entry, setting) ?? []);
-      const base = file && PATH_VALUES.includes(setting.value ?? "") ? dirname(file) : undefined;
-      const placed = texts.map((text) => (base && text ? resolve(base, text) : text));
+      const pathPart = PATH_PARTS[setting.value ?? ""];
+      const placed =
+        file && pathPart ? texts.map((text) => text.replace(pathPart, (path) => resolve(dirname(file), path))) : texts;
       if (texts.length === entries.length) values.set(name, { label, value: setting.repeatable ? placed : placed[0] });
       else faults.push(`${label} must be ${expectedOf(setting)}`);
     }

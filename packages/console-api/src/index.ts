@@ -68,6 +68,9 @@ export interface TaskRow extends Ecs.Task {
   id: string;
   /** The Batch job that it is an attempt of. */
   jobId?: string;
+  /** The names of the containers whose end is the task's. */
+  essential: string[];
+  /** Those of essential containers come first. */
   logs: LogSource[];
 }
 

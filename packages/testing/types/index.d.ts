@@ -11,6 +11,7 @@ export interface SlipwaySettings {
   allowHost?: string[];
   allowMount?: string[];
   allowPrivileged?: boolean;
+  gpus?: "ask" | "ignore";
   maxContainers?: number;
   maxWaitingJobs?: number;
   maxLogMib?: number;
@@ -38,6 +39,7 @@ export interface StartOptions extends SlipwaySettings {
   kubeNamespace?: string;
   kubeStorageClass?: string;
   kubeTrustNodes?: boolean;
+  efs?: string[];
   taskNetwork?: string;
   reuseNetworks?: "ec2-jobs" | "all" | "none";
   containerLabel?: string[];

@@ -20,7 +20,7 @@ export const jobQuerySchema = z.strictObject({
     .transform((text) => [...new Set(text.split(","))])
     .pipe(z.array(z.enum(STATUS_ORDER)))
     .optional(),
-  /** Part of a name, or the start of an id. */
+  /** Part of a name, the start of an id, or an ARN. A child's or a node's id finds its parent. */
   search: z.string().toLowerCase().optional(),
   limit: z.coerce.number().int().min(1).max(100).default(50),
   page: z.string().optional(),
@@ -38,9 +38,10 @@ export async function listAcrossQueues(
   const indexes = queueArns.flatMap(
     (arn) => statuses?.map((status) => jobIndexes.inQueueByStatus(arn, status)) ?? jobIndexes.inQueue(arn),
   );
+  const idStart = search?.replace(/^arn:.*\/(?=.)|(?<=.)[:#]\d+$/g, "") ?? "";
   const matches = (job: Job) =>
     (statuses?.includes(job.status) ?? true) &&
-    (!search || job.name.toLowerCase().includes(search) || job.id.startsWith(search));
+    (!search || job.name.toLowerCase().includes(search) || job.id.startsWith(idStart));
   const after = decodePageToken(LISTING, page, batchErrors.badToken);
   const { items, next } = await readMerged(store, indexes, {
     after,

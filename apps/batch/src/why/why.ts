@@ -37,7 +37,9 @@ async function whyUnfinished(context: WhyContext, job: Job, spec: JobSpec): Prom
     return { cause: "no-engine", clause };
   }
   if (job.waitingFor.length > 0) return whichDependencies(store, job);
-  if (job.stop) return { cause: "stopping", clause: `is being stopped: ${job.stop.reason}` };
+  // Cancelling an array leaves the children that have started, so it may yet succeed.
+  if (job.stop && !(job.array && job.stop.cause === "cancel"))
+    return { cause: "stopping", clause: `is being stopped: ${job.stop.reason}` };
   if (job.status === "SUBMITTED") return { cause: "admission", clause: "is about to be admitted to its queue" };
   if (job.array) return whichChildren(context, job, job.array.size, spec);
   if (job.status === "RUNNABLE") {

@@ -1,26 +1,14 @@
-import { constants } from "node:os";
-import { setTimeout as sleep } from "node:timers/promises";
+import { resolve } from "node:path";
 import type { Batch } from "@slipway/aws-protocol";
 import { Command, InvalidArgumentError } from "commander";
-import { asClient, type ClientFlags, wholeNumber } from "../client/client-command.ts";
+import { asClient, wholeNumber } from "../client/client-command.ts";
 import type { Connection } from "../client/connection.ts";
-import { readHealth } from "../client/health.ts";
-import { describeJob } from "../client/jobs.ts";
 import { checkPassedWhole, NO_EXIT_CODE } from "../client/passed-command.ts";
 import { askWhy } from "../client/why.ts";
-import { CommandError } from "../command-error.ts";
-import { arrayProgress } from "../run/progress.ts";
-import { RUN_QUEUE, type RunRequest, submit } from "../run/submit.ts";
-import { failureCodeOf, watchJob } from "../run/watch-job.ts";
-import { StatusLine } from "../terminal/status-line.ts";
-import { print, toJson } from "../terminal/text.ts";
+import { type FollowFlags, seeThrough } from "../run/see-through.ts";
+import { type HostMount, RUN_QUEUE, type RunRequest, submit } from "../run/submit.ts";
 
-type RunFlags = Omit<RunRequest, "image" | "command"> & { detach?: boolean };
-type Interruption = "SIGINT" | "SIGTERM" | "SIGHUP" | "SIGPIPE";
-
-/** A container has 30 s to obey its stop signal, which is too long to hold a terminal. */
-const LAST_LINES_WITHIN_MS = 2_000;
-const GIVE_UP_AFTER_MS = 10_000;
+type RunFlags = Omit<RunRequest, "image" | "command"> & FollowFlags;
 
 const NOTES = `
 It exits with the job's code, or that of an array's first failed child, and with ${NO_EXIT_CODE} if there is none.
@@ -38,6 +26,7 @@ export function runCommand(): Command {
     .argument("<image>", "the container image")
     .argument("[command...]", "by default the image's own")
     .option("-e, --env <NAME[=VALUE]>", "set a variable, or pass one of yours on; repeatable", addVariable)
+    .option("-v, --volume <DIR:PATH[:ro]>", "mount a folder that Slipway's --allow-mount covers; repeatable", addMount)
     .option("--array <SIZE>", "run an array, and show its progress in place of its output", wholeNumber(2, 10_000))
     .option("--vcpus <COUNT>", "vCPUs that it takes from its queue", wholeNumber(1, 1_024), 1)
     .option("--memory <MIB>", "its memory limit", wholeNumber(4, 100_000_000), 2_048)
@@ -60,59 +49,14 @@ function addVariable(text: string, earlier: Batch.KeyValuePair[] = []): Batch.Ke
   return [...earlier.filter((each) => each.name !== name), { name, value }];
 }
 
-async function run(slipway: Connection, flags: RunFlags & ClientFlags, [image = "", ...command]: string[]) {
+function addMount(text: string, earlier: HostMount[] = []): HostMount[] {
+  const [, source, containerPath, mode] = /^(.+?):(\/[^:]*)(?::(ro|rw))?$/s.exec(text) ?? [];
+  if (!source || !containerPath) throw new InvalidArgumentError("It must be like ./data:/data or ./data:/data:ro.");
+  return [...earlier, { sourcePath: resolve(source), containerPath, readOnly: mode === "ro" }];
+}
+
+async function run(slipway: Connection, flags: RunFlags, [image = "", ...command]: string[]) {
   checkPassedWhole(command);
-  const { runtime } = await readHealth(slipway);
-  if (!flags.detach && runtime && !runtime.available) {
-    throw new CommandError(`No job can run now, and \`slipway doctor\` says what to do. ${runtime.detail}`);
-  }
   const dependsOn = await Promise.all((flags.dependsOn ?? []).map(async (job) => (await askWhy(slipway, job)).jobId));
-  // Listening comes first, so that a job is never left behind.
-  const interrupted = listenForInterruption();
-  const jobId = await submit(slipway, { ...flags, dependsOn, image, command });
-  if (flags.detach) return print(flags.json ? toJson({ jobId }, 0) : jobId);
-
-  const status = new StatusLine();
-  const watching = watchJob(slipway, jobId, status, flags.json);
-  const signal = await Promise.race([watching, interrupted]).finally(() => status.clear());
-  if (!signal) return report(slipway, jobId, status, flags.json);
-
-  await slipway.batch(slipway.scope, "TerminateJob", { jobId, reason: `slipway run was interrupted by ${signal}` });
-  if (signal !== "SIGPIPE") {
-    await Promise.race([watching, sleep(LAST_LINES_WITHIN_MS)]);
-    status.note(`Terminated the job ${jobId}.`);
-  }
-  process.exit();
-}
-
-/** Repeats are ignored: npm passes on the Ctrl-C that the terminal has already sent. */
-async function listenForInterruption(): Promise<Interruption> {
-  const signal = await new Promise<Interruption>((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => resolve(signal));
-    // The listener that every command has would exit before the job is terminated.
-    process.stdout.removeAllListeners("error").on("error", (error: NodeJS.ErrnoException) => {
-      if (error.code !== "EPIPE") console.error(`error: The output cannot be written: ${error.message}`);
-      resolve("SIGPIPE");
-    });
-  });
-  process.exitCode = 128 + constants.signals[signal];
-  setTimeout(() => {
-    console.error("error: Slipway did not answer in time, so the job may still be running.");
-    process.exit();
-  }, GIVE_UP_AFTER_MS).unref();
-  return signal;
-}
-
-async function report(slipway: Connection, jobId: string, status: StatusLine, json?: boolean): Promise<void> {
-  const [job, { cause, sentence, roleNotes }] = await Promise.all([
-    describeJob(slipway, jobId),
-    askWhy(slipway, jobId),
-  ]);
-  const exitCode = job.status === "SUCCEEDED" ? 0 : ((await failureCodeOf(slipway, job)) ?? NO_EXIT_CODE);
-  process.exitCode = exitCode;
-  if (json) return print(toJson({ jobId, status: job.status, exitCode, cause, sentence }, 0));
-  if (job.arrayProperties) status.note(arrayProgress(job.arrayProperties));
-  if (exitCode !== 0) return status.note(sentence, "red");
-  for (const note of roleNotes) status.note(note);
-  if (job.arrayProperties) status.note(`For a child's output: slipway logs ${jobId}:0`);
+  await seeThrough(slipway, flags, () => submit(slipway, { ...flags, dependsOn, image, command }));
 }

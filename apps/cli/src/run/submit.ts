@@ -7,12 +7,19 @@ import { poll } from "../follow/poll.ts";
 export const RUN_QUEUE = "slipway-run";
 const MAX_VCPUS = 16;
 
+export interface HostMount {
+  sourcePath: string;
+  containerPath: string;
+  readOnly: boolean;
+}
+
 export interface RunRequest {
   image: string;
   command: string[];
   vcpus: number;
   memory: number;
   env?: Batch.KeyValuePair[];
+  volume?: HostMount[];
   name?: string;
   role?: string;
   queue?: string;
@@ -91,15 +98,26 @@ async function ensureQueue({ batch, scope }: Connection): Promise<string> {
   return RUN_QUEUE;
 }
 
-/** One for each image and role. All else is an override. */
-async function ensureDefinition({ batch, scope }: Connection, { image, role }: RunRequest): Promise<string> {
+/** One for each image, role and set of mounts. All else is an override. */
+async function ensureDefinition({ batch, scope }: Connection, { image, role, volume }: RunRequest): Promise<string> {
   const hash = createHash("sha256")
     .update(image)
     .update(role ?? "")
+    .update(volume ? JSON.stringify(volume) : "")
     .digest("hex");
   const jobDefinitionName = `run-${nameOf(image)}-${hash.slice(0, 12)}`;
   const { jobDefinitions = [] } = await batch(scope, "DescribeJobDefinitions", { jobDefinitionName, status: "ACTIVE" });
-  const containerProperties = { image, jobRoleArn: role, resourceRequirements: sized(1, 512) };
+  const containerProperties = {
+    image,
+    jobRoleArn: role,
+    resourceRequirements: sized(1, 512),
+    volumes: volume?.map(({ sourcePath }, i) => ({ name: `mount-${i}`, host: { sourcePath } })),
+    mountPoints: volume?.map(({ containerPath, readOnly }, i) => ({
+      sourceVolume: `mount-${i}`,
+      containerPath,
+      readOnly,
+    })),
+  };
   const definition =
     jobDefinitions.find(({ containerProperties: its }) => its?.image === image && its.jobRoleArn === role) ??
     (await batch(scope, "RegisterJobDefinition", { jobDefinitionName, type: "container", containerProperties }));

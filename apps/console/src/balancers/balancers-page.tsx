@@ -24,10 +24,7 @@ const COLUMNS: Column<ListenerRow>[] = [
 export function BalancersPage() {
   const live = useLive("", slipway.listeners);
   const empty = (
-    <Empty
-      title="No listeners in this account and region"
-      command="aws elbv2 create-load-balancer --name web --subnets subnet-1 subnet-2"
-    >
+    <Empty title="No listeners in this account and region">
       Each listener of a load balancer gets an address on this machine.
     </Empty>
   );

@@ -47,9 +47,11 @@ interface Call {
   region?: string;
   target?: string;
   input?: object;
+  /** Calls with the same id and input take effect once. */
+  invocationId?: string;
 }
 
-async function send(url: string, { service = "slipway", region, target, input }: Call = {}) {
+async function send(url: string, { service = "slipway", region, target, input, invocationId }: Call = {}) {
   const { scope: chosen } = currentPlace();
   const scope = isValidScope(chosen) ? chosen : DEFAULT_SCOPE;
   // Slipway reads the account, region and service from this header, and checks no signature.
@@ -60,6 +62,7 @@ async function send(url: string, { service = "slipway", region, target, input }:
   });
   if (input) headers.set("content-type", target ? "application/x-amz-json-1.1" : "application/json");
   if (target) headers.set("x-amz-target", target);
+  if (invocationId) headers.set("amz-sdk-invocation-id", invocationId);
   try {
     const response = await fetch(url, {
       method: input ? "POST" : "GET",
@@ -90,8 +93,12 @@ function targetApi<All extends Operations<All>>(service: string, prefix: string)
 export const ecs = targetApi<Ecs.Operations>("ecs", "AmazonEC2ContainerServiceV20141113");
 export const logs = targetApi<Logs.Operations>("logs", "Logs_20140328");
 
-export function batch<Name extends keyof Batch.Operations>(name: Name, input: Batch.Operations[Name]["input"]) {
-  return call<Batch.Operations[Name]["output"]>(`/v1/${name.toLowerCase()}`, { service: "batch", input });
+export function batch<Name extends keyof Batch.Operations>(
+  name: Name,
+  input: Batch.Operations[Name]["input"],
+  invocationId?: string,
+) {
+  return call<Batch.Operations[Name]["output"]>(`/v1/${name.toLowerCase()}`, { service: "batch", input, invocationId });
 }
 
 const own = <T>(path: string[], query: Query = {}) =>
@@ -101,6 +108,7 @@ const own = <T>(path: string[], query: Query = {}) =>
 export const slipway = {
   /** It has a body even when its status is 503. */
   health: async (): Promise<Health> => (await send("/_slipway/health")).body,
+  program: () => own<{ command: string[] }>(["program"]),
   capacity: () => own<Capacity>(["batch", "console", "capacity"]),
   jobs: (query: Query) => own<Listing<JobRow>>(["batch", "console", "jobs"], query),
   graph: (id: string) => own<JobGraph>(["batch", "console", "jobs", id, "graph"]),

@@ -2,6 +2,7 @@ import type { Ecs } from "@slipway/aws-protocol";
 import { ecs } from "../data/api.ts";
 import { useLive } from "../data/live.ts";
 import { linkTo } from "../data/place.ts";
+import { AwsCommand } from "../ui/commands.tsx";
 import { Empty, Loaded, PageHeader } from "../ui/layout.tsx";
 import { Status } from "../ui/status.tsx";
 import { type Column, Pager, Table } from "../ui/table.tsx";
@@ -33,7 +34,7 @@ export function ClustersPage({ query }: { query: URLSearchParams }) {
     <Empty
       title="No clusters in this account and region"
       offersScopes
-      command="aws ecs create-cluster --cluster-name web"
+      command={<AwsCommand words="ecs create-cluster --cluster-name web" />}
     >
       Each Batch compute environment gets one, or you can make your own.
     </Empty>

@@ -21,7 +21,15 @@ const DEPLOYMENT_COLUMNS: Column<Ecs.Deployment>[] = [
     ),
   },
   { title: "Role", kind: "prose", cell: ({ status = "" }) => wordsOf(status) },
-  { title: "Tasks", cell: (each) => <Meter used={each.runningCount ?? 0} limit={each.desiredCount} unit="running" /> },
+  {
+    title: "Tasks",
+    cell: ({ runningCount = 0, desiredCount = 0 }) =>
+      runningCount > desiredCount ? (
+        `${runningCount} running, ${desiredCount} wanted`
+      ) : (
+        <Meter used={runningCount} limit={desiredCount} unit="running" />
+      ),
+  },
   { title: "Failed", kind: "number", cell: ({ failedTasks }) => <Count count={failedTasks} /> },
   { title: "Created", kind: "number", cell: ({ createdAt }) => <Time ms={fromSeconds(createdAt)} /> },
 ];

@@ -16,7 +16,9 @@ export const healthOf = ({ healthStatus }: Pick<Ecs.Task, "healthStatus">) =>
   healthStatus && healthStatus !== "UNKNOWN" ? wordsOf(healthStatus) : undefined;
 
 function detailOf(task: TaskRow) {
-  const exitCode = task.containers?.find(({ exitCode }) => exitCode)?.exitCode;
+  const exitCode = task.containers?.find(
+    ({ name = "", exitCode }) => exitCode && task.essential.includes(name),
+  )?.exitCode;
   const text = [exitCode && `Exit code ${exitCode}`, task.stoppedReason ?? healthOf(task)].filter(Boolean).join(" · ");
   return <span title={text}>{text}</span>;
 }

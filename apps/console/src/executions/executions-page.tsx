@@ -19,7 +19,7 @@ export function ExecutionsPage({ query }: { query: URLSearchParams }) {
   const [page, mapRun] = [query.get("page") ?? undefined, query.get("mapRun") ?? undefined];
   const live = useLive(String(query), () => slipway.executions({ page, mapRun }));
   const title = mapRun ? "Executions of a map run" : "Executions";
-  const empty = <Empty title="No executions" command="aws stepfunctions start-execution --state-machine-arn ARN" />;
+  const empty = <Empty title="No executions">An execution appears here as soon as it is started.</Empty>;
   return (
     <>
       <PageHeader title={title} />

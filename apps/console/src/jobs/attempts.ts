@@ -26,9 +26,12 @@ export function attemptsOf(job: Batch.JobDetail): Attempt[] {
     ...(job.attempts ?? []),
     ...(job.eksAttempts ?? []),
   ];
+  const sidecars =
+    job.ecsProperties?.taskProperties?.[0]?.containers?.filter(({ essential }) => essential === false) ?? [];
   const finished = attempts.map(({ container, taskProperties: [task] = [], ...attempt }, i): Attempt => {
     const ofPod = [...(attempt.initContainers ?? []), ...(attempt.containers ?? [])];
-    const containers: { exitCode?: number; reason?: string }[] = container ? [container] : (task?.containers ?? ofPod);
+    const essential = task?.containers?.filter(({ name }) => !sidecars.some((sidecar) => sidecar.name === name));
+    const containers: { exitCode?: number; reason?: string }[] = container ? [container] : (essential ?? ofPod);
     const telling =
       containers.find(({ exitCode, reason }) => exitCode || (reason && reason !== "Completed")) ?? containers[0];
     return {

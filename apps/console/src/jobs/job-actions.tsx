@@ -12,8 +12,9 @@ export function JobActions({ job, isPart }: { job: Batch.JobDetail; isPart: bool
   const pendingNote =
     status === "PENDING" && job.dependsOn?.length ? " As on AWS, it ends only when its dependencies have." : "";
 
-  async function submitAgain(field: (name: string) => string) {
-    const submitted = await batch("SubmitJob", { ...(await slipway.resubmission(jobId)), jobName: field("name") });
+  async function submitAgain(field: (name: string) => string, invocationId: string) {
+    const request = { ...(await slipway.resubmission(jobId)), jobName: field("name") };
+    const submitted = await batch("SubmitJob", request, invocationId);
     location.assign(linkTo(["jobs", submitted.jobId]));
   }
 

@@ -2,6 +2,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { slipway } from "../data/api.ts";
 import { useLive } from "../data/live.ts";
 import { linkHere, linkTo, type Query } from "../data/place.ts";
+import { FirstJobCommand } from "../ui/commands.tsx";
 import { Choices, Empty, Loaded, PageHeader } from "../ui/layout.tsx";
 import { Pager } from "../ui/table.tsx";
 import { JobTable, STATUS_GROUPS } from "./job-table.tsx";
@@ -87,7 +88,7 @@ function NoJobs({ isFiltered, hasMore }: { isFiltered: boolean; hasMore: boolean
       <a href={linkTo(["jobs"])}>Clear the filters</a>
     </Empty>
   ) : (
-    <Empty title="No jobs in this account and region" offersScopes command="slipway run busybox -- echo hello">
+    <Empty title="No jobs in this account and region" offersScopes command={<FirstJobCommand />}>
       A job appears here as soon as it is submitted.
     </Empty>
   );

@@ -3,6 +3,7 @@ import { slipway } from "../data/api.ts";
 import { useLive } from "../data/live.ts";
 import { linkTo } from "../data/place.ts";
 import { JobTable, STATUS_GROUPS } from "../jobs/job-table.tsx";
+import { FirstJobCommand } from "../ui/commands.tsx";
 import { Empty, Loaded, PageHeader, Panel } from "../ui/layout.tsx";
 import { Status } from "../ui/status.tsx";
 import { type Column, Table } from "../ui/table.tsx";
@@ -95,7 +96,7 @@ export function QueuesPage() {
 
 function NoQueues() {
   return (
-    <Empty title="No job queues in this account and region" offersScopes command="slipway run busybox -- echo hello">
+    <Empty title="No job queues in this account and region" offersScopes command={<FirstJobCommand />}>
       Point the AWS CLI or an SDK at {location.origin}, or run a first job with this command.
     </Empty>
   );

@@ -24,7 +24,7 @@ function troubleOf({ data, error }: Live<Health>): [string, string] | undefined 
 export function HealthBanner({ health }: { health: Live<Health> }) {
   const [headline, detail] = troubleOf(health) ?? [];
   return (
-    <div role="alert">
+    <div class="alerts" role="alert">
       {headline && (
         <p class={`banner ${health.data?.status === "ok" && !health.error ? "wait" : "bad"}`}>
           <strong>{headline}</strong> {detail}

@@ -27,8 +27,8 @@ interface ActionProps {
   /** The button that does it. */
   confirm: string;
   isDestructive?: boolean;
-  /** Gets the value of each of the form's fields by name. A rejection is shown in the dialog. */
-  run(field: (name: string) => string): Promise<unknown>;
+  /** Gets the form's fields by name, and an id that all tries in one dialog share. A rejection is shown in the dialog. */
+  run(field: (name: string) => string, invocationId: string): Promise<unknown>;
   children?: ComponentChildren;
 }
 
@@ -51,6 +51,9 @@ export function Action(props: ActionProps) {
 
 function ActionForm({ confirm, isDestructive, run, close, children }: ActionProps & { close(): void }) {
   const [error, setError] = useState<Error>();
+  // A page on plain HTTP has no `randomUUID`.
+  const [invocationId] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
+  const [looksBusy, setLooksBusy] = useState(false);
   // Not state, which would let a second press through before the next render.
   const isBusy = useRef(false);
 
@@ -58,11 +61,13 @@ function ActionForm({ confirm, isDestructive, run, close, children }: ActionProp
     event.preventDefault();
     if (isBusy.current) return;
     isBusy.current = true;
+    setLooksBusy(true);
     const form = new FormData(event.currentTarget);
-    run((name) => String(form.get(name)))
+    run((name) => String(form.get(name)), invocationId)
       .then(close, setError)
       .then(() => {
         isBusy.current = false;
+        setLooksBusy(false);
         refreshAll();
       });
   }
@@ -79,8 +84,8 @@ function ActionForm({ confirm, isDestructive, run, close, children }: ActionProp
         <button type="button" onClick={close}>
           Back
         </button>
-        <button type="submit" class={isDestructive ? "primary danger" : "primary"}>
-          {confirm}
+        <button type="submit" class={isDestructive ? "primary danger" : "primary"} aria-busy={looksBusy}>
+          {looksBusy ? "Working…" : confirm}
         </button>
       </div>
     </form>

@@ -60,7 +60,7 @@ export function Panel({ title, tools, children }: Parent & { title: string; tool
 interface EmptyProps extends Parent {
   title: string;
   /** One that would fill the view. */
-  command?: string;
+  command?: ComponentChildren;
   /** What is wanted may be in another account or region. */
   offersScopes?: boolean;
 }
@@ -70,7 +70,7 @@ export function Empty({ title, command, offersScopes, children }: EmptyProps) {
     <div class="empty">
       <strong>{title}</strong>
       {children && <p>{children}</p>}
-      {command && <code>{command}</code>}
+      {command}
       {offersScopes && <OtherScopes />}
     </div>
   );

@@ -74,6 +74,9 @@ async function toRows(reader: Reader, found: Task[]): Promise<TaskRow[]> {
     ...described[i],
     id,
     jobId: jobIdOfTask({ watchers }),
-    logs: containers.flatMap(({ name, logStream }) => (logStream ? { container: name, ...logStream } : [])),
+    essential: containers.flatMap(({ name, essential }) => (essential ? name : [])),
+    logs: containers
+      .toSorted((a, b) => Number(b.essential) - Number(a.essential))
+      .flatMap(({ name, logStream }) => (logStream ? { container: name, ...logStream } : [])),
   }));
 }

@@ -6,7 +6,10 @@ function specIn(scope, containerName, containerDefinitions, fields) {
   const containers = containerDefinitions.map(({ name }) => ({ name }));
   const task = { id: "1", clusterArn: `arn:aws:ecs:${scope}:cluster/c`, containers, ...fields };
   const volumes = [{ name: "v", efsVolumeConfiguration: { fileSystemId: "fs-1" } }];
-  return containerSpec(sourceOf(task, { containerDefinitions, volumes }, { name: containerName }), 1);
+  return containerSpec(sourceOf(task, { containerDefinitions, volumes }, { name: containerName }), {
+    timeScale: 1,
+    efs: [],
+  });
 }
 
 it("keeps the namespaces and EFS volumes of accounts and regions apart", () => {

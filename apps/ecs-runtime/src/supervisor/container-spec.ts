@@ -1,4 +1,5 @@
 import { type Ecs, fireLensStreamOf, lastArnSegment, scopeOfArn, sessionTokenOf } from "@slipway/aws-protocol";
+import type { Settings } from "@slipway/config";
 import { ALL_GPUS, type ContainerSpec, type HealthCheck, type Ulimit } from "@slipway/drivers";
 import { healthCheckOf, type TaskContainer, taskArnOf } from "@slipway/ecs-state";
 import { isEcrImage } from "../task-definitions/fargate-rules.ts";
@@ -16,12 +17,16 @@ const ARCHITECTURES = { X86_64: "amd64", ARM64: "arm64" } as const;
 /** An empty list stands for "the image's own", as it does on ECS. */
 const unlessEmpty = (list: string[] | undefined) => (list?.length ? list : undefined);
 
-export function containerSpec(source: ContainerSource, timeScale: number): ContainerSpec {
+export function containerSpec(
+  source: ContainerSource,
+  settings: Pick<Settings, "timeScale" | "efs" | "gpus">,
+): ContainerSpec {
   const { task, taskDefinition, container, definition, override } = source;
   const healthCheck = healthCheckOf(definition);
   const cpuArchitecture = taskDefinition.runtimePlatform?.cpuArchitecture;
   const linux = definition.linuxParameters ?? {};
-  const gpus = (override.resourceRequirements ?? definition.resourceRequirements)?.find(({ type }) => type === "GPU");
+  const required = override.resourceRequirements ?? definition.resourceRequirements;
+  const gpus = settings.gpus === "ignore" ? undefined : required?.find(({ type }) => type === "GPU");
   return {
     name: specNameOf(task, container.name),
     taskId: task.id,
@@ -38,7 +43,7 @@ export function containerSpec(source: ContainerSource, timeScale: number): Conta
     hostname: definition.hostname,
     interactive: definition.interactive,
     terminal: definition.pseudoTerminal,
-    healthCheck: healthCheck && healthCheckSpec(healthCheck, timeScale),
+    healthCheck: healthCheck && healthCheckSpec(healthCheck, settings.timeScale),
     restartable: definition.restartPolicy?.enabled,
     memoryMiB: container.memory ?? task.memory,
     memoryReservationMiB: container.memoryReservation,
@@ -54,7 +59,7 @@ export function containerSpec(source: ContainerSource, timeScale: number): Conta
     },
     gpus: gpus && (gpus.value === "ALL" ? ALL_GPUS : Number(gpus.value)),
     ...networkSpec(source),
-    ...volumeSpec(source),
+    ...volumeSpec(source, settings.efs),
     tmpfs: (linux.tmpfs ?? []).map(({ containerPath, size, mountOptions = [] }) => ({
       containerPath,
       sizeMiB: size,

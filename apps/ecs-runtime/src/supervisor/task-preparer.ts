@@ -16,7 +16,7 @@ import { mayReuseNetwork } from "./network-spec.ts";
 
 export interface PreparerParts extends Pick<AppContext, "store" | "gateway"> {
   containerEndpoint: ContainerEndpoint;
-  settings: HostConsent & Pick<Settings, "timeScale" | "reuseNetworks" | "iam" | "retentionSeconds">;
+  settings: HostConsent & Pick<Settings, "efs" | "gpus" | "timeScale" | "reuseNetworks" | "iam" | "retentionSeconds">;
   faults: TaskFaults;
 }
 
@@ -69,7 +69,7 @@ export class TaskPreparer {
     const { store, settings, gateway, containerEndpoint } = this.parts;
     await checkRoles(this.parts, source);
     const wanted = {
-      ...containerSpec(await withFetchedEnvironment(source, gateway), settings.timeScale),
+      ...containerSpec(await withFetchedEnvironment(source, gateway), settings),
       mayReuseNetwork: mayReuseNetwork(source, settings.reuseNetworks),
     };
     const spec = await checkHostAccess(await containerEndpoint.equip(wanted), settings);
@@ -87,7 +87,7 @@ export class TaskPreparer {
     if (!registry) return undefined;
     const { findPushedImage } = await import("./pushed-image.ts");
     const lookup = { gateway, registry, scope: scopeOfArn(source.task.clusterArn) };
-    const pushed = await findPushedImage(containerSpec(source, settings.timeScale), lookup);
+    const pushed = await findPushedImage(containerSpec(source, settings), lookup);
     if (pushed?.kind !== "unpullable") return pushed;
     throw new NotPreparedError(source, { failure: { stage: "pull", message: pushed.message, tries: 1 } });
   }

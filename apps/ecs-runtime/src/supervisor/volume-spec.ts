@@ -1,16 +1,20 @@
 import { createHash } from "node:crypto";
-import { posix } from "node:path";
+import { join, posix } from "node:path";
 import { type Ecs, type Scope, scopeKey, scopeOfArn } from "@slipway/aws-protocol";
+import type { Settings } from "@slipway/config";
 import { ContainerError, type ContainerSpec, type MountSource } from "@slipway/drivers";
 import { type ContainerSource, specNameOf } from "./container-source.ts";
 
-export function volumeSpec(source: ContainerSource): Pick<ContainerSpec, "mounts" | "volumesFrom"> {
+export function volumeSpec(
+  source: ContainerSource,
+  efsFolders: Settings["efs"],
+): Pick<ContainerSpec, "mounts" | "volumesFrom"> {
   const { task, taskDefinition, definition } = source;
   return {
     mounts: (definition.mountPoints ?? []).map(({ sourceVolume, containerPath = "", readOnly = false }) => {
       const volume = taskDefinition.volumes?.find(({ name }) => name === sourceVolume) ?? {};
       return {
-        ...mountSourceOf(volume, scopeOfArn(task.clusterArn)),
+        ...mountSourceOf(volume, scopeOfArn(task.clusterArn), efsFolders),
         containerPath,
         readOnly: readOnly || mountFlagsOf(volume).includes("ro"),
       };
@@ -22,12 +26,14 @@ export function volumeSpec(source: ContainerSource): Pick<ContainerSpec, "mounts
   };
 }
 
-function mountSourceOf(volume: Ecs.Volume, scope: Scope): MountSource {
+function mountSourceOf(volume: Ecs.Volume, scope: Scope, efsFolders: Settings["efs"]): MountSource {
   const { name = "", host, efsVolumeConfiguration: efs, dockerVolumeConfiguration: docker = {} } = volume;
   if (volume.fsxWindowsFileServerVolumeConfiguration || volume.s3filesVolumeConfiguration) {
     throw new ContainerError("Slipway does not support FSx or S3 volumes");
   }
   if (host?.sourcePath) return { kind: "host", hostPath: host.sourcePath };
+  const folder = efsFolders.findLast(({ id }) => id === efs?.fileSystemId)?.folder;
+  if (folder) return { kind: "host", hostPath: join(folder, posix.resolve("/", efs?.rootDirectory ?? "")) };
   if (efs) return { kind: "shared", name: efsVolumeName(efs, scope) };
   // Such a volume is a host path by another name, and must pass the same checks each time that it is mounted.
   if (mountFlagsOf(volume).some((flag) => flag === "bind" || flag === "rbind")) {

@@ -1,0 +1,23 @@
+import { batchService } from "@slipway/aws-protocol";
+import { Command } from "commander";
+import { asClient } from "../client/client-command.ts";
+import { type Connection, pathSegment } from "../client/connection.ts";
+import { NO_EXIT_CODE } from "../client/passed-command.ts";
+import { askWhy } from "../client/why.ts";
+import { type FollowFlags, seeThrough } from "../run/see-through.ts";
+
+export function rerunCommand(): Command {
+  const command = new Command("rerun")
+    .summary("submit a job again, and follow it as run does")
+    .description("submit a job again with the same queue, definition and overrides, but waiting for no other job")
+    .argument("<job>", "a job's id, its ARN or its name (the newest of that name)")
+    .option("-d, --detach", "print the new job's id, and leave");
+  return asClient<FollowFlags>(command, rerun, NO_EXIT_CODE);
+}
+
+async function rerun(slipway: Connection, flags: FollowFlags, [job = ""]: string[]) {
+  const { jobId } = await askWhy(slipway, job);
+  const path = `batch/console/jobs/${pathSegment(jobId)}/resubmission`;
+  const request = await slipway.admin("GET", path, batchService.shape("SubmitJobRequest"));
+  await seeThrough(slipway, flags, async () => (await slipway.batch(slipway.scope, "SubmitJob", request)).jobId);
+}
