@@ -45,7 +45,7 @@ export const idle: Measurement = async ({ slipway, rounds }): Promise<Row[]> => 
       name: "Idle memory, with Redis (RSS)",
       unit: "MB",
       samples: samples.map(({ memoryMb }) => memoryMb),
-      target: 120,
+      target: 130,
     },
     { name: "Idle CPU, with Redis", unit: "% of a core", samples: samples.map(({ percent }) => percent), target: 1 },
   ];

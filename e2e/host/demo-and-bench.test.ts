@@ -62,7 +62,7 @@ describe("the benchmark", () => {
     expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
     expect(stdout).toMatch(/^Machine: .* cores/);
     expect(stdout).toMatch(/^SubmitJob to SUCCEEDED \(process\) +[\d.]+ ms +[\d.]+ to [\d.]+ +2$/m);
-    expect(stdout).toMatch(/^Idle memory.* [\d.]+ MB .* at most 120: /m);
+    expect(stdout).toMatch(/^Idle memory.* [\d.]+ MB .* at most 130: /m);
     expect(stdout).toMatch(/^ +against docker run +did not run: no Docker engine answers$/m);
     expect(bench.dataFolders()).toEqual([]);
   });

@@ -2,7 +2,8 @@ import { createHash } from "node:crypto";
 import { formatArn, nameFromReference, type Scope, scopeKey } from "@slipway/aws-protocol";
 import { defineCollection, idsOf, joinKey, type Reader, type Transaction } from "@slipway/store";
 import { z } from "zod";
-import { privateNamespacesIn } from "./activity.ts";
+
+export const privateNamespacesIn = (scope: Scope) => joinKey("private-dns-namespaces", scopeKey(scope));
 
 /** What namespaces and services both have. */
 export const resourceSchema = z.object({
