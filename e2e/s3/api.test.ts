@@ -229,7 +229,7 @@ it("joins a multipart upload's parts, and checks the whole", async () => {
 });
 
 it("keeps versions, hides them behind a delete marker, and has one null version", async () => {
-  const { call, put, text, keys } = await createBucket(slipway);
+  const { Bucket, call, put, text, keys } = await createBucket(slipway);
   const setVersioning = (Status) => call("putBucketVersioning", { VersioningConfiguration: { Status } });
   await put("a", "before");
   await setVersioning("Enabled");
@@ -242,6 +242,12 @@ it("keeps versions, hides them behind a delete marker, and has one null version"
   ]);
   const page = await call("listObjectVersions", { MaxKeys: 1 });
   expect(page.DeleteMarkers).toMatchObject([{ VersionId: marker.VersionId, IsLatest: true }]);
+  const headers = { "x-amz-delete-marker": "true", "x-amz-version-id": marker.VersionId };
+  expect(await raw("HEAD", `/${Bucket}/a`)).toMatchObject({ status: 404, headers });
+  expect(await raw("HEAD", `/${Bucket}/a?versionId=${marker.VersionId}`)).toMatchObject({
+    status: 405,
+    headers: { ...headers, allow: "DELETE", "last-modified": page.DeleteMarkers[0].LastModified.toUTCString() },
+  });
   await call("deleteObject", { Key: "a", VersionId: marker.VersionId });
   const rest = await call("listObjectVersions", {
     KeyMarker: page.NextKeyMarker,

@@ -67,7 +67,11 @@ export async function requireObject(reader: Reader, reference: ObjectReference) 
   const headers = { "x-amz-delete-marker": "true", "x-amz-version-id": version.versionId };
   if (VersionId === undefined) throw noSuchKey(Key, headers);
   const message = "The specified method is not allowed against this resource.";
-  throw new AwsError("MethodNotAllowed", message, { status: 405, headers });
+  const deletedAt = new Date(version.modifiedAtMs).toUTCString();
+  throw new AwsError("MethodNotAllowed", message, {
+    status: 405,
+    headers: { ...headers, allow: "DELETE", "last-modified": deletedAt },
+  });
 }
 
 /** The members that make a version the next of its key. */
