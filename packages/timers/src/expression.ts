@@ -22,6 +22,8 @@ const BOUNDS = [
   [1, 31],
   [1, 12],
 ];
+const MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split(" ");
+const MONTH_PLACE = 3;
 
 export const isTimeZone = (timezone: string) => Cron.validate("* * * * *", { timezone }).valid;
 
@@ -73,11 +75,17 @@ function isAwsCron(fields: string[]): boolean {
   );
 }
 
-/** Croner has no `L` for Saturday, and no range of numbers that wraps, such as the hours `20-2`. */
+/** Croner has no `L` for Saturday, and only its weekdays have ranges that wrap, as `20-2/2` and `NOV-FEB` do. */
 function forCroner(field: string, place: number): string {
-  const [least, greatest] = BOUNDS[place] ?? [];
+  const [least = 0, greatest] = BOUNDS[place] ?? [];
   if (greatest === undefined) return field === "L" ? "SAT" : field;
-  return field.replace(/(?<=^|,)(\d+)-(\d+)(?=,|$)/g, (range, from, to) =>
-    Number(from) > Number(to) ? `${from}-${greatest},${least}-${to}` : range,
-  );
+  const numberOf = (text: string) => (place === MONTH_PLACE && MONTHS.indexOf(text.toUpperCase()) + 1) || Number(text);
+  return field.replace(/(?<=^|,)(\w+)-(\w+)(?:\/([1-9]\d?))?(?=,|$)/g, (range, first, last, step = "1") => {
+    const [from, to] = [numberOf(first), numberOf(last)];
+    if (!(least <= to && to < from && from <= greatest)) return range;
+    const values = [...numbersFrom(from, greatest), ...numbersFrom(least, to)];
+    return values.filter((_, i) => i % Number(step) === 0).join(",");
+  });
 }
+
+const numbersFrom = (first: number, last: number) => Array.from({ length: last - first + 1 }, (_, i) => first + i);
