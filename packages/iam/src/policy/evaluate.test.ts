@@ -124,6 +124,15 @@ describe("policies together", () => {
     ],
   ])("with %s", (_, policies, verdict) => expect(decide(policies)).toBe(verdict));
 
+  it("let a resource's grant to a session, but not to its role, past a boundary that lacks it", () => {
+    const session = "arn:aws:sts::111122223333:assumed-role/worker/task";
+    const decideFor = (AWS, limit) =>
+      decide({ boundary: [policy(limit)], resource: naming({ AWS }) }, { principals: [ROLE, session] });
+    expect(decideFor(session, allow({ Action: "ec2:*" }))).toBe("allowed");
+    expect(decideFor(ROLE, allow({ Action: "ec2:*" }))).toBe("denied");
+    expect(decideFor(session, deny())).toBe("explicit");
+  });
+
   it("deny nothing on a condition that cannot be judged", () => {
     const Condition = { StringEquals: { "aws:SourceVpc": "vpc-1" } };
     const context = { "aws:sourcevpc": null };

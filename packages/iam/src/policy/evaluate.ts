@@ -56,10 +56,14 @@ export function evaluate(
 
   // A resource that names an account leaves it to that account's identities to allow.
   const isDelegated = needsResourcePolicy ? has(resource, "Allow", naming(accountsToo)) : true;
+  // A boundary limits what a resource grants to a role, but not what it grants to the session itself.
+  const sessions = request.principals.filter((each) => parseArn(each)?.resource.startsWith("assumed-role/"));
+  const namesSession = ({ Principal }: { Principal?: Principals }) =>
+    sessions.some((each) => Principal?.AWS?.includes(each));
   const needs: [PolicyKind, Truth][] = [
     ["resource-based policy", isDelegated],
     ["identity-based policy", some([has(identity, "Allow"), has(resource, "Allow", naming(request.principals))])],
-    ["permissions boundary", boundary ? has(boundary, "Allow") : true],
+    ["permissions boundary", boundary ? some([has(boundary, "Allow"), has(resource, "Allow", namesSession)]) : true],
   ];
   const [lacking] = needs.find(([, truth]) => truth === false) ?? [];
   if (lacking) return { verdict: "denied", isExplicit: false, by: lacking };
