@@ -81,7 +81,7 @@ export function asClient<Flags extends object>(
 }
 
 /** Whoever read the output, such as `head`, has had enough. A command whose end was not seen has not succeeded. */
-function leaveOnClosedPipe(error: NodeJS.ErrnoException, failureCode?: number): void {
+export function leaveOnClosedPipe(error: NodeJS.ErrnoException, failureCode?: number): void {
   if (error.code === "EPIPE") process.exit(failureCode ? 128 + constants.signals.SIGPIPE : process.exitCode);
   console.error(`error: The output cannot be written: ${error.message}`);
   process.exit(failureCode ?? EXIT.failed);

@@ -1,6 +1,7 @@
 import type { ResourceCheck, TemplateCheck } from "@slipway/cloudformation/check";
 import { Command, InvalidArgumentError } from "commander";
 import { APPS } from "../apps.ts";
+import { leaveOnClosedPipe } from "../client/client-command.ts";
 import { EXIT } from "../command-error.ts";
 import { printTable } from "../terminal/table.ts";
 import { paint, print, printable, type Style, toJson } from "../terminal/text.ts";
@@ -69,6 +70,7 @@ export function checkCommand(): Command {
       const passes = ({ result }: TemplateCheck) =>
         result === "deploys" || (skipUnsupportedResources && result !== "fails");
       if (!templates.every(passes)) process.exitCode = EXIT.failed;
+      process.stdout.on("error", (error) => leaveOnClosedPipe(error));
       if (json) return print(toJson({ templates }));
       for (const [i, check] of templates.entries()) {
         if (i > 0) print("");
