@@ -8,7 +8,8 @@ export const coverage: ServiceCoverage = {
     {
       paragraphs: ["[Load balancers](load-balancers.md) describes addresses, routing and health checks."],
       storedOnly: {
-        "Subnets, security groups, `Scheme`, `IpAddressType`": "They keep nobody out. Made-up ids work.",
+        "Subnets, security groups and their use on PrivateLink, `Scheme`, `IpAddressType`":
+          "They keep nobody out. Made-up ids work.",
         "Certificates, `SslPolicy`, `AlpnPolicy`": "Every TLS listener shows the same local certificate.",
         "Attributes for logs, zones, WAF, HTTP/2, desync mitigation, invalid and TLS headers, `preserve_host_header` and `client_keep_alive`":
           "",

@@ -19,6 +19,12 @@ function ticks(expression, from, { count = 3, timeZone, timeScale = 1, ...bounds
 }
 const times = (...given) => ticks(...given).map(([time]) => time);
 
+it("fires a rate at once if its start has only just passed", () => {
+  const firstAt = (now) => ticks("rate(1 hour)", now, { startMs: Date.parse("2027-01-01T00:00Z") })[0];
+  expect(firstAt("2027-01-01T00:00:02Z")).toEqual(["01-01T00:00", 0]);
+  expect(firstAt("2027-01-01T00:10Z")).toEqual(["01-01T01:00", 50 * 60_000]);
+});
+
 describe("expressions", () => {
   it.each([
     ["cron(0/30 23-1 ? * MON-FRI *)", ["01-01T00:30", "01-01T01:00", "01-01T01:30"]],

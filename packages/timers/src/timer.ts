@@ -56,8 +56,10 @@ function tickAt(scheduledAtMs: number | undefined, from: Tick, timeScale: number
 /** A one-time tick that is already past is due at once. */
 function startTimer(timetable: Timetable, { nowMs, timeScale }: Clock): Timer {
   const { recurrence, startMs: originMs = nowMs, waitsFirst } = timetable;
+  // A start of "now" has always passed by the time that it is stored.
+  const fromMs = nowMs - originMs < MOST_LATE_MS ? Math.min(originMs, nowMs) : nowMs;
   const firstMs =
-    recurrence.kind === "at" ? recurrence.atMs : firstAfter(timetable, originMs, waitsFirst ? nowMs : nowMs - 1);
+    recurrence.kind === "at" ? recurrence.atMs : firstAfter(timetable, originMs, waitsFirst ? nowMs : fromMs - 1);
   return { originMs, timeScale, next: tickAt(firstMs, { scheduledAtMs: nowMs, dueAtMs: nowMs }, timeScale) };
 }
 

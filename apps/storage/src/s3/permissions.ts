@@ -1,7 +1,7 @@
-import { unescape as percentDecode } from "node:querystring";
 import { formatArn, memberOf, type Permission, textMemberOf } from "@slipway/aws-protocol";
 import { permissionsOn } from "@slipway/iam";
 import type { PermissionsOf } from "@slipway/service";
+import { parseCopySource } from "./copy-source.ts";
 import { buckets } from "./records/bucket.ts";
 
 /** The operations whose action has another name. One that IAM does not know by its own cannot be judged. */
@@ -55,8 +55,7 @@ export const permissionsOf: PermissionsOf = async ({ caller, operation, input },
   const [name, bucket] = [ACTIONS[operation] ?? operation, textMemberOf(input, "Bucket") ?? ""];
   const targets = operation === "DeleteObjects" ? [memberOf(memberOf(input, "Delete"), "Objects")].flat() : [input];
   const needs = targets.map((target) => on(name, bucket, target));
-  const [, from, Key = "", VersionId] =
-    /^\/?([^/]+)\/(.*?)(?:\?versionId=(.*))?$/s.exec(percentDecode(textMemberOf(input, "CopySource") ?? "")) ?? [];
-  if (from) needs.push(on("GetObject", from, { Key, VersionId }));
+  const from = parseCopySource(textMemberOf(input, "CopySource") ?? "");
+  if (from) needs.push(on("GetObject", from.Bucket, from));
   return (await Promise.all(needs)).flat();
 };

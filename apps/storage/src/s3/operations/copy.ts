@@ -1,4 +1,3 @@
-import { unescape as percentDecode } from "node:querystring";
 import { isDeepStrictEqual } from "node:util";
 import { AwsError, type S3 } from "@slipway/aws-protocol";
 import { type BlobStore, sizeOf } from "@slipway/blobs";
@@ -6,6 +5,7 @@ import type { Reader } from "@slipway/store";
 import { type Algorithm, checksumMember, checksumOutput, Digests } from "../bodies/checksums.ts";
 import { checkSize, MOST_BYTES_AT_ONCE, storeBytes } from "../bodies/receive.ts";
 import { isNotModified, preconditionFailed } from "../conditions.ts";
+import { parseCopySource } from "../copy-source.ts";
 import { readDescription, refuseCustomerKeys } from "../description.ts";
 import { invalidArgument, invalidRequest } from "../errors.ts";
 import type { Operation } from "../operation.ts";
@@ -20,11 +20,9 @@ import { writeObject, writtenOutput } from "../write-object.ts";
 type CopyInput = Omit<S3.UploadPartCopyRequest, "UploadId" | "PartNumber">;
 
 async function requireSource(reader: Reader, input: CopyInput) {
-  const [, path = "", version] = /^(.*?)(?:\?versionId=([^?]*))?$/s.exec(input.CopySource) ?? [];
-  const [, Bucket, Key] = /^\/?([^/]+)\/(.+)$/s.exec(percentDecode(Buffer.from(path, "latin1").toString())) ?? [];
-  if (!Bucket || !Key)
-    throw invalidArgument("Copy Source must mention the source bucket and key: sourcebucket/sourcekey");
-  const reference = { Bucket, Key, VersionId: version, ExpectedBucketOwner: input.ExpectedSourceBucketOwner };
+  const from = parseCopySource(input.CopySource);
+  if (!from) throw invalidArgument("Copy Source must mention the source bucket and key: sourcebucket/sourcekey");
+  const reference = { ...from, ExpectedBucketOwner: input.ExpectedSourceBucketOwner };
   const { bucket, object } = await requireObject(reader, reference).catch((error) => {
     if (!(error instanceof AwsError && error.code === "MethodNotAllowed")) throw error;
     throw invalidRequest("The source of a copy request may not specifically refer to a delete marker by version id.");
@@ -38,7 +36,7 @@ async function requireSource(reader: Reader, input: CopyInput) {
   if (isNotModified(conditions, object)) {
     throw preconditionFailed(`x-amz-copy-source-If-${conditions.IfNoneMatch ? "None-Match" : "Modified-Since"}`);
   }
-  const isItself = Bucket === input.Bucket && Key === input.Key && version === undefined;
+  const isItself = from.Bucket === input.Bucket && from.Key === input.Key && from.VersionId === undefined;
   return { source: object, isItself, CopySourceVersionId: shownVersionId(bucket, object) };
 }
 
