@@ -15,7 +15,9 @@ export function bucketInHost(host: string | undefined): string | undefined {
 }
 
 export function namesBucket(request: RequestHead): boolean {
-  return isBucketName(bucketInHost(request.headers.host) ?? pathOf(request).split("/")[1] ?? "");
+  // A browser asks for its icon unbidden, and that is no call.
+  const inPath = request.url === "/favicon.ico" ? undefined : pathOf(request).split("/")[1];
+  return isBucketName(bucketInHost(request.headers.host) ?? inPath ?? "");
 }
 
 /** As a header's bytes would have arrived: one character for each byte of UTF-8, and none that could end the line. */
