@@ -68,9 +68,10 @@ step("chromium", [process.execPath, "--import", "tsx", "scripts/ensure-chromium.
 if (process.env.CI && filters.length === 0)
   step("terraform", [process.execPath, "--import", "tsx", "scripts/ensure-terraform.mjs"]);
 if (process.env.CI) step("compiler", [process.execPath, "--import", "tsx", "scripts/ensure-sandbox-tools.mjs"]);
-// One pass over everything is quicker than one for each package, since each would follow all imports to find cycles.
+// One pass over everything is quicker than one for each package, since each would follow all its imports.
 step("lint", ["biome", "check", "--error-on-warnings", "."]);
-step("types", turbo("typecheck"));
+step("types", ["tsc"]);
+step("the console's types", ["tsc", "--project", "apps/console"]);
 const tallies = [{ passed: 0, failed: failedSteps.length }];
 const containerFiles = countFiles({ TEST_ENGINE: "any" });
 if (filters.length === 0) tallies.push(runUnitTests(), runTests("tests", vitest(["e2e/"])));
