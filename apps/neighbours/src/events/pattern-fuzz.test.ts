@@ -1,8 +1,8 @@
+import { send } from "@slipway/targets";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { Field } from "./field.ts";
 import { compilePattern } from "./pattern.ts";
-import { send } from "./send.ts";
 
 const numRuns = 200 * Number(process.env.FUZZ_ROUNDS ?? 3);
 
